@@ -1,0 +1,1 @@
+"""Prompt Workbench. Its sub-packages are internal and may change in any release."""

@@ -1,0 +1,1 @@
+"""One call to a model: prepare the request, then send it."""

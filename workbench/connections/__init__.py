@@ -1,0 +1,1 @@
+"""Where models live: presets, saved connections, keys and proxies."""

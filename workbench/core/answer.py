@@ -1,0 +1,153 @@
+"""An answer, and the one assembler that builds it from chunks."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from workbench.core import chunks
+from workbench.core.chunks import Chunk, FinishReason
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+
+class CalledTool(_Record):
+    name: str
+    arguments: Any  # an object, or the raw text when that is not valid JSON
+
+
+class TokenUsage(_Record):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Failure(_Record):
+    kind: str
+    message: str
+
+
+class Timing(_Record):
+    """Seconds since the request was sent."""
+
+    first_token: float | None = None
+    total: float | None = None
+
+
+class Answer(_Record):
+    id: str
+    model: str
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[CalledTool, ...] = ()
+    finish: FinishReason
+    usage: TokenUsage = TokenUsage.model_construct()
+    notes: tuple[str, ...] = ()
+    error: Failure | None = None
+    prefix_length: int = 0  # how many characters of `text` are the prefix that the model continued
+    timing: Timing = Timing.model_construct()
+    prompt: str = ""  # the fingerprint of the request that it answers
+
+    def as_json(self) -> dict[str, Any]:
+        """The shape that `--json` prints."""
+        return self.model_dump(mode="json", exclude={"prefix_length", "timing", "prompt"})
+
+    @property
+    def tokens_per_second(self) -> float | None:
+        first, total, tokens = self.timing.first_token, self.timing.total, self.usage.output_tokens
+        # An answer that arrived in one piece says nothing about speed.
+        if first is None or total is None or not tokens or tokens < 2 or total - first < 0.01:
+            return None
+        return (tokens - 1) / (total - first)
+
+
+class Assembler:
+    def __init__(self, model: str, prompt: str = "", notes: Iterable[str] = ()) -> None:
+        self._id = secrets.token_hex(6)
+        self._model, self._prompt, self._notes = model, prompt, list(notes)
+        self._text: list[str] = []
+        self._reasoning: list[str] = []
+        self._tool_names: dict[int, str] = {}
+        self._tool_arguments: dict[int, list[str]] = {}
+        self._usage = chunks.Usage()
+        self._finish: chunks.Finish | None = None
+        self._sent_at = time.monotonic()
+        self._finished_after: float | None = None
+        self.prefix = ""
+        self.first_token_after: float | None = None
+
+    def add(self, chunk: Chunk) -> None:
+        match chunk:
+            case chunks.TextDelta():
+                self._text.append(chunk.text)
+            case chunks.ReasoningDelta():
+                self._reasoning.append(chunk.text)
+            case chunks.ToolCallDelta():
+                self._tool_names[chunk.index] = self._tool_names.get(chunk.index) or chunk.name
+                self._tool_arguments.setdefault(chunk.index, []).append(chunk.arguments)
+            case _:
+                return self._add_fact(chunk)
+        if self.first_token_after is None:
+            self.first_token_after = self._elapsed()
+        return None
+
+    def _add_fact(self, chunk: Chunk) -> None:
+        match chunk:
+            case chunks.Sent():
+                self._sent_at = time.monotonic()
+            case chunks.Prefix():
+                self.prefix = chunk.text
+            case chunks.Usage():
+                self._usage = chunk
+            case chunks.Note():
+                self._notes.append(chunk.text)
+            case chunks.Finish():
+                self._finish, self._finished_after = chunk, self._elapsed()
+
+    @property
+    def text(self) -> str:
+        return self.prefix + _mended("".join(self._text))
+
+    @property
+    def reasoning(self) -> str:
+        return _mended("".join(self._reasoning))
+
+    def answer(self) -> Answer:
+        """The answer so far. One whose stream never finished was cancelled."""
+        finish = self._finish or chunks.Finish("cancelled")
+        return Answer(
+            id=self._id,
+            model=self._model,
+            text=self.text,
+            reasoning=self.reasoning,
+            tool_calls=tuple(
+                CalledTool(name=name, arguments=_arguments("".join(self._tool_arguments[index])))
+                for index, name in self._tool_names.items()
+            ),
+            finish=finish.reason,
+            usage=TokenUsage(input_tokens=self._usage.input_tokens, output_tokens=self._usage.output_tokens),
+            notes=tuple(map(_mended, self._notes)),
+            error=Failure(**finish.error.as_json()) if finish.error else None,
+            prefix_length=len(self.prefix),
+            timing=Timing(first_token=self.first_token_after, total=self._finished_after),
+            prompt=self._prompt,
+        )
+
+    def _elapsed(self) -> float:
+        return round(time.monotonic() - self._sent_at, 3)
+
+
+def _mended(text: str) -> str:
+    """Rejoins an emoji that a server split into two escapes in two chunks."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _arguments(text: str) -> Any:
+    try:
+        return json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,68 @@
+"""What a stream yields. A provider's stream ends with `Finish` or raises `ProviderError`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.core.errors import ProviderError
+
+FinishReason = Literal["stop", "length", "tool_calls", "filtered", "cancelled", "error"]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What is happening while there is no text yet. `done` and `total` fill a bar."""
+
+    message: str
+    done: int | None = None
+    total: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """The model has the request. Timings start here, after any download or retry."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prefix:
+    """The text that the model was given to continue. It opens the answer."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallDelta:
+    index: int
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Token counts, with cached and reasoning tokens included. A later report replaces an earlier one."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finish:
+    reason: FinishReason
+    error: ProviderError | None = None
+
+
+Chunk = Progress | Sent | Prefix | TextDelta | ReasoningDelta | ToolCallDelta | Usage | Note | Finish

@@ -1,0 +1,122 @@
+"""JSON as text: strict reading with errors that name the place, and writing that loses nothing."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+
+MAX_DEPTH = 100
+
+_CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
+_PUNCTUATION = re.compile(r"[\s,:]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_json(text: str) -> Any:
+    """Refuses what would be lost or changed by reading it, such as a key that occurs twice."""
+    if not text.strip():
+        raise InputError(tr("It is empty."))
+    try:
+        value = json.loads(text, object_pairs_hook=_unique, parse_constant=_refuse_number, parse_float=_finite)
+    except json.JSONDecodeError as error:
+        raise InputError(_explain(error)) from None
+    except RecursionError:
+        raise _too_deep() from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(tr("It holds a number with too many digits.")) from None
+    _check_depth(value)
+    return value
+
+
+def format_json(value: Any, indent: int | None = 2) -> str:
+    """Readable JSON that always encodes as UTF-8: half an emoji stays an escape."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return text if text.isascii() else _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)
+
+
+def line_of(text: str, path: Sequence[str | int]) -> int:
+    """The line on which the value at `path` starts in valid JSON, or that of its nearest ancestor."""
+    at = _skip(text, 0)
+    for step in path:
+        at = _find_member(text, at, step) or at
+    return text.count("\n", 0, at) + 1
+
+
+def _find_member(text: str, start: int, wanted: str | int) -> int | None:
+    if text[start] not in "[{":
+        return None
+    decoder, at, index = json.JSONDecoder(), _skip(text, start + 1), 0
+    while text[at] not in "]}":
+        key: object = index
+        if text[start] == "{":
+            key, at = decoder.raw_decode(text, at)
+            at = _skip(text, at)
+        if key == wanted:
+            return at
+        at, index = _skip(text, decoder.raw_decode(text, at)[1]), index + 1
+    return None
+
+
+def _skip(text: str, at: int) -> int:
+    match = _PUNCTUATION.match(text, at)
+    return match.end() if match else at
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    if marker := _CONFLICT_MARKER.search(error.doc):
+        line = error.doc.count("\n", 0, marker.start()) + 1
+        return tr("Line {line} starts an unresolved merge conflict.", line=line)
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        cause = tr("it ends too early")
+    elif re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest[0] in "]}"):
+        cause = tr("JSON allows no comma before a closing bracket")
+    elif rest.startswith(("//", "/*", "#")):
+        cause = tr("JSON allows no comments")
+    elif rest[0] in "'“”‘’":
+        cause = tr("JSON needs straight double quotes")
+    else:
+        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    return tr(
+        "Not valid JSON at line {line}, column {column}: {cause}.", line=error.lineno, column=error.colno, cause=cause
+    )
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in members:
+            raise InputError(tr("The key “{key}” occurs twice in one object, so one value would be lost.", key=key))
+        members[key] = value
+    return members
+
+
+def _refuse_number(literal: str) -> NoReturn:
+    raise InputError(tr("{literal} is not a number that JSON can hold.", literal=literal))
+
+
+def _finite(literal: str) -> float:
+    number = float(literal)
+    return number if math.isfinite(number) else _refuse_number(literal)
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        containers = (
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
+        )
+        level = [member for members in containers for member in members if isinstance(member, dict | list)]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> InputError:
+    return InputError(tr("It is nested more than {depth} levels deep.", depth=MAX_DEPTH))

@@ -1,0 +1,88 @@
+"""Messages, made of parts whose text remembers where it came from."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from workbench.core.layers import Layer
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+# literal: typed in a block. value: printed from a variable. missing: stands for a value that is not there.
+# broken: the source of a template that failed. added: written by the workbench, such as a separator.
+SpanKind = Literal["literal", "value", "missing", "broken", "added"]
+
+
+class Span(NamedTuple):
+    text: str
+    layer: Layer
+    block: str  # the block's key
+    kind: SpanKind = "literal"
+    line: int = 1  # where it starts in the block; in an example block, the row
+    variable: str | None = None
+
+
+def joined(spans: Iterable[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    data: bytes
+    source: Span  # its text is the file's name
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON text, as the model wrote it
+    source: Span
+
+
+Part = Text | Image | ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    parts: tuple[Part, ...]
+    label: str = ""  # stands before an example or a turn of history when messages become plain text
+    tool_call_id: str | None = None  # the call that a tool message answers
+
+    def spans(self) -> Iterator[Span]:
+        for part in self.parts:
+            if isinstance(part, Text):
+                yield from part.spans
+            else:
+                yield part.source
+
+    def as_json(self) -> dict[str, Any]:
+        """The message in OpenAI's shape, which is also the shape of history variables."""
+        content = [_content_json(part) for part in self.parts if not isinstance(part, ToolCall)]
+        message: dict[str, Any] = {"role": self.role, "content": content}
+        if all(part["type"] == "text" for part in content):
+            message["content"] = "".join(part["text"] for part in content)
+        if calls := [part for part in self.parts if isinstance(part, ToolCall)]:
+            message["content"] = message["content"] or None
+            message["tool_calls"] = [
+                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+                for call in calls
+            ]
+        if self.tool_call_id is not None:
+            message["tool_call_id"] = self.tool_call_id
+        return message
+
+
+def _content_json(part: Text | Image) -> dict[str, Any]:
+    if isinstance(part, Text):
+        return {"type": "text", "text": joined(part.spans)}
+    address = f"data:{part.media_type};base64,{base64.b64encode(part.data).decode()}"
+    return {"type": "image_url", "image_url": {"url": address}}

@@ -1,0 +1,34 @@
+"""Finds stop texts in text that arrives in pieces."""
+
+from collections.abc import Iterable
+
+
+class StopScanner:
+    """Passes text on up to the first stop text, holding back an end that may be the start of one."""
+
+    def __init__(self, stops: Iterable[str]) -> None:
+        self._stops = [stop for stop in stops if stop]
+        self._held = ""
+        self.matched: str | None = None
+
+    def feed(self, piece: str) -> str:
+        if self.matched is not None:
+            return ""
+        text = self._held + piece
+        # The stop that ends first wins, so that the result does not depend on how the text was split.
+        found = [(at + len(stop), at, stop) for stop in self._stops if (at := text.find(stop)) >= 0]
+        if found:
+            _, at, self.matched = min(found)
+            self._held = ""
+            return text[:at]
+        safe = len(text) - max((_overlap(text, stop) for stop in self._stops), default=0)
+        self._held = text[safe:]
+        return text[:safe]
+
+    def flush(self) -> str:
+        held, self._held = self._held, ""
+        return held
+
+
+def _overlap(text: str, stop: str) -> int:
+    return next((size for size in range(min(len(text), len(stop) - 1), 0, -1) if text.endswith(stop[:size])), 0)

@@ -1,0 +1,1 @@
+"""The project file: its schema, edits, safe saves and drafts."""

@@ -1,0 +1,1 @@
+"""Requests to chunks: one module for each wire format, and the embedded model."""

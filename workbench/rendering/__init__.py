@@ -1,0 +1,1 @@
+"""Layers to messages, with a map back to their source."""
