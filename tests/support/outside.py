@@ -1,8 +1,28 @@
 """Things from outside the project that some tests need."""
 
+import http.client
+import importlib.util
 import os
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
+
+from tests.support.private_keyring import private_keyring
+from tests.support.processes import accepts_connections, free_port, running
+
+_TOOLS = Path(__file__).resolve().parents[2] / ".tools"
+
+
+@dataclass(frozen=True)
+class Proxy:
+    port: int
+    user: str
+    password: str
 
 
 def unavailable(reason):
@@ -10,3 +30,94 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def program(name, package):
+    return shutil.which(name) or unavailable(f"{name} is not installed (package {package})")
+
+
+@pytest.fixture(scope="session")
+def llama_server():
+    """The base URL of a real llama-server, which serves SmolLM2-135M-Instruct as "smol"."""
+    server = shutil.which("llama-server", path=_TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
+    from tests.support import smol_gguf  # slow to import
+
+    try:
+        model = smol_gguf.model_file()
+    except smol_gguf.DownloadError as error:
+        unavailable(str(error))
+    port = free_port()
+    command = [server, "--model", model, "--alias", "smol", "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--offline"]
+    # The user's own LLAMA_API_KEY or LLAMA_ARG_* would change the server.
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
+    with running(command, ready=lambda: _is_healthy(port), env=variables):
+        yield f"http://127.0.0.1:{port}/v1"
+
+
+@pytest.fixture
+def gnome_keyring(home, monkeypatch):
+    """An unlocked Secret Service, for this process and its children. It comes after `home`, which clears the bus."""
+    if sys.platform != "linux":
+        unavailable("GNOME Keyring is tested on Linux only")
+    with private_keyring(program("dbus-daemon", "dbus"), program("gnome-keyring-daemon", "gnome-keyring")) as keyring:
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", keyring.bus_address)
+        monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.SecretService.Keyring")
+        yield keyring
+
+
+@pytest.fixture(scope="session")
+def xvfb(tmp_path_factory):
+    """The DISPLAY of a real X server. A child process also needs QT_QPA_PLATFORM=xcb to use it."""
+    if sys.platform != "linux":
+        unavailable("Qt uses an X server on Linux only")
+    server = program("Xvfb", "xvfb")
+    program("xdotool", "xdotool")
+    if libraries := _missing_xcb_libraries():
+        unavailable(f"Qt's xcb plugin lacks {', '.join(libraries)}")
+    # Xvfb picks a free display, and writes its number once it is ready.
+    number = tmp_path_factory.mktemp("xvfb") / "display"
+    with number.open("wb") as file:
+        # Without -noreset the server restarts when its last client leaves, and may refuse the next.
+        command = [server, "-displayfd", str(file.fileno()), "-screen", "0", "1440x900x24", "-noreset"]
+        command += ["-nolisten", "tcp"]
+        with running(command, ready=lambda: number.read_bytes().endswith(b"\n"), pass_fds=[file.fileno()]):
+            yield f":{int(number.read_bytes())}"
+
+
+@pytest.fixture
+def tinyproxy(tmp_path_factory):
+    """An HTTP proxy that wants a password. Its configuration file accepts only plain ones."""
+    server = program("tinyproxy", "tinyproxy-bin")
+    proxy = Proxy(free_port(), "tester", "tinyproxy-secret")
+    configuration = tmp_path_factory.mktemp("tinyproxy") / "tinyproxy.conf"
+    configuration.write_text(
+        f"Listen 127.0.0.1\nPort {proxy.port}\nTimeout 60\nBasicAuth {proxy.user} {proxy.password}\n", encoding="utf-8"
+    )
+    with running([server, "-d", "-c", configuration], ready=lambda: accepts_connections(proxy.port)):
+        yield proxy
+
+
+@pytest.fixture
+def microsocks():
+    """A SOCKS5 proxy whose password breaks a URL unless it is escaped."""
+    server = program("microsocks", "microsocks")
+    proxy = Proxy(free_port(), "tester", "p@ss:w/#%41")
+    command = [server, "-i", "127.0.0.1", "-p", str(proxy.port), "-u", proxy.user, "-P", proxy.password]
+    with running(command, ready=lambda: accepts_connections(proxy.port)):
+        yield proxy
+
+
+def _is_healthy(port):
+    try:
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
+            connection.request("GET", "/health")
+            return connection.getresponse().status == 200
+    except OSError:
+        return False
+
+
+def _missing_xcb_libraries():
+    plugin = Path(importlib.util.find_spec("PySide6").origin).parent / "Qt" / "plugins" / "platforms" / "libqxcb.so"
+    links = subprocess.run(["ldd", plugin], capture_output=True, text=True, check=True).stdout
+    return sorted({line.split()[0] for line in links.splitlines() if line.endswith("not found")})
