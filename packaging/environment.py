@@ -116,8 +116,11 @@ class Environment:
         # Older pips ignore SSL_CERT_FILE. This variable they do read.
         if certificates := variables.get("SSL_CERT_FILE"):
             variables.setdefault("CURL_CA_BUNDLE", certificates)
-        command = [*self._pip(), "install", "--quiet", "--disable-pip-version-check", *arguments]
-        if subprocess.call(command, cwd=self.root, env=variables, stdout=sys.stderr):
+        command = [*self._pip(), "install", "--quiet", "--no-input", "--disable-pip-version-check", *arguments]
+        result = subprocess.run(command, cwd=self.root, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        if result.returncode:
+            # pip's warnings explain a failure, but are only noise after a success.
+            say(result.stdout.decode(errors="replace").rstrip())
             raise SetupError(
                 "pip could not install the dependencies; its reason is above. "
                 "If it is the network, check pip's index, proxy and certificate settings, then try again."
