@@ -1,0 +1,78 @@
+"""Streams answers from the embedded models, each of which runs in a child process."""
+
+import asyncio
+import threading
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from workbench.core.chunks import Chunk, Finish, Note
+from workbench.core.errors import ProviderError
+from workbench.core.i18n import tr
+from workbench.providers.embedded.catalogue import EmbeddedModel, embedded_models
+from workbench.providers.embedded.client import Listener, WorkerClient
+from workbench.providers.embedded.request import Request, read_request
+from workbench.providers.embedded.store import ModelStore
+
+
+class EmbeddedEngine:
+    """Belongs to no event loop or thread. A model stays loaded until `close`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+        self._workers: dict[str, WorkerClient] = {}
+        self._lock = threading.Lock()
+
+    def is_downloaded(self, name: str) -> bool:
+        model = embedded_models().get(name)
+        return model is not None and ModelStore(self._folder, model).is_present()
+
+    async def stream(self, body: Mapping[str, Any]) -> AsyncGenerator[Chunk, None]:
+        model = _find_model(body.get("model"))
+        request, notes = read_request(body, model)
+        for note in notes:
+            yield Note(note)
+
+        loop = asyncio.get_running_loop()
+        events: asyncio.Queue[Chunk | ProviderError] = asyncio.Queue()
+
+        def deliver(event: Chunk | ProviderError) -> None:
+            with suppress(RuntimeError):  # the loop was closed with this stream still open
+                loop.call_soon_threadsafe(events.put_nowait, event)
+
+        worker, call = self._submit(model, request, deliver)
+        try:
+            while True:
+                event = await events.get()
+                if isinstance(event, ProviderError):
+                    raise event
+                yield event
+                if isinstance(event, Finish):
+                    return
+        finally:
+            worker.withdraw(call)
+
+    def close(self) -> None:
+        """End the child processes. Calls in progress fail, and a later call starts afresh."""
+        with self._lock:
+            workers, self._workers = self._workers, {}
+        for worker in workers.values():
+            worker.close()
+
+    def _submit(self, model: EmbeddedModel, request: Request, listener: Listener) -> tuple[WorkerClient, int]:
+        with self._lock:
+            worker = self._workers.get(model.name)
+            call = worker.submit(request, listener) if worker else None
+            if worker is None or call is None:
+                worker = self._workers[model.name] = WorkerClient(self._folder, model.name)
+                call = worker.start(request, listener)
+            return worker, call
+
+
+def _find_model(name: Any) -> EmbeddedModel:
+    models = embedded_models()
+    if isinstance(name, str) and name in models:
+        return models[name]
+    message = tr("There is no embedded model “{name}”. The choices are: {names}.", name=name, names=", ".join(models))
+    raise ProviderError("model_not_found", message)

@@ -1,0 +1,39 @@
+"""What the engine and a worker say to each other.
+
+To the worker:    {"call": 1, "request": {...}}, or {"call": 1, "cancel": true}
+From the worker:  {"call": 1, "type": "TextDelta", "fields": {...}}; "call" is null when it concerns every call
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from workbench.core.chunks import Chunk, Finish, Note, Progress, Sent, TextDelta, Usage
+from workbench.core.errors import ContextTooLargeError, ProviderError
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """The model is in memory, so the worker is worth keeping when nobody waits for it."""
+
+
+Event = Chunk | Loaded | ProviderError
+
+_TYPES: dict[str, type[Event]] = {
+    kind.__name__: kind
+    for kind in (Progress, Sent, TextDelta, Usage, Note, Finish, Loaded, ProviderError, ContextTooLargeError)
+}
+
+
+def encode(call: int | None, event: Event) -> dict[str, Any]:
+    fields: dict[str, Any]
+    if isinstance(event, ContextTooLargeError):
+        fields = {name: getattr(event, name) for name in ("message", "current_size", "target_size", "model_name")}
+    elif isinstance(event, ProviderError):
+        fields = {"kind": event.kind, "message": event.message, "passing": event.passing}
+    else:
+        fields = asdict(event)
+    return {"call": call, "type": type(event).__name__, "fields": fields}
+
+
+def decode(message: dict[str, Any]) -> tuple[int | None, Event]:
+    return message["call"], _TYPES[message["type"]](**message["fields"])
