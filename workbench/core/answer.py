@@ -35,7 +35,7 @@ class Timing(_Record):
     """Seconds since the request was sent."""
 
     first_token: float | None = None
-    total: float | None = None
+    last_token: float | None = None
 
 
 class Answer(_Record):
@@ -56,14 +56,6 @@ class Answer(_Record):
         """The shape that `--json` prints."""
         return self.model_dump(mode="json", exclude={"prefix_length", "timing", "prompt"})
 
-    @property
-    def tokens_per_second(self) -> float | None:
-        first, total, tokens = self.timing.first_token, self.timing.total, self.usage.output_tokens
-        # An answer that arrived in one piece says nothing about speed.
-        if first is None or total is None or not tokens or tokens < 2 or total - first < 0.01:
-            return None
-        return (tokens - 1) / (total - first)
-
 
 class Assembler:
     def __init__(self, model: str, prompt: str = "", notes: Iterable[str] = ()) -> None:
@@ -76,7 +68,7 @@ class Assembler:
         self._usage = chunks.Usage()
         self._finish: chunks.Finish | None = None
         self._sent_at = time.monotonic()
-        self._finished_after: float | None = None
+        self._last_token_after: float | None = None
         self.prefix = ""
         self.first_token_after: float | None = None
 
@@ -91,8 +83,9 @@ class Assembler:
                 self._tool_arguments.setdefault(chunk.index, []).append(chunk.arguments)
             case _:
                 return self._add_fact(chunk)
+        self._last_token_after = round(time.monotonic() - self._sent_at, 3)
         if self.first_token_after is None:
-            self.first_token_after = self._elapsed()
+            self.first_token_after = self._last_token_after
         return None
 
     def _add_fact(self, chunk: Chunk) -> None:
@@ -106,7 +99,7 @@ class Assembler:
             case chunks.Note():
                 self._notes.append(chunk.text)
             case chunks.Finish():
-                self._finish, self._finished_after = chunk, self._elapsed()
+                self._finish = chunk
 
     @property
     def text(self) -> str:
@@ -133,12 +126,9 @@ class Assembler:
             notes=tuple(map(_mended, self._notes)),
             error=Failure(**finish.error.as_json()) if finish.error else None,
             prefix_length=len(self.prefix),
-            timing=Timing(first_token=self.first_token_after, total=self._finished_after),
+            timing=Timing(first_token=self.first_token_after, last_token=self._last_token_after),
             prompt=self._prompt,
         )
-
-    def _elapsed(self) -> float:
-        return round(time.monotonic() - self._sent_at, 3)
 
 
 def _mended(text: str) -> str:

@@ -21,7 +21,7 @@ class StopScanner:
             _, at, self.matched = min(found)
             self._held = ""
             return text[:at]
-        safe = len(text) - max((_overlap(text, stop) for stop in self._stops), default=0)
+        safe = unfinished_start(text, self._stops)
         self._held = text[safe:]
         return text[:safe]
 
@@ -30,5 +30,12 @@ class StopScanner:
         return held
 
 
-def _overlap(text: str, stop: str) -> int:
-    return next((size for size in range(min(len(text), len(stop) - 1), 0, -1) if text.endswith(stop[:size])), 0)
+def unfinished_start(text: str, sought: Iterable[str]) -> int:
+    """Where the end of `text` may be the start of a sought text; its length if nowhere."""
+    earliest = len(text)
+    for each in sought:
+        at = text.find(each[0], max(0, len(text) - len(each) + 1))
+        while at >= 0 and not each.startswith(text[at:]):
+            at = text.find(each[0], at + 1)
+        earliest = min(earliest, at) if at >= 0 else earliest
+    return earliest

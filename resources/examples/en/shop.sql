@@ -1,0 +1,2 @@
+CREATE TABLE products (id, name, price, stock);
+CREATE TABLE customers (id, name, city);

@@ -1,0 +1,83 @@
+"""The long-lived parts, made once for a process and shared by its windows or its command."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from workbench.calls.compose import Composition
+from workbench.calls.prepare import Call, prepare
+from workbench.calls.send import send
+from workbench.connections.connection import Access, Connection
+from workbench.connections.store import ConnectionStore
+from workbench.core.chunks import Chunk
+from workbench.core.folders import Folders
+from workbench.core.i18n import tr, trn
+from workbench.project.schema import split_model
+from workbench.providers.base import ModelInfo, Provider
+from workbench.providers.embedded.engine import EmbeddedEngine
+from workbench.providers.lazy_transport import LazyTransport
+from workbench.providers.local import LocalModels
+from workbench.providers.openai_chat import OpenAIChat
+from workbench.rendering.templates import Templates
+from workbench.rendering.workers import RenderWorkers
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """What a test of a connection found."""
+
+    summary: str
+    models: list[ModelInfo]
+
+
+class Services:
+    def __init__(self, folders: Folders) -> None:
+        self.folders = folders
+        self.connections = ConnectionStore(folders)
+        self.workers = RenderWorkers()
+        self.templates = Templates(self.workers)
+        self._transport = LazyTransport()
+        self._engine = EmbeddedEngine(folders.cache / "models")
+        self.local_models = LocalModels(self._engine)
+        self._providers: dict[str, Provider] = {
+            "embedded": self.local_models,
+            "openai-chat": OpenAIChat(self._transport),
+        }
+
+    def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
+        """Without a connection, it looks one up, which may wait for the keyring."""
+        connection = connection or self.connections.get(split_model(composition.entry.model)[0])
+        return prepare(composition, connection, self._providers[connection.wire])
+
+    def send(self, call: Call) -> AsyncGenerator[Chunk, None]:
+        return send(call, self.connections)
+
+    async def probe(
+        self, connection: Connection, *, key: str | None = None, proxy_password: str | None = None
+    ) -> Probe:
+        """Asks the server for its models, which costs nothing. Raises `ProviderError`."""
+        access = await asyncio.to_thread(self.connections.access, connection, key=key, proxy_password=proxy_password)
+        models = await self._providers[connection.wire].list_models(access)
+        return Probe(_summary(access, len(models)), models)
+
+    def close(self) -> None:
+        self.workers.close()
+        self._engine.close()
+
+    async def aclose(self) -> None:
+        self.close()
+        await self._transport.aclose()
+
+
+def _summary(access: Access, count: int) -> str:
+    connection = access.connection
+    summary = trn(
+        "{title} answers and lists {n} model. Route: {route}.",
+        "{title} answers and lists {n} models. Route: {route}.",
+        count,
+        title=connection.title,
+        route=access.route.description,
+    )
+    if access.key and connection.vendor.open_model_list:
+        summary += " " + tr("It lists them for anyone, so the key was not tested.")
+    return summary

@@ -1,0 +1,85 @@
+"""What the workbench does to a provider's chunks: the prefix, our own stop texts, and masking."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from workbench.calls.prepare import Call
+from workbench.core.chunks import Chunk, Finish, Note, Prefix, ReasoningDelta, TextDelta, ToolCallDelta
+from workbench.core.i18n import tr
+from workbench.core.secrets import StreamMask, masked
+from workbench.core.stops import StopScanner
+
+
+class _EchoRemover:
+    """Drops the prefix from the start of a reply that repeats it."""
+
+    def __init__(self, echo: str) -> None:
+        self._echo, self._held = echo, ""
+
+    def feed(self, piece: str) -> str:
+        if not self._echo:
+            return piece
+        self._held += piece
+        if len(self._held) < len(self._echo) and self._echo.startswith(self._held):
+            return ""
+        text, self._echo, self._held = self._held.removeprefix(self._echo), "", ""
+        return text
+
+
+class Shaper:
+    def __init__(self, call: Call, secrets: list[str]) -> None:
+        self._secrets = secrets
+        native = call.prefix if call.prefix_mode == "native" else ""
+        self._unsent_prefix = native
+        self._expected_start = "" if native else call.prefix.strip()
+        self._start = ""
+        self._echo = _EchoRemover(native if _echoes(call) else "")
+        self._stops = StopScanner(call.own_stops)
+        self._text_mask, self._reasoning_mask = StreamMask(secrets), StreamMask(secrets)
+
+    def shape(self, chunk: Chunk) -> Iterator[Chunk]:
+        match chunk:
+            case TextDelta():
+                yield from self._text(self._text_mask.feed(self._stops.feed(self._echo.feed(chunk.text))))
+                if self._stops.matched is not None:
+                    yield from self.shape(Finish("stop"))
+            case ReasoningDelta():
+                if reasoning := self._reasoning_mask.feed(chunk.text):
+                    yield ReasoningDelta(reasoning)
+            case ToolCallDelta():
+                yield replace(chunk, arguments=masked(chunk.arguments, self._secrets))
+            case Note():
+                yield Note(masked(chunk.text, self._secrets))
+            case Finish():
+                yield from self._ending(chunk)
+            case _:
+                yield chunk
+
+    def _text(self, text: str, *, even_if_empty: bool = False) -> Iterator[Chunk]:
+        # The prefix waits for the model, so that a call that fails is not left with it as its answer.
+        if self._unsent_prefix and (text or even_if_empty):
+            yield Prefix(self._unsent_prefix)
+            self._unsent_prefix = ""
+        if text:
+            if len(self._start) < len(self._expected_start):
+                self._start = (self._start + text).lstrip()
+            yield TextDelta(text)
+
+    def _ending(self, finish: Finish) -> Iterator[Chunk]:
+        if reasoning := self._reasoning_mask.flush():
+            yield ReasoningDelta(reasoning)
+        held = self._text_mask.feed(self._stops.flush()) + self._text_mask.flush()
+        yield from self._text(held, even_if_empty=finish.reason in ("stop", "length"))
+        if finish.reason in ("stop", "length") and not self._start.startswith(self._expected_start):
+            yield Note(tr("The model did not start its answer with the prefix."))
+        if finish.reason == "length":
+            yield Note(tr("The answer was cut off at the token limit."))
+        if finish.error:
+            finish.error.message = masked(finish.error.message, self._secrets)
+        yield finish
+
+
+def _echoes(call: Call) -> bool:
+    native = call.connection.vendor.prefix
+    unstreamed = not call.request.body.get("stream")
+    return native is not None and (native.echoed == "always" or (native.echoed == "unstreamed" and unstreamed))

@@ -1,0 +1,33 @@
+"""An answer's figures in words."""
+
+from workbench.core.answer import Answer
+from workbench.core.i18n import tr
+from workbench.core.tokens import estimate_tokens
+
+
+def describe(answer: Answer) -> list[str]:
+    figures = []
+    if answer.timing.first_token is not None:
+        figures.append(describe_first_token(answer.timing.first_token))
+    reported = answer.usage.output_tokens
+    written = answer.reasoning + answer.text[answer.prefix_length :]
+    tokens, about = (estimate_tokens(written), "≈") if reported is None else (reported, "")
+    if speed := _tokens_per_second(answer, tokens):
+        figures.append(tr("{about}{speed:,.0f} tok/s", about=about, speed=speed))
+    if answer.usage.input_tokens is not None:
+        figures.append(tr("{sent:,} → {about}{n:,} tokens", sent=answer.usage.input_tokens, about=about, n=tokens))
+    elif tokens:
+        figures.append(tr("{about}{n:,} tokens", about=about, n=tokens))
+    return figures
+
+
+def describe_first_token(seconds: float) -> str:
+    return tr("first token {seconds:.2f} s", seconds=seconds)
+
+
+def _tokens_per_second(answer: Answer, tokens: int) -> float | None:
+    first, last = answer.timing.first_token, answer.timing.last_token
+    # An answer that arrived in one piece says nothing about speed.
+    if first is None or last is None or tokens < 2 or last - first < 0.01:
+        return None
+    return (tokens - 1) / (last - first)

@@ -1,0 +1,90 @@
+"""Reads a project and the options that go with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.calls.compose import Composition, compose
+from workbench.cli.output import say
+from workbench.core.encodings import decode
+from workbench.core.errors import InputError
+from workbench.core.files import read_bytes
+from workbench.core.i18n import tr
+from workbench.core.jsontext import parse_json
+from workbench.core.suggest import did_you_mean
+from workbench.project.edits import model_entry
+from workbench.project.files import load_project
+from workbench.project.schema import ModelEntry, Project
+from workbench.rendering.templates import Templates
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    project: Project
+    folder: Path
+    given: dict[str, Any]
+    variant: str | None
+
+    def entries(self, models: Sequence[str]) -> list[ModelEntry]:
+        """A model that the project lists keeps its column's settings."""
+        listed = {entry.model: entry for entry in reversed(self.project.columns())}
+        return [listed.get(model) or model_entry(model) for model in models] or list(self.project.columns())
+
+    def compose(self, entries: Sequence[ModelEntry], templates: Templates) -> list[Composition]:
+        chosen = [entry.model_copy(update={"variant": self.variant or entry.variant}) for entry in entries]
+        compositions = [compose(self.project, entry, self.folder, templates, self.given) for entry in chosen]
+        used = {name for composition in compositions for name in composition.prompt.variables}
+        for name in self.given:
+            if name not in used:
+                _warn(tr("The prompt does not use the variable “{name}”.", name=name) + did_you_mean(name, used))
+        return compositions
+
+
+def read_inputs(
+    path: Path, assignments: list[str] | None, vars_file: Path | None, variant: str | None, locale: str | None
+) -> Inputs:
+    loaded = load_project(path)
+    for warning in loaded.warnings:
+        _warn(warning)
+    project = loaded.project.model_copy(update={"locale": locale}) if locale else loaded.project
+    given = _read_vars(vars_file) if vars_file else {}
+    for assignment in assignments or ():
+        name, equals, text = assignment.partition("=")
+        if not name or not equals:
+            raise InputError(tr("--var takes NAME=VALUE, not “{given}”.", given=assignment))
+        given[name] = _typed(name, text, project.variables.get(name))
+    return Inputs(project, path.resolve().parent, given, variant)
+
+
+def _read_vars(path: Path) -> dict[str, Any]:
+    text, warning = decode(read_bytes(path), str(path))
+    if warning:
+        _warn(warning)
+    try:
+        values = parse_json(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error.message}") from None
+    if not isinstance(values, dict):
+        raise InputError(tr("{name} must hold one JSON object of names and values.", name=path))
+    return values
+
+
+def _typed(name: str, text: str, sample: Any) -> Any:
+    """A value has the kind of the project's own, so that "false" is not a true text."""
+    if sample is None or isinstance(sample, str):
+        return text
+    if isinstance(sample, bool):
+        if text.lower() not in ("true", "yes", "1", "false", "no", "0"):
+            raise InputError(tr("“{name}” is a yes/no variable; give true or false.", name=name))
+        return text.lower() in ("true", "yes", "1")
+    try:
+        return parse_json(text)
+    except InputError as error:
+        if isinstance(sample, int | float):
+            return text
+        raise InputError(tr("“{name}” is a JSON variable. {cause}", name=name, cause=error.message)) from None
+
+
+def _warn(text: str) -> None:
+    say(tr("Warning: {message}", message=text))

@@ -1,0 +1,26 @@
+"""Results go to standard output, everything else to standard error."""
+
+import re
+import sys
+from typing import Any, TextIO
+
+from workbench.core.jsontext import format_json
+
+BAD_INPUT, CALL_FAILED, INTERRUPTED = 2, 3, 130
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def write(text: str, stream: TextIO | None = None) -> None:
+    """A terminal would obey control characters in a model's output, so there they are spelt out."""
+    stream = stream or sys.stdout
+    stream.write(_CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text) if stream.isatty() else text)
+    stream.flush()
+
+
+def say(text: str) -> None:
+    write(f"{text}\n", sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(format_json(value), flush=True)

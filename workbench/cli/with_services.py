@@ -1,0 +1,19 @@
+"""Runs a command's coroutine, and cleans up after it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from typing import TypeVar
+
+from workbench.app.services import Services
+from workbench.core.folders import Folders
+
+T = TypeVar("T")
+
+
+def with_services(work: Callable[[Services], Awaitable[T]]) -> T:
+    async def main() -> T:
+        async with aclosing(Services(Folders.for_user())) as services:
+            return await work(services)
+
+    return asyncio.run(main())

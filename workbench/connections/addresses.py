@@ -1,0 +1,65 @@
+"""Checks a server's address and builds the URLs of its endpoints."""
+
+import ipaddress
+import re
+from urllib.parse import SplitResult, parse_qsl, urlsplit
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+
+_ENDPOINT = re.compile(r"/(chat/completions|completions|models)$")
+_SECRET_NAME = re.compile("key|token|secret|password|sig|auth|code", re.IGNORECASE)
+
+
+def split_address(address: str, schemes: tuple[str, ...]) -> SplitResult | None:
+    try:
+        parts = urlsplit(address)
+        (parts.hostname or "").encode("idna")
+        usable = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:
+        return None
+    return parts if usable and address.isprintable() and " " not in address else None
+
+
+def check_base_url(address: str) -> None:
+    """Errors do not quote the address, which may hold a secret."""
+    parts = split_address(address, ("http", "https"))
+    if parts is None:
+        raise InputError(tr("The address must look like https://example.com/v1 or http://localhost:8080."))
+    if parts.username or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
+        raise InputError(tr("The address holds a password or a key. Give that as the key, so that it stays secret."))
+
+
+def endpoint(base_url: str, name: str, *, as_typed: bool, add_version: bool) -> str:
+    """The URL of the endpoint `name`. An address that is to be used as typed is that of the chat endpoint."""
+    parts = urlsplit(base_url)
+    if as_typed and name != "models":
+        return base_url
+    root = _ENDPOINT.sub("", parts.path.rstrip("/"))
+    if add_version and not parts.path.strip("/"):
+        root = "/v1"
+    return parts._replace(path=f"{root}/{name}", fragment="").geturl()
+
+
+def origin(address: str) -> str:
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
+
+
+def with_host(base_url: str, host: str) -> str:
+    """Moves an address to a host written as servers take it: `name`, `:port`, `name:port` or a URL."""
+    usual, given = urlsplit(base_url), host.strip().rstrip("/")
+    if "://" not in given:
+        name, slash, path = given.partition("/")
+        name = "127.0.0.1" + name if name.startswith(":") else name
+        port = "" if re.search(r":\d+$", name) else f":{usual.port}"
+        given = f"http://{name}{port}{slash}{path}"
+    return given.replace("//0.0.0.0", "//127.0.0.1").removesuffix(usual.path) + usual.path
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,45 @@
+"""What is known about each vendor. The table is `resources/catalogue/presets.json`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
+
+from workbench.core.resources import resource_path
+
+EMBEDDED_PRESET = "local"
+CUSTOM_PRESET = "custom"
+
+
+@dataclass(frozen=True, slots=True)
+class NativePrefix:
+    """How a server is told to continue the last message."""
+
+    message_fields: Mapping[str, Any] = field(default_factory=dict)
+    body_fields: Mapping[str, Any] = field(default_factory=dict)
+    echoed: Literal["never", "always", "unstreamed"] = "never"
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    title: str
+    protocol: str = "openai-chat"
+    base_url: str = ""
+    host_variable: str = ""  # an environment variable that moves the server
+    key_variables: Sequence[str] = ()
+    needs_key: bool = True
+    open_model_list: bool = False  # the list needs no key, so it cannot test one
+    most_stops: int | None = None
+    field_names: Mapping[str, str] = field(default_factory=dict)  # where the wire's name is not ours
+    usage_on_request: bool = True  # streams report usage only when asked to
+    prefix: NativePrefix | None = None
+
+
+@cache
+def presets() -> Mapping[str, Preset]:
+    rows = json.loads(resource_path("catalogue", "presets.json").read_bytes())
+    return {
+        name: Preset(**{**row, "prefix": NativePrefix(**row["prefix"]) if "prefix" in row else None})
+        for name, row in rows.items()
+    }

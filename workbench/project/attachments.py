@@ -1,0 +1,48 @@
+"""Brings the files that a project reads into its folder."""
+
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from workbench.core.errors import FileError
+from workbench.core.files import path_inside, read_bytes, write_atomically
+from workbench.core.i18n import tr
+
+
+def adopt_file(folder: Path, picked: Path) -> str:
+    """The name by which a project reads `picked`. A file from elsewhere is copied in, never over another."""
+    if picked.resolve().is_relative_to(folder.resolve()):
+        return picked.resolve().relative_to(folder.resolve()).as_posix()
+    data = read_bytes(picked)
+    names = (picked.name if number == 1 else f"{picked.stem}-{number}{picked.suffix}" for number in count(1))
+    return next(name for name in names if _place(folder / name, data))
+
+
+def copy_files(names: Iterable[str], source: Path, target: Path) -> None:
+    """Copy a project's files along with it. Refuses before it copies any if one would replace another."""
+    contents = {}
+    for name in names:
+        try:
+            contents[name] = read_bytes(path_inside(source, name))
+        except FileError:
+            continue  # the preview already reports it
+    for name, data in contents.items():
+        if _is_taken(path_inside(target, name), data):
+            message = tr(
+                "The project reads {name}, and {folder} has a different file of that name. Choose another folder."
+            )
+            raise FileError(message.format(name=name, folder=target))
+    for name, data in contents.items():
+        _place(path_inside(target, name), data)
+
+
+def _is_taken(path: Path, data: bytes) -> bool:
+    return path.exists() and not (path.is_file() and path.stat().st_size == len(data) and read_bytes(path) == data)
+
+
+def _place(path: Path, data: bytes) -> bool:
+    if path.is_symlink() or _is_taken(path, data):
+        return False
+    if not path.exists():
+        write_atomically(path, data)
+    return True

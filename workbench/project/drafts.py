@@ -1,0 +1,94 @@
+"""Copies of unsaved work, from which it comes back after a crash."""
+
+import json
+import logging
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.files import write_atomically
+from workbench.core.jsontext import format_json
+from workbench.project.encode import encode
+from workbench.project.schema import Project
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    project: Project
+    path: Path | None  # None if the project was never saved
+    base_version: str | None  # the version of the file that the edits started from
+
+
+class DraftSlot:
+    """The folder of one open project. Its lock dies with the process, which is how a crash shows."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._file = folder / "draft.json"
+        self._lock = FileLock(folder / "lock", thread_local=False, blocking=False)
+
+    @classmethod
+    def create(cls, drafts_folder: Path) -> "DraftSlot":
+        return cls(drafts_folder / secrets.token_hex(8))
+
+    @property
+    def files_folder(self) -> Path:
+        """Stands in for the project's folder until the project is first saved."""
+        return self._folder / "files"
+
+    def claim(self) -> bool:
+        try:
+            if not self._lock.is_locked:
+                self._lock.acquire()
+        except (Timeout, OSError):
+            return False
+        return True
+
+    def write(self, draft: Draft) -> None:
+        self.claim()
+        record = {"path": draft.path and str(draft.path), "base_version": draft.base_version}
+        write_atomically(self._file, format_json({**record, "project": encode(draft.project)}, indent=None).encode())
+
+    def read(self) -> Draft | None:
+        if not self._file.exists():
+            return None
+        record = json.loads(self._file.read_bytes())
+        path = Path(record["path"]) if record["path"] else None
+        return Draft(Project.model_validate(record["project"]), path, record["base_version"])
+
+    def clear(self) -> None:
+        self._file.unlink(missing_ok=True)
+
+    def release(self) -> None:
+        """Leave the draft for the next start."""
+        self._lock.release()
+
+    def discard(self) -> None:
+        self.clear()
+        self.release()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def abandoned_drafts(drafts_folder: Path) -> Iterator[tuple[DraftSlot, Draft]]:
+    """Claims the drafts that no running window holds."""
+    for folder in sorted(drafts_folder.glob("*/")):
+        slot = DraftSlot(folder)
+        if not slot.claim():
+            continue
+        try:
+            draft = slot.read()
+        except (OSError, ValueError, KeyError, TypeError, WorkbenchError) as error:
+            logger.warning("The draft in %s cannot be read and is left there: %s", folder, error)
+            slot.release()
+            continue
+        if draft is None:
+            slot.discard()
+        else:
+            yield slot, draft

@@ -1,0 +1,107 @@
+"""Edits to a project. Each returns a new project and leaves the old one as it was."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.errors import ProjectError
+from workbench.core.i18n import tr
+from workbench.core.layers import Layer
+from workbench.core.params import Params
+from workbench.project.base import new_id
+from workbench.project.blocks import Block, TextBlock
+from workbench.project.schema import ModelEntry, Project, Source
+from workbench.project.validation import findings
+
+
+def update(project: Project, **changes: Any) -> Project:
+    return project.model_copy(update={"id": project.id or new_id(), **changes})
+
+
+def accepts(layer: Layer, block: Block) -> bool:
+    return layer != "prefix" or isinstance(block, TextBlock)
+
+
+def set_blocks(project: Project, layer: Layer, blocks: Iterable[Block]) -> Project:
+    layers = {**project.layers, layer: tuple(blocks)}
+    if not all(accepts(layer, block) for block in layers[layer]):
+        raise ProjectError(tr("The prefix layer takes only text blocks."))
+    # An empty purpose stays, because leaving it out would bring back the default.
+    if not layers[layer] and layer != "purpose":
+        del layers[layer]
+    return update(project, layers=layers)
+
+
+def insert_block(project: Project, layer: Layer, block: Block, index: int | None = None) -> Project:
+    blocks = list(project.blocks(layer))
+    blocks.insert(len(blocks) if index is None else index, block.edited())
+    return set_blocks(project, layer, blocks)
+
+
+def replace_block(project: Project, block: Block) -> Project:
+    layer, old = _located(project, block.key)
+    return set_blocks(project, layer, (block if each is old else each for each in project.blocks(layer)))
+
+
+def remove_block(project: Project, key: str) -> Project:
+    layer, old = _located(project, key)
+    return set_blocks(project, layer, (each for each in project.blocks(layer) if each is not old))
+
+
+def move_block(project: Project, key: str, layer: Layer, index: int | None = None) -> Project:
+    """`index` counts the layer's other blocks; without it the block goes last."""
+    return insert_block(remove_block(project, key), layer, _located(project, key)[1], index)
+
+
+def _located(project: Project, key: str) -> tuple[Layer, Block]:
+    found = project.find(key)
+    if found is None:
+        raise ProjectError(tr("That block is no longer in the project."))
+    return found
+
+
+def set_variable(project: Project, name: str, value: Any) -> Project:
+    return update(project, variables={**project.variables, name: value}, sources=_without(project.sources, name))
+
+
+def set_variable_file(project: Project, name: str, file: str) -> Project:
+    sources = {**project.sources, name: Source(file=file)}
+    return update(project, variables=_without(project.variables, name), sources=sources)
+
+
+def remove_variable(project: Project, name: str) -> Project:
+    return update(project, variables=_without(project.variables, name), sources=_without(project.sources, name))
+
+
+def set_param(project: Project, name: str, value: Any) -> Project:
+    """None unsets the parameter."""
+    given = _without(project.params.given(), name)
+    try:
+        return update(project, params=Params.model_validate(given if value is None else {**given, name: value}))
+    except ValidationError as error:
+        raise ProjectError(findings(error)[0].cause) from None
+
+
+def model_entry(reference: str) -> ModelEntry:
+    try:
+        return ModelEntry(model=reference)
+    except ValidationError as error:
+        raise ProjectError(findings(error)[0].cause) from None
+
+
+def add_column(project: Project, reference: str) -> Project:
+    return update(project, models=(*project.columns(), model_entry(reference)))
+
+
+def update_column(project: Project, key: str, **changes: Any) -> Project:
+    columns = (entry.model_copy(update=changes) if entry.key == key else entry for entry in project.columns())
+    return update(project, models=tuple(columns))
+
+
+def remove_column(project: Project, key: str) -> Project:
+    return update(project, models=tuple(entry for entry in project.columns() if entry.key != key))
+
+
+def _without(mapping: dict[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if key != name}

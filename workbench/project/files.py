@@ -1,0 +1,99 @@
+"""Reads and writes project files."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.encodings import decode
+from workbench.core.errors import FileError, InputError, ProjectError
+from workbench.core.files import MAX_FILE_BYTES, read_bytes, write_atomically
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json, line_of, parse_json
+from workbench.project.encode import encode
+from workbench.project.schema import FORMAT, Project
+from workbench.project.validation import Finding, findings, unknown_fields
+from workbench.project.variants import idle_overrides
+
+_MOST_FINDINGS = 8
+
+
+class ChangedOnDiskError(FileError):
+    """Saving would overwrite a version that was never seen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    project: Project
+    version: str  # identifies the bytes that were read
+    warnings: tuple[str, ...]
+
+
+def load_project(path: Path) -> Loaded:
+    data = read_bytes(path)
+    text, encoding_warning = decode(data, str(path))
+    project, warnings = parse_project(text, str(path))
+    return Loaded(project, _version(data), (*filter(None, [encoding_warning]), *warnings))
+
+
+def parse_project(text: str, name: str) -> tuple[Project, list[str]]:
+    def placed(finding: Finding) -> str:
+        return tr("{name}, line {line}: {finding}", name=name, line=line_of(text, finding.place), finding=finding)
+
+    try:
+        data = parse_json(text)
+        _check_format(data)
+        project = Project.model_validate(data)
+        remarks = [*unknown_fields(project), *idle_overrides(project)]
+    except ValidationError as error:
+        raise ProjectError("\n".join(map(placed, findings(error)[:_MOST_FINDINGS]))) from None
+    except InputError as error:
+        raise ProjectError(f"{name}: {error.message}") from None
+    return project, [placed(remark) for remark in remarks[:_MOST_FINDINGS]]
+
+
+def _check_format(data: Any) -> None:
+    if not isinstance(data, dict) or not data.keys() & {"format", "layers"}:
+        raise InputError(tr("This is not a project: it has no “format” and no “layers”."))
+    version = data.get("format")
+    if isinstance(version, int | float) and version > FORMAT:
+        message = tr(
+            "It has format {found}, but this version reads format {known}. Update Prompt Workbench to open it."
+        )
+        raise InputError(message.format(found=version, known=FORMAT))
+
+
+def project_text(project: Project) -> str:
+    data = encode(project)
+    if not project.save_session:
+        data.pop("session", None)
+    return format_json(data) + "\n"
+
+
+def version_on_disk(path: Path) -> str | None:
+    """None if there is no such file."""
+    return _version(read_bytes(path)) if path.exists() else None
+
+
+def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
+    """Write the project and return its version. A file that is there must be the version `replacing`."""
+    old = read_bytes(path) if path.exists() else None
+    if old is not None and _version(old) != replacing:
+        raise ChangedOnDiskError(tr("{name} was changed by another program, so it was not overwritten.", name=path))
+    text = project_text(project)
+    if old is not None and b"\r\n" in old:
+        text = text.replace("\n", "\r\n")
+    data = text.encode()
+    if len(data) > MAX_FILE_BYTES:
+        message = tr(
+            "{name} was not saved: at over {mb} MB it could not be opened again. Move large values into files."
+        )
+        raise FileError(message.format(name=path, mb=MAX_FILE_BYTES >> 20))
+    write_atomically(path, data)
+    return _version(data)
+
+
+def _version(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

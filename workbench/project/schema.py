@@ -1,0 +1,158 @@
+"""The project file, format 1."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
+
+from workbench.core.answer import Answer
+from workbench.core.i18n import tr
+from workbench.core.layers import LAYERS, LONG_NAMES, Layer
+from workbench.core.params import Params
+from workbench.core.suggest import did_you_mean, nearest_or_all
+from workbench.project.base import Keyed, Node
+from workbench.project.blocks import Block, StoredBlocks, TextBlock
+
+FORMAT = 1
+MAIN_VARIANT = "main"
+DEFAULT_MODEL = "local/smollm2-360m"
+
+
+def _short_layer_names(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    layers = {}
+    for given, blocks in value.items():
+        layer = LONG_NAMES.get(given, given)
+        if layer not in LAYERS:
+            hint = did_you_mean(given, [*LAYERS, *LONG_NAMES]) or nearest_or_all(given, LAYERS)
+            raise ValueError(tr("“{name}” is not a layer.", name=given) + hint)
+        if layer in layers:
+            raise ValueError(tr("The layer “{name}” is given under both of its names.", name=layer))
+        layers[layer] = blocks
+    return layers
+
+
+def _usable_blocks(layers: dict[Layer, tuple[Block, ...]]) -> dict[Layer, tuple[Block, ...]]:
+    if not all(isinstance(block, TextBlock) for block in layers.get("prefix", ())):
+        raise ValueError(tr("The prefix layer takes only text blocks."))
+    ids = [block.id for blocks in layers.values() for block in blocks if block.id]
+    if len(set(ids)) < len(ids):
+        twice = next(name for name in ids if ids.count(name) > 1)
+        raise ValueError(tr("Two blocks have the id “{id}”. Remove it from one of them.", id=twice))
+    return layers
+
+
+Layers = Annotated[dict[Layer, StoredBlocks], BeforeValidator(_short_layer_names), AfterValidator(_usable_blocks)]
+
+
+def split_model(reference: str) -> tuple[str, str]:
+    connection, _, model = reference.partition("/")
+    if not connection or not model:
+        raise ValueError(
+            tr(
+                "“{name}” is not a model. Write CONNECTION/MODEL, such as {example}.",
+                name=reference,
+                example=DEFAULT_MODEL,
+            )
+        )
+    return connection, model
+
+
+def _model_reference(reference: str) -> str:
+    split_model(reference)
+    return reference
+
+
+class ModelEntry(Keyed):
+    """One output column."""
+
+    model: Annotated[str, AfterValidator(_model_reference)]
+    params: Params = Params.model_construct()
+    variant: str | None = None
+    mode: Literal["chat", "raw"] = "chat"
+    prefix: Literal["auto", "native", "emulated"] = "auto"
+
+
+StoredModelEntry = Annotated[
+    ModelEntry,
+    BeforeValidator(
+        lambda value: {"model": value} if isinstance(value, str) else value, json_schema_input_type=str | ModelEntry
+    ),
+]
+
+
+class Source(Node):
+    """Gives a variable its value from elsewhere."""
+
+    file: str | None = None
+    prompt: str | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.file is None) == (self.prompt is None):
+            raise ValueError(tr("A source needs either “file” or “prompt”."))
+        return self
+
+
+class Variant(Node):
+    layers: Layers = {}
+    blocks: dict[str, str | list[str] | dict[str, Any]] = Field({}, description="The fields to override, by block id.")
+    params: Params = Params.model_construct()
+    tools: list[Any] | None = None
+    output_schema: dict[str, Any] | None = None
+
+
+class Column(Node):
+    model: str
+    answers: tuple[Answer, ...] = Field((), description="Oldest first.")
+
+
+class Session(Node):
+    """What the user was looking at."""
+
+    preview: Literal["messages", "plain", "request"] = "messages"
+    markdown: StrictBool = False
+    columns: tuple[Column, ...] = ()
+
+
+_DEFAULT_PURPOSE: tuple[Block, ...] = (TextBlock.model_construct(text="{{ input }}"),)
+_DEFAULT_MODELS = (ModelEntry.model_construct(model=DEFAULT_MODEL),)
+
+
+class Project(Node):
+    schema_address: str | None = Field(None, alias="$schema")
+    format: Annotated[StrictInt, Field(ge=1, le=FORMAT)]
+    id: str | None = None
+    name: str = ""
+    description: str = ""
+    locale: str | None = Field(None, description="Chooses among the translations of text blocks.")
+    layers: Layers
+    variables: dict[str, Any] = {}
+    sources: dict[str, Source] = {}
+    params: Params = Params.model_construct()
+    models: tuple[StoredModelEntry, ...] = ()
+    variants: dict[str, Variant] = {}
+    tools: list[Any] = []
+    agent: dict[str, Any] | None = None
+    output_schema: dict[str, Any] | None = None
+    cases: str | list[Any] = []
+    checks: list[Any] = []
+    save_session: StrictBool = True
+    session: Session = Session.model_construct()
+
+    @classmethod
+    def blank(cls) -> Self:
+        return cls.model_validate({"format": FORMAT, "layers": {"system": ""}, "variables": {"input": ""}})
+
+    def blocks(self, layer: Layer) -> tuple[Block, ...]:
+        return self.layers.get(layer, _DEFAULT_PURPOSE if layer == "purpose" else ())
+
+    def all_blocks(self) -> Iterator[tuple[Layer, Block]]:
+        return ((layer, block) for layer in LAYERS for block in self.blocks(layer))
+
+    def find(self, key: str) -> tuple[Layer, Block] | None:
+        return next(((layer, block) for layer, block in self.all_blocks() if block.key == key), None)
+
+    def columns(self) -> tuple[ModelEntry, ...]:
+        return self.models or _DEFAULT_MODELS

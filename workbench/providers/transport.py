@@ -1,0 +1,158 @@
+"""HTTP. No other module imports the library, so its errors and habits stop here."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+import truststore
+from httpx_sse import EventSource
+from socksio import ProtocolError as SocksError
+
+from workbench.connections.proxies import Proxy, Route
+from workbench.core.errors import ProviderError
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
+
+MAX_REPLY_BYTES = 128 * 2**20
+_CONNECT_SECONDS = 20
+_DRAIN_SECONDS = 0.1
+
+
+class Reply:
+    def __init__(self, response: httpx.Response, chunks: AsyncIterator[bytes], start: bytes) -> None:
+        self.status = response.status_code
+        self.headers: Mapping[str, str] = response.headers
+        self._chunks, self._start = chunks, start.removeprefix(b"\xef\xbb\xbf")
+
+    @property
+    def is_event_stream(self) -> bool:
+        """Judged by the body, because servers mislabel theirs."""
+        return self._start.lstrip().startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
+
+    async def text(self) -> str:
+        return b"".join([self._start, *[chunk async for chunk in self._chunks]]).decode(errors="replace")
+
+    async def events(self) -> AsyncGenerator[str, None]:
+        """The data of each server-sent event."""
+        relabelled = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=self._body())
+        async with aclosing(EventSource(relabelled).aiter_sse()) as events:
+            async for event in events:
+                if event.data:
+                    yield event.data
+
+    async def _body(self) -> AsyncIterator[bytes]:
+        yield self._start
+        async for chunk in self._chunks:
+            yield chunk
+        yield b"\n\n"  # some servers leave their last event open
+
+
+class Transport:
+    """Serves one event loop. Each request in flight has a client to itself, which scales better than a shared pool."""
+
+    def __init__(self) -> None:
+        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._idle: dict[Proxy | None, list[httpx.AsyncClient]] = {}
+
+    @asynccontextmanager
+    async def open(
+        self, url: str, headers: Mapping[str, str], body: Any, route: Route, timeout: float
+    ) -> AsyncIterator[Reply]:
+        """POST `body` as JSON, or GET without one. `timeout` is the longest silence."""
+        idle = self._idle.setdefault(route.proxy, [])
+        client = idle.pop() if idle else self._new_client(route.proxy)
+        response = None
+        try:
+            request = client.build_request(
+                "GET" if body is None else "POST",
+                url,
+                headers=headers,
+                content=None if body is None else format_json(body, indent=None).encode(),
+                timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            )
+            async with asyncio.timeout(timeout):  # httpx would wait for a silent SOCKS server for ever
+                response = await client.send(request, stream=True)
+            async with aclosing(_bounded(response)) as chunks:
+                yield Reply(response, chunks, await _first_bytes(chunks))
+                await _drain(chunks)
+        except (httpx.HTTPError, httpx.InvalidURL, SocksError, OSError) as error:
+            raise _translated(error, url, route, timeout, answering=response is not None) from error
+        finally:
+            idle.append(client)
+            if response is not None:
+                await response.aclose()
+
+    async def aclose(self) -> None:
+        idle, self._idle = self._idle, {}
+        for client in (client for clients in idle.values() for client in clients):
+            await client.aclose()
+
+    def _new_client(self, proxy: Proxy | None) -> httpx.AsyncClient:
+        through = None
+        if proxy:
+            tls = self._tls if proxy.url.startswith("https") else None
+            through = httpx.Proxy(proxy.url, auth=(proxy.user, proxy.password) if proxy.user else None, ssl_context=tls)
+        # A redirect could carry the key to another host.
+        return httpx.AsyncClient(verify=self._tls, proxy=through, trust_env=False, follow_redirects=False)
+
+
+async def _bounded(response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    size = 0
+    async for chunk in response.aiter_bytes():
+        size += len(chunk)
+        if size > MAX_REPLY_BYTES:
+            raise ProviderError("stream_error", tr("The reply was cut off at {mb} MB.", mb=MAX_REPLY_BYTES >> 20))
+        yield chunk
+
+
+async def _first_bytes(chunks: AsyncIterator[bytes]) -> bytes:
+    """Enough of the body to tell what kind it is."""
+    start = b""
+    async for chunk in chunks:
+        start = (start + chunk).lstrip()
+        if len(start) >= 10:
+            break
+    return start
+
+
+async def _drain(chunks: AsyncIterator[bytes]) -> None:
+    """A connection can be used again only if its reply was read to the end."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            async for _ in chunks:
+                pass
+
+
+def _translated(error: Exception, url: str, route: Route, timeout: float, *, answering: bool) -> ProviderError:
+    host, cause = urlsplit(url).netloc, _root_cause(error)
+    connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+    if isinstance(cause, ssl.SSLError):
+        return ProviderError(
+            "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=cause)
+        )
+    reason = tr("the connection was refused") if isinstance(cause, ConnectionRefusedError) else str(cause).rstrip(".")
+    reason = reason or type(error).__name__
+    if route.proxy and (connecting or isinstance(error, httpx.ProxyError | SocksError)):
+        message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)
+        return ProviderError("proxy", message)
+    if isinstance(error, httpx.TimeoutException | TimeoutError) and not connecting:
+        return ProviderError("timeout", tr("{host} was silent for {seconds:g} seconds.", host=host, seconds=timeout))
+    if answering:
+        return ProviderError("stream_error", tr("The answer broke off: {reason}.", reason=reason), passing=True)
+    message = tr("{host} could not be reached: {reason}.", host=host, reason=reason)
+    if isinstance(cause, ConnectionRefusedError):
+        message += " " + tr("Is the server running?")
+    return ProviderError("network", message, passing=isinstance(error, httpx.ReadError | httpx.RemoteProtocolError))
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    while not isinstance(error, ssl.SSLError):
+        deeper = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+        if deeper is None or isinstance(deeper, asyncio.CancelledError | ssl.SSLWantReadError):
+            break
+        error = deeper
+    return error

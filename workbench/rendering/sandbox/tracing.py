@@ -1,0 +1,87 @@
+"""Makes a template's output say which line and variable each piece came from, without changing it."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from jinja2 import Undefined, nodes, pass_context
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.runtime import Context
+
+from workbench.rendering.outcome import Use
+
+TRACE_FILTER = "__trace"
+
+# Their output is captured and may be measured or transformed, so it is traced only as a whole.
+_CAPTURING = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
+
+
+class Traced(str):
+    kind: Literal["literal", "value", "missing"]
+    line: int | None
+    variable: str | None
+
+    def __str__(self) -> str:
+        return self  # Jinja2 calls str() on what it prints
+
+
+@pass_context  # which keeps Jinja2 from calling it while compiling
+def trace(_: Context, value: Any, line: int | None, variable: str | None) -> Traced:
+    piece = Traced(value)
+    piece.kind = "literal" if variable is None else "missing" if isinstance(value, Undefined) and piece else "value"
+    piece.line, piece.variable = line, variable
+    return piece
+
+
+def add_tracing(node: nodes.Node, *, with_lines: bool) -> None:
+    """An included file is traced without lines, as its own are not those of the block."""
+    if isinstance(node, nodes.Output):
+        node.nodes = [_traced(child, child.lineno if with_lines else None) for child in node.nodes]
+    elif isinstance(node, nodes.Stmt | nodes.Template) and not isinstance(node, _CAPTURING):
+        for child in node.iter_child_nodes():
+            add_tracing(child, with_lines=with_lines)
+
+
+def _traced(expression: nodes.Expr, line: int | None) -> nodes.Expr:
+    variable = next((name.name for name in _names(expression)), None)
+    arguments = [nodes.Const(line), nodes.Const(variable)]
+    return nodes.Filter(expression, TRACE_FILTER, arguments, [], None, None, lineno=expression.lineno)
+
+
+def _names(node: nodes.Node) -> Iterator[nodes.Name]:
+    return iter([node]) if isinstance(node, nodes.Name) else node.find_all(nodes.Name)
+
+
+class NoticingGenerator(CodeGenerator):
+    """Notes the names that a template looks up while it is compiled; `jinja2.meta` would compile it a second time."""
+
+    looked_up: frozenset[str] = frozenset()
+
+    def enter_frame(self, frame: Frame) -> None:
+        super().enter_frame(frame)
+        self.looked_up |= {name for action, name in frame.symbols.loads.values() if action == "resolve" and name}
+
+
+def name_uses(tree: nodes.Template) -> dict[str, Use]:
+    """The names that a template reads, its own included, in the order in which they first appear."""
+    uses: dict[str, set[Use]] = {}
+    for name, use in _uses(tree):
+        uses.setdefault(name, set()).add(use)
+    return {name: "data" if "data" in all_ else "text" if "text" in all_ else "flag" for name, all_ in uses.items()}
+
+
+def _uses(parent: nodes.Node, *, called: bool = False) -> Iterator[tuple[str, Use]]:
+    for child in parent.iter_child_nodes():
+        if not isinstance(child, nodes.Name):
+            yield from _uses(child, called=isinstance(parent, nodes.Call) and parent.node is child)
+        elif child.ctx == "load":
+            yield child.name, "text" if called else _use(parent, child)
+
+
+def _use(parent: nodes.Node, name: nodes.Name) -> Use:
+    if getattr(parent, "test", None) is name or isinstance(parent, nodes.Not | nodes.And):
+        return "flag"
+    if getattr(parent, "iter", None) is name or (
+        isinstance(parent, nodes.Getattr | nodes.Getitem) and parent.node is name
+    ):
+        return "data"
+    return "data" if isinstance(parent, nodes.Filter) and parent.name in ("join", "tojson", "map") else "text"

@@ -1,0 +1,41 @@
+"""The worker process. It keeps the variables' values, so that large ones cross the pipe only once."""
+
+import faulthandler
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from workbench.core.child import read_message, write_message
+from workbench.rendering.outcome import MEMORY_LIMIT_BYTES, TIME_LIMIT_SECONDS
+from workbench.rendering.sandbox.fstring import render_fstring
+from workbench.rendering.sandbox.jinja import render_jinja
+
+
+def _limit_memory() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES, MEMORY_LIMIT_BYTES))
+
+
+def main() -> None:
+    _limit_memory()
+    values: dict[str, Any] = {}
+    with Path(os.devnull).open("w") as nowhere:
+        while (job := read_message(sys.stdin.buffer)) is not None:
+            values = {name: job["changed"][name] if name in job["changed"] else values[name] for name in job["names"]}
+            # This watchdog needs no interpreter lock, so it also ends one endless operation, and an orphan.
+            faulthandler.dump_traceback_later(TIME_LIMIT_SECONDS, exit=True, file=nowhere)
+            if job["engine"] == "fstring":
+                outcome = render_fstring(job["source"], values)
+            else:
+                outcome = render_jinja(job["source"], values, Path(job["folder"]))
+            faulthandler.cancel_dump_traceback_later()
+            write_message(sys.stdout.buffer, outcome)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Renders the template of one block, and never comes back empty-handed."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from workbench.project.blocks import Engine
+from workbench.rendering.outcome import Outcome, Piece, Use
+from workbench.rendering.workers import RenderWorkers
+
+_HAS_TAGS = {"jinja2": re.compile(r"\{[{%#]"), "fstring": re.compile("[{}]")}
+_SIMPLE_FIELD = {
+    "jinja2": re.compile(r"\{\{-?[ \t]*([^\W\d]\w*)[ \t]*-?\}\}"),
+    "fstring": re.compile(r"(?<!\{)\{([^\W\d]\w*)\}"),
+}
+_WHOLE_TAG = {"jinja2": re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL), "fstring": re.compile(r"\{\w+[^{}]*\}")}
+_MOST_REMEMBERED = 128
+
+
+class Templates:
+    """With `remember`, an unchanged block is not rendered again, which suits the live preview."""
+
+    def __init__(self, workers: RenderWorkers, *, remember: bool = False) -> None:
+        self._workers = workers
+        self._remember = remember
+        self._known: dict[tuple[Engine, str], tuple[Mapping[str, Any], Outcome]] = {}
+
+    def render(self, engine: Engine, source: str, values: Mapping[str, Any], folder: Path) -> Outcome:
+        if engine == "static" or not _HAS_TAGS[engine].search(source):
+            return {"pieces": [Piece(source, "literal", 1, None)], "faults": [], "variables": {}, "files": []}
+        old_values, outcome = self._known.pop((engine, source), ({}, None))
+        if outcome is None or not _still_holds(outcome, old_values, values):
+            outcome = self._workers.render(engine, source, values, folder)
+        if self._remember:
+            self._known[engine, source] = values, outcome
+            if len(self._known) > _MOST_REMEMBERED:
+                del self._known[next(iter(self._known))]
+        return outcome if outcome["pieces"] is not None else _best_effort(outcome, engine, source, values)
+
+
+def _still_holds(outcome: Outcome, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    # A template that failed may not have told which variables it reads.
+    names = old.keys() | new.keys() if outcome["pieces"] is None else outcome["variables"].keys()
+    return not outcome["files"] and all(old.get(name) is new.get(name) for name in names)
+
+
+def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[str, Any]) -> Outcome:
+    """Shows a template that failed as its source, with the plain fields filled in."""
+    pieces: list[Piece] = []
+    variables: dict[str, Use] = dict(outcome["variables"])
+    faulty = {fault["line"] for fault in outcome["faults"]}
+    for number, line in enumerate(re.findall(r".*\n|.+", source), 1):
+        for index, text in enumerate(_SIMPLE_FIELD[engine].split(line)):
+            if index % 2 == 0:
+                pieces.append(Piece(text, "broken" if number in faulty else "literal", number, None))
+                continue
+            # An unknown name may belong to a loop, so only known ones count.
+            known = text in values
+            pieces.append(
+                Piece(str(values[text]) if known else f"‹{text}›", "value" if known else "missing", number, text)
+            )
+    for name in re.findall(r"\w+", " ".join(_WHOLE_TAG[engine].findall(source))):
+        if name in values:
+            variables.setdefault(name, "text")
+    return {**outcome, "pieces": pieces, "variables": variables}
+
+
+def rename_variable(engine: Engine, source: str, old: str, new: str) -> str:
+    """Renames it inside tags only, and there not in a string, a filter or a field of another value."""
+    if engine == "static":
+        return source
+    word = re.compile(rf"""(?:"[^"]*"|'[^']*'|[.|]\s*\w+)|\b({re.escape(old)})\b""")
+    return _WHOLE_TAG[engine].sub(lambda tag: word.sub(lambda found: new if found[1] else found[0], tag[0]), source)

@@ -1,0 +1,54 @@
+"""Gathers the values of a project's variables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from workbench.core.encodings import Decoded, read_project_text
+from workbench.core.errors import FileError
+from workbench.core.files import path_inside
+from workbench.core.i18n import tr
+from workbench.project.schema import Project
+
+
+@dataclass(slots=True)
+class Values:
+    known: dict[str, Any]
+    unreadable: dict[str, str] = field(default_factory=dict)  # why a variable's source gave nothing
+    notes: list[str] = field(default_factory=list)
+
+
+def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> Values:
+    """`given` wins over a source, and a source over the project's own value. Null is no value."""
+    values = Values(dict(project.variables))
+    for name, source in project.sources.items():
+        if name in given:
+            continue
+        values.known.pop(name, None)
+        if source.file is None:
+            values.unreadable[name] = tr("This version cannot take a value from another prompt.")
+            continue
+        try:
+            values.known[name], warning = _read(folder, source.file)
+            values.notes.extend(filter(None, [warning]))
+        except FileError as error:
+            values.unreadable[name] = error.message if source.file else tr("No file is chosen.")
+    values.known = {name: value for name, value in {**values.known, **given}.items() if value is not None}
+    return values
+
+
+def _read(folder: Path, name: str) -> Decoded:
+    path = path_inside(folder, name)
+    try:
+        status = path.stat()
+    except OSError:
+        return read_project_text(folder, name)
+    return _read_version(folder, name, (path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+@lru_cache(maxsize=16)
+def _read_version(folder: Path, name: str, _version: object) -> Decoded:
+    """An unchanged file gives the same object, which spares the worker a second copy."""
+    return read_project_text(folder, name)
