@@ -18,12 +18,8 @@ from workbench.providers.embedded.worker.preparation import downloading_message,
 if TYPE_CHECKING:
     from workbench.providers.embedded.worker.generation import ChatModel
 
-# The libraries read these when they are imported.
-_NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-
 
 def main(folder: str, name: str) -> None:
-    os.environ.update(_NO_TELEMETRY)
     parent = Parent(name)
     try:
         model = _load(ModelStore(Path(folder), embedded_models()[name]), parent)

@@ -1,8 +1,8 @@
 """Token healing: lets the model choose again the token in which a prefix ends.
 
-A space usually belongs to the next word's token, and a line break to that of the indent. A prefix that ends in one
-would give the model a sequence that it has hardly ever seen. So that token is taken off the prompt, and the answer
-is made to begin with the same text.
+A space usually belongs to the next word's token, and a line break to that of the indent. A prefix that ends in one,
+or inside a word, would give the model a sequence that it has hardly ever seen. So the last token is taken off the
+prompt, and the answer is made to begin with the same text.
 """
 
 import numpy as np
@@ -17,9 +17,9 @@ class Healer:
         self._texts = [tokenizer.decode([token]) for token in range(tokenizer.get_vocab_size())]
 
     def loose_end(self, last_token: int) -> str:
-        """The token's text if it should be chosen again, or else nothing."""
+        """The text to choose again. Beyond ASCII a token may hold part of a character, and is left as it is."""
         text = self._texts[last_token]
-        return text if text.isascii() and not text[-1:].isalnum() else ""
+        return text if text.isascii() else ""
 
     def restricted(self, logits: Floats, owed: str) -> Floats:
         """Rules out the tokens that disagree with the text that is still owed."""

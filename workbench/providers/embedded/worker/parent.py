@@ -3,7 +3,6 @@
 import os
 import queue
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -34,8 +33,8 @@ class Parent:
         self._queue: queue.SimpleQueue[Call] = queue.SimpleQueue()
         self._open: dict[int, Call] = {}  # the first is being answered
         self._serving = False
-        self._last_bar: tuple[int | None, str] | None = None
-        self._last_bar_at = 0.0
+        self._bar: tuple[int | None, str] | None = None  # the call and the message of the bar that is filling
+        self._held: dict[str, Any] | None = None  # its newest state, not yet sent
         threading.Thread(target=self._listen, daemon=True).start()
 
     def calls(self) -> Iterator[Call]:
@@ -77,21 +76,29 @@ class Parent:
             call.cancelled.set()
 
     def _send(self, number: int | None, event: wire.Event) -> None:
+        """A bar's first state is sent at once, and its later ones only as often as the eye can use."""
         with self._lock:
-            if isinstance(event, Progress) and event.total and not self._is_due(number, event):
-                return
-            try:
-                write_message(self._output, wire.encode(number, event))
-            except OSError:
-                os._exit(0)
+            bar = (number, event.message) if isinstance(event, Progress) and event.total else None
+            if bar and bar == self._bar:
+                if self._held is None:
+                    threading.Timer(_PROGRESS_INTERVAL, self._send_held).start()
+                self._held = wire.encode(number, event)
+            else:
+                self._send_held()
+                self._bar = bar
+                self._write(wire.encode(number, event))
 
-    def _is_due(self, number: int | None, progress: Progress) -> bool:
-        """A bar's first and last states always show, and those between only as often as the eye can use."""
-        bar, now = (number, progress.message), time.monotonic()
-        if bar == self._last_bar and progress.done != progress.total and now - self._last_bar_at < _PROGRESS_INTERVAL:
-            return False
-        self._last_bar, self._last_bar_at = bar, now
-        return True
+    def _send_held(self) -> None:
+        with self._lock:
+            if self._held:
+                self._write(self._held)
+                self._held = None
+
+    def _write(self, message: dict[str, Any]) -> None:
+        try:
+            write_message(self._output, message)
+        except OSError:
+            os._exit(0)
 
 
 def _take_over(descriptor: int, mode: str) -> IO[bytes]:
