@@ -7,7 +7,7 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
-pytest_plugins = ["tests.support.outside"]
+pytest_plugins = ["tests.support.models", "tests.support.outside"]
 
 _PRIVATE_ENDINGS = ("_API_KEY", "_API_TOKEN", "_PROXY")
 

@@ -62,6 +62,7 @@ def prepare(composition: Composition, connection: Connection, provider: Provider
     request = provider.build(
         Question(connection, split_model(entry.model)[1], prompt.messages, prompt.prefix_text, params)
     )
+    notes += request.notes
     if params.extra:
         replaced = [
             name for name, value in params.extra.items() if name in request.body and not isinstance(value, dict)

@@ -123,7 +123,7 @@ class Assembler:
             ),
             finish=finish.reason,
             usage=TokenUsage(input_tokens=self._usage.input_tokens, output_tokens=self._usage.output_tokens),
-            notes=tuple(map(_mended, self._notes)),
+            notes=tuple(dict.fromkeys(map(_mended, self._notes))),
             error=Failure(**finish.error.as_json()) if finish.error else None,
             prefix_length=len(self.prefix),
             timing=Timing(first_token=self.first_token_after, last_token=self._last_token_after),

@@ -1,7 +1,7 @@
 """What all parts of a project have in common."""
 
 import secrets
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr
 
@@ -38,3 +38,8 @@ class Keyed(Node):
     @property
     def key(self) -> str:
         return self._key
+
+    def with_key(self, key: str) -> Self:
+        copy = self.model_copy()
+        copy._key = key
+        return copy

@@ -73,6 +73,13 @@ class ExamplesBlock(_LabelledBlock):
     written_as: Literal["messages", "text"] = Field("messages", alias="as")
     select: Any = None
 
+    def with_cell(self, row: int, side: str, text: str) -> Self:
+        """The row after the last is a new example."""
+        old = self.examples[row] if row < len(self.examples) else Example(input="", output="")
+        return self.edited(
+            examples=(*self.examples[:row], old.model_copy(update={side: text}), *self.examples[row + 1 :])
+        )
+
 
 class HistoryBlock(_LabelledBlock):
     history: str = Field(description="The variable that holds the messages.")

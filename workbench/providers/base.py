@@ -28,6 +28,7 @@ class Request:
     url: str
     body: Mapping[str, Any]
     timeout: float
+    notes: tuple[str, ...] = ()  # what the provider adapts
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,17 @@
 """The embedded model, offered as a provider like any other."""
 
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 
 from workbench.connections.connection import Access
 from workbench.core.chunks import Chunk
+from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
 from workbench.core.params import DEFAULT_TIMEOUT
 from workbench.providers.base import ModelInfo, Question, Request
-from workbench.providers.embedded.catalogue import embedded_models
+from workbench.providers.embedded.catalogue import embedded_models, size_text
 from workbench.providers.embedded.engine import EmbeddedEngine
+from workbench.providers.embedded.request import read_request
 from workbench.providers.openai_chat import chat_body
 
 
@@ -17,7 +20,12 @@ class LocalModels:
         self._engine = engine
 
     def build(self, question: Question) -> Request:
-        return Request(f"embedded:{question.model}", chat_body(question), DEFAULT_TIMEOUT)
+        body, model = chat_body(question), embedded_models().get(question.model)
+        notes = []
+        if model and body["messages"]:
+            with suppress(ProviderError):  # sending the request reports it
+                notes = read_request(body, model)[1]
+        return Request(f"embedded:{question.model}", body, DEFAULT_TIMEOUT, tuple(notes))
 
     def headers(self, key: str) -> dict[str, str]:
         return {}
@@ -39,4 +47,4 @@ class LocalModels:
         model = embedded_models().get(name)
         if model is None or self._engine.is_downloaded(name):
             return None
-        return tr("{size:,} MB download on first use", size=round(model.download_bytes / 1e6))
+        return tr("{size} download on first use", size=size_text(model.download_bytes))

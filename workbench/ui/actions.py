@@ -1,0 +1,219 @@
+"""Every action of the window, declared once. Menus, shortcuts and the command palette are made from this."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence, QUndoStack
+from PySide6.QtWidgets import QMenu
+
+from workbench.core.i18n import tr
+from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.ui.author.answers.columns import MOST_COLUMNS
+from workbench.ui.author.editor.block_commands import BlockCommands
+from workbench.ui.connections.dialog import edit_connections
+from workbench.ui.help import show_about, show_layer_guide
+from workbench.ui.keys import RUN_KEYS
+from workbench.ui.palette import show_palette
+
+if TYPE_CHECKING:
+    from workbench.ui.window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: str
+    text: str
+    do: Callable[[], object]  # may return a coroutine, which is then run
+    keys: Sequence[str | Key] = ()
+    enabled: Callable[[], bool] | None = None
+    checked: Callable[[], bool] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Submenu:
+    """Its items are made each time it opens."""
+
+    text: str
+    fill: Callable[[QMenu], None]
+
+
+Item = Action | Submenu | None  # None is a separator
+
+
+def _file_menu(window: "MainWindow") -> list[Item]:
+    files, workspace = window.files, window.workspace
+    return [
+        Action("new", tr("New"), workspace.new, [Key.New]),
+        Action("examples", tr("New from an example…"), files.open_example, ["Ctrl+Shift+N"]),
+        Action("open", tr("Open…"), files.open, [Key.Open]),
+        Submenu(tr("Open recent"), window.fill_recent_menu),
+        None,
+        Action("save", tr("Save"), lambda: files.save(workspace.current), [Key.Save]),
+        Action("save_as", tr("Save as…"), lambda: files.save_as(workspace.current), ["Ctrl+Shift+S"]),
+        Action("details", tr("Project details…"), lambda: files.edit_details(workspace.current)),
+        None,
+        Action("close", tr("Close project"), lambda: files.close(workspace.current), ["Ctrl+W"]),
+        Action("quit", tr("Quit"), window.close, ["Ctrl+Q"]),
+    ]
+
+
+def _edit_menu(window: "MainWindow") -> list[Item]:
+    def on_block(name: str, text: str, command: Callable[[BlockCommands, str], None], keys: str) -> Action:
+        def do() -> None:
+            command(window.author.layers.commands, window.author.layers.active or "")
+
+        return Action(name, text, do, [keys], lambda: window.author.layers.active is not None)
+
+    def history() -> QUndoStack:
+        return window.workspace.current.document.undo_stack
+
+    return [
+        Action("undo", tr("Undo"), lambda: history().undo(), [Key.Undo], lambda: history().canUndo()),
+        Action("redo", tr("Redo"), lambda: history().redo(), ["Ctrl+Shift+Z", "Ctrl+Y"], lambda: history().canRedo()),
+        None,
+        Action("find", tr("Find…"), lambda: window.author.find_bar.begin(), [Key.Find]),
+        Action("replace", tr("Replace…"), lambda: window.author.find_bar.begin(replacing=True), ["Ctrl+H"]),
+        Action("find_next", tr("Find next"), lambda: window.author.find_bar.step(1), ["F3"]),
+        Action("find_previous", tr("Find previous"), lambda: window.author.find_bar.step(-1), ["Shift+F3"]),
+        None,
+        on_block("add_block", tr("Add a text block below"), BlockCommands.add_below, "Ctrl+Shift+B"),
+        on_block("block_up", tr("Move block up"), partial(BlockCommands.shift, by=-1), "Ctrl+Alt+Up"),
+        on_block("block_down", tr("Move block down"), partial(BlockCommands.shift, by=1), "Ctrl+Alt+Down"),
+        on_block("switch_block", tr("Switch block on or off"), BlockCommands.switch, "Ctrl+/"),
+    ]
+
+
+def _view_menu(window: "MainWindow") -> list[Item]:
+    def go_to(layer: Layer) -> None:
+        window.author.focus_layer(layer, add=True)
+
+    def preview(view: str, text: str, keys: str) -> Action:
+        def is_shown() -> bool:
+            return window.workspace.current.document.session.preview == view
+
+        return Action(view, text, lambda: window.author.preview.choose_view(view), [keys], checked=is_shown)
+
+    def theme(choice: str, text: str) -> Action:
+        return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
+
+    def is_markdown() -> bool:
+        return window.workspace.current.document.session.markdown
+
+    def flip_markdown() -> None:
+        window.workspace.current.document.set_view(markdown=not is_markdown())
+
+    return [
+        Action("palette", tr("Command palette…"), lambda: show_palette(window, window.commands.actions), ["Ctrl+K"]),
+        None,
+        *(
+            Action(layer, tr("Go to {layer}", layer=layer_title(layer)), partial(go_to, layer), [f"Ctrl+{number}"])
+            for number, layer in enumerate(LAYERS, 1)
+        ),
+        Action("variables", tr("Go to the variables"), lambda: window.author.focus_variables(), ["Ctrl+8"]),
+        Action("problem", tr("Go to the first problem"), lambda: window.author.go_to_first_obstacle(), ["F8"]),
+        None,
+        preview("messages", tr("Preview as messages"), "Alt+1"),
+        preview("plain", tr("Preview as plain text"), "Alt+2"),
+        preview("request", tr("Preview the request"), "Alt+3"),
+        Action("markdown", tr("Answers as Markdown"), flip_markdown, checked=is_markdown),
+        Action(
+            "zoom",
+            tr("Fill the window with this pane"),
+            lambda: window.author.zoom.toggle(),
+            ["Ctrl+Shift+M"],
+            checked=lambda: window.author.zoom.is_on,
+        ),
+        None,
+        Action("next_project", tr("Next project"), partial(window.workspace.step, 1), ["Ctrl+PgDown", "Ctrl+Tab"]),
+        Action("previous_project", tr("Previous project"), partial(window.workspace.step, -1), ["Ctrl+PgUp"]),
+        None,
+        theme("system", tr("Theme of the system")),
+        theme("light", tr("Light theme")),
+        theme("dark", tr("Dark theme")),
+    ]
+
+
+def _run_menu(window: "MainWindow") -> list[Item]:
+    def has_curl() -> bool:
+        return window.author.preview.curl_call is not None
+
+    return [
+        Action("run", tr("Run"), lambda: window.author.run(), RUN_KEYS),
+        Action("stop", tr("Stop"), lambda: window.author.stop(), ["Esc"], lambda: window.author.answers.is_running),
+        None,
+        Action("parameters", tr("Parameters…"), lambda: window.author.toggle_parameters(), ["Ctrl+Shift+P"]),
+        Action("curl", tr("Copy as curl"), lambda: window.author.preview.copy_as_curl(), enabled=has_curl),
+    ]
+
+
+def _models_menu(window: "MainWindow") -> list[Item]:
+    def has_room() -> bool:
+        return len(window.author.answers.columns) < MOST_COLUMNS
+
+    def change_first() -> None:
+        next(iter(window.author.answers.columns.values())).choose_model()
+
+    return [
+        Action("model", tr("Change the first model…"), change_first),
+        Action("add_model", tr("Add a model…"), lambda: window.author.answers.add_column(), enabled=has_room),
+        None,
+        Action("connections", tr("Connections…"), partial(edit_connections, window.context, window), ["Ctrl+,"]),
+    ]
+
+
+def _help_menu(window: "MainWindow") -> list[Item]:
+    return [
+        Action("guide", tr("The seven layers"), partial(show_layer_guide, window), ["F1"]),
+        Action("about", tr("About"), partial(show_about, window)),
+    ]
+
+
+class Commands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self._declared: list[Action] = []
+        self.actions: dict[str, QAction] = {}
+        menus = {
+            tr("&File"): _file_menu,
+            tr("&Edit"): _edit_menu,
+            tr("&View"): _view_menu,
+            tr("&Run"): _run_menu,
+            tr("&Models"): _models_menu,
+            tr("&Help"): _help_menu,
+        }
+        for title, items in menus.items():
+            menu = window.menuBar().addMenu(title)
+            menu.aboutToShow.connect(self.refresh)
+            for item in items(window):
+                self._add(menu, item)
+
+    def refresh(self) -> None:
+        for declared in self._declared:
+            if declared.enabled:
+                self.actions[declared.id].setEnabled(declared.enabled())
+            if declared.checked:
+                self.actions[declared.id].setChecked(declared.checked())
+
+    def _add(self, menu: QMenu, item: Item) -> None:
+        if item is None:
+            menu.addSeparator()
+        elif isinstance(item, Submenu):
+            submenu = menu.addMenu(item.text)
+            submenu.aboutToShow.connect(partial(item.fill, submenu))
+        else:
+            action = self.actions[item.id] = menu.addAction(item.text)
+            action.setShortcuts([QKeySequence(keys) for keys in item.keys])
+            action.setCheckable(item.checked is not None)
+            action.triggered.connect(lambda: self._do(item))
+            self._declared.append(item)
+
+    def _do(self, action: Action) -> None:
+        result = action.do()
+        if inspect.iscoroutine(result):
+            self._window.tasks.start(result)
+        self.refresh()

@@ -1,0 +1,1 @@
+"""The Author view: layers, preview, variables and answers."""

@@ -1,0 +1,160 @@
+"""The middle of a column: an answer, its progress, or why there is none."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from workbench.core.answer import Answer
+from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
+from workbench.core.diff import diff
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
+from workbench.ui.widgets.controls import STRETCH, button, column, discard, holding, label, named, row, scrolling
+from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN, MarkdownView
+from workbench.ui.widgets.notice import Link, Notice
+from workbench.ui.widgets.styled_text import Piece, StyledText
+
+_ENOUGH_TO_GUESS = 60
+
+
+class AnswerBody(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self.notes = StyledText(tr("Answer")), Notice()
+        self.markdown: MarkdownView | None = None
+        self._highlighter, self._start = CodeHighlighter(self.text.document()), ""
+        self.reasoning = StyledText(tr("Reasoning"))
+        self.fold = button("", self._show_fold, "quiet")
+        self.fold.setCheckable(True)
+        self._fold_row = holding(row(self.fold, STRETCH))
+        self.title, self.message = label(role="failure", wrap=True), label(role="hint", wrap=True)
+        self.bar = named(QProgressBar(textVisible=False, maximum=1000), tr("Progress"))
+        self._remedies = row(STRETCH)
+        self._status = scrolling(
+            column(self.title, self.message, self.bar, self._remedies, STRETCH, margins=(4, 4, 4, 0), spacing=8)
+        )
+        self._status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._status.setMinimumHeight(24)
+        parts = (self._fold_row, self.reasoning, self.text, self._status, self.notes)
+        self._column = column(*parts, margins=(PADDING - 4, 4, PADDING - 4, 6), spacing=2)
+        self.setLayout(self._column)
+
+    def show_hint(self, hint: str) -> None:
+        self._clear()
+        self._show_status(hint)
+
+    def show_progress(self, progress: Progress) -> None:
+        share = progress.done / progress.total if progress.total and progress.done is not None else None
+        self._show_status(progress.message + ("" if share is None else f" {share:.0%}"))
+        self.bar.setVisible(share is not None)
+        self.bar.setValue(round((share or 0) * self.bar.maximum()))
+
+    def append(self, chunks: Sequence[Prefix | TextDelta | ReasoningDelta]) -> None:
+        self._status.hide()
+        self.text.show()
+        for kind, same in groupby(chunks, type):
+            text = "".join(chunk.text for chunk in same)
+            if kind is ReasoningDelta:
+                self.reasoning.append_pieces([Piece(text, "quiet")])
+                self._show_fold()
+                continue
+            if len(self._start) < _ENOUGH_TO_GUESS:
+                self._start += text
+                self._highlighter.set_language(guess_language(self._start))
+            self.text.append_pieces([Piece(text, tint="prefix" if kind is Prefix else None)])
+
+    def show_answer(
+        self, answer: Answer, *, against: Answer | None, as_markdown: bool, remedies: Sequence[Link]
+    ) -> None:
+        self.reasoning.set_pieces([Piece(answer.reasoning, "quiet")])
+        self._show_fold()
+        self._highlighter.set_language("" if against else guess_language(answer.text))
+        self.text.set_pieces(_differences(against, answer) if against else _pieces(answer))
+        as_markdown = as_markdown and not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
+        self._show_markdown(answer.text if as_markdown else None)
+        has_text = bool(answer.text or answer.tool_calls)
+        self.text.setVisible(has_text and not as_markdown)
+        notes = [
+            *answer.notes,
+            *([tr("The answer is the same as the one before.")] if against and against.text == answer.text else []),
+        ]
+        if answer.error and not has_text:
+            self._show_status(answer.error.message, _failure_title(answer.error.kind), remedies)
+            self.notes.say("")
+        elif answer.error:
+            self._status.hide()
+            self.notes.say(f"{_failure_title(answer.error.kind)}. {answer.error.message}", "danger", remedies[-1:])
+        else:
+            self._show_status("" if has_text else tr("The model wrote nothing."))
+            self.notes.say(
+                "\n".join(notes), "plain" if answer.finish in ("stop", "tool_calls", "cancelled") else "warning"
+            )
+
+    def _clear(self) -> None:
+        self._start = ""
+        self.text.set_pieces([])
+        self.reasoning.set_pieces([])
+        self.text.hide()
+        self.notes.say("")
+        self._show_fold()
+        self._show_markdown(None)
+
+    def _show_status(self, message: str, title: str = "", remedies: Sequence[Link] = ()) -> None:
+        self.title.setText(title)
+        self.title.setVisible(bool(title))
+        self.message.setText(message)
+        self.bar.hide()
+        while (item := self._remedies.itemAt(0)) and (old := item.widget()):
+            self._remedies.removeWidget(old)
+            discard(old)
+        for index, remedy in enumerate(remedies):
+            self._remedies.insertWidget(index, button(*remedy))
+        self._status.setVisible(bool(message))
+
+    def _show_fold(self) -> None:
+        has_reasoning = not self.reasoning.document().isEmpty()
+        self.fold.setText(("▾ " if self.fold.isChecked() else "▸ ") + tr("Reasoning"))
+        self._fold_row.setVisible(has_reasoning)
+        self.reasoning.setVisible(has_reasoning and self.fold.isChecked())
+
+    def _show_markdown(self, markdown: str | None) -> None:
+        if markdown is not None:
+            if self.markdown is None:
+                self.markdown = MarkdownView()
+                self._column.insertWidget(self._column.indexOf(self.text), self.markdown)
+            self.markdown.set_markdown(markdown)
+        if self.markdown is not None:
+            self.markdown.setVisible(markdown is not None)
+
+
+def _pieces(answer: Answer) -> list[Piece]:
+    pieces = [Piece(answer.text[: answer.prefix_length], tint="prefix"), Piece(answer.text[answer.prefix_length :])]
+    for index, call in enumerate(answer.tool_calls):
+        written = f"{call.name}({format_json(call.arguments, indent=None)})"
+        pieces.append(Piece(f"\n{written}" if index or answer.text else written, "quiet"))
+    return pieces
+
+
+def _differences(old: Answer, new: Answer) -> list[Piece]:
+    return [
+        Piece(text, "plain" if change == "same" else change, copied="" if change == "deleted" else None)
+        for change, text in diff(old.text, new.text)
+    ]
+
+
+def _failure_title(kind: str) -> str:
+    return {
+        "auth": tr("The key is missing or was refused"),
+        "model_not_found": tr("There is no such model"),
+        "context_too_large": tr("The prompt is too long for this model"),
+        "rate_limit": tr("Too many requests"),
+        "quota": tr("The account's quota is used up"),
+        "overloaded": tr("The server failed or is overloaded"),
+        "timeout": tr("The server went silent"),
+        "network": tr("The server cannot be reached"),
+        "proxy": tr("The proxy failed"),
+        "stream_error": tr("The answer broke off"),
+    }.get(kind, tr("The request cannot be answered"))

@@ -1,0 +1,99 @@
+"""The row of output columns, one for each of the project's models."""
+
+import asyncio
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.core.i18n import tr
+from workbench.project import edits
+from workbench.ui.author.answers.column import AnswerColumn
+from workbench.ui.author.live import Snapshot
+from workbench.ui.connections.model_picker import pick_model
+from workbench.ui.context import Context
+from workbench.ui.projects.document import Document
+from workbench.ui.tasks import Tasks
+from workbench.ui.theme.theme import GAP
+from workbench.ui.widgets.controls import button, discard, row, scrolling
+
+MOST_COLUMNS = 8
+_FLUSH_MS = 33
+
+
+class AnswerColumns(QWidget):
+    run_wanted = Signal(str)
+    running_changed = Signal()
+
+    def __init__(self, context: Context, document: Document) -> None:
+        super().__init__()
+        self._context, self._document = context, document
+        self._tasks = Tasks(self)
+        self.columns: dict[str, AnswerColumn] = {}
+        self._row = row(spacing=GAP)
+        area = scrolling(self._row)
+        area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.add = button("+", self.add_column, "tile", name=tr("Add a model"))
+        self.add.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
+        self.setLayout(row(area, self.add, spacing=GAP))
+        self.setMinimumHeight(190)
+        self._timer = QTimer(self, interval=_FLUSH_MS)
+        self._timer.timeout.connect(self._flush)
+        self._show_entries()
+        document.changed.connect(self._show_entries)
+        document.session_changed.connect(self._refresh)
+
+    @property
+    def is_running(self) -> bool:
+        return any(column.run for column in self.columns.values())
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        for key in self.columns.keys() & snapshot.columns.keys():
+            self.columns[key].show_state(snapshot.columns[key])
+
+    def stop(self) -> None:
+        for column in self.columns.values():
+            column.stop()
+
+    async def shut_down(self) -> None:
+        await asyncio.gather(self._tasks.stop(), *(column.shut_down() for column in self.columns.values()))
+
+    def add_column(self) -> None:
+        self._tasks.start(self._add_column())
+
+    async def _add_column(self) -> None:
+        if model := await pick_model(self._context, self, self._document.project.columns()[-1].model):
+            self._document.edit(tr("Add column"), edits.add_column(self._document.project, model))
+
+    def _show_entries(self) -> None:
+        entries = {entry.key: entry for entry in self._document.project.columns()}
+        if list(entries) != list(self.columns):
+            for key in self.columns.keys() - entries.keys():
+                gone = self.columns.pop(key)
+                gone.stop()
+                discard(gone)
+            self.columns = {key: self.columns.get(key) or self._new_column(key) for key in entries}
+            for column in self.columns.values():
+                self._row.removeWidget(column)
+                self._row.addWidget(column, 1)
+        for key, entry in entries.items():
+            self.columns[key].show_entry(entry)
+        self.add.setEnabled(len(entries) < MOST_COLUMNS)
+
+    def _new_column(self, key: str) -> AnswerColumn:
+        entry = next(entry for entry in self._document.project.columns() if entry.key == key)
+        column = AnswerColumn(self._context, self._document, entry)
+        column.run_wanted.connect(self.run_wanted)
+        column.running_changed.connect(self._follow_runs)
+        return column
+
+    def _follow_runs(self) -> None:
+        self._timer.start() if self.is_running else self._timer.stop()
+        self.running_changed.emit()
+
+    def _flush(self) -> None:
+        for column in self.columns.values():
+            column.flush()
+
+    def _refresh(self) -> None:
+        for column in self.columns.values():
+            column.refresh()

@@ -1,0 +1,1 @@
+"""The seven panes and the editors of their blocks."""

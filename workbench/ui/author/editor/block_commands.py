@@ -1,0 +1,223 @@
+"""What can be done to a block, from a menu or the keyboard."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+from pydantic import ValidationError
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json, parse_json
+from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.project import edits
+from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
+from workbench.project.encode import encode
+from workbench.project.variants import block_reader
+from workbench.ui.context import Context
+from workbench.ui.projects.document import Document, Place
+from workbench.ui.tasks import Tasks
+from workbench.ui.widgets.controls import add_item, label, named
+from workbench.ui.widgets.dialogs import ask_text, form_dialog, shown, tell
+
+
+class BlockCommands(QObject):
+    """Blocks are named by key, because a menu may be older than the project."""
+
+    placed = Signal(str)  # the key of a block that was added or moved, which should get the focus
+
+    def __init__(self, context: Context, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.document, self._context, self._widget = document, context, parent
+        self._tasks = Tasks(self)
+
+    def fill_add_menu(self, layer: Layer, menu: QMenu) -> None:
+        new: dict[str, Block | None] = {
+            tr("Add text"): TextBlock(text=""),
+            tr("Add examples"): ExamplesBlock.model_validate({"examples": []}),
+            tr("Add history"): HistoryBlock(history="history"),
+            tr("Paste block"): _block_on_clipboard(),
+        }
+        for title, block in new.items():
+            usable = block is not None and edits.accepts(layer, block)
+            add_item(menu, title, partial(self.add, layer, block), enabled=usable)
+
+    def fill_block_menu(self, key: str, menu: QMenu) -> None:
+        if (found := self.document.project.find(key)) is None:
+            return
+        layer, block = found
+        blocks = self.document.project.blocks(layer)
+        add_item(menu, tr("Rename…"), lambda: self._tasks.start(self._rename(block)))
+        self._add_options(layer, block, menu)
+        menu.addSeparator()
+        add_item(menu, tr("Move up"), partial(self.shift, key, -1), enabled=block is not blocks[0])
+        add_item(menu, tr("Move down"), partial(self.shift, key, 1), enabled=block is not blocks[-1])
+        layers = menu.addMenu(tr("Move to layer"))
+        for other in LAYERS:
+            usable = other != layer and edits.accepts(other, block)
+            add_item(layers, layer_title(other), partial(self.move, key, other), enabled=usable)
+        menu.addSeparator()
+        add_item(menu, tr("Duplicate"), partial(self.add, layer, block, blocks.index(block) + 1))
+        add_item(menu, tr("Copy block"), partial(_copy, block))
+        projects = menu.addMenu(tr("Copy to project"))
+        for target in self._context.documents:
+            if target is not self.document:
+                add_item(projects, target.title, partial(_add_to, target, layer, block))
+        projects.setEnabled(not projects.isEmpty())
+        add_item(menu, tr("Remove block"), partial(self.remove, key))
+
+    def fill_engine_menu(self, key: str, menu: QMenu) -> None:
+        block = self._block(key)
+        for engine, title in engine_titles().items():
+            chosen = isinstance(block, TextBlock) and block.engine == engine
+            add_item(menu, title, partial(self.change, tr("Change template kind"), key, engine=engine), checked=chosen)
+
+    def fill_locale_menu(self, key: str, menu: QMenu) -> None:
+        project, block = self.document.project, self._block(key)
+        if not isinstance(block, TextBlock):
+            return
+        known = {name for _, each in project.all_blocks() if isinstance(each, TextBlock) for name in each.translations}
+        add_item(menu, tr("Default text"), partial(self._use_locale, None), checked=not project.locale)
+        for locale in sorted(known | set(filter(None, [project.locale]))):
+            add_item(menu, locale, partial(self._use_locale, locale), checked=locale == project.locale)
+        menu.addSeparator()
+        shown_locale = block.locale_for(project.locale)
+        if project.locale and not shown_locale:
+            add_item(
+                menu,
+                tr("Translate into {locale}", locale=project.locale),
+                partial(self._translate, key, project.locale),
+            )
+        add_item(menu, tr("Add a translation…"), lambda: self._tasks.start(self._ask_locale(key)))
+        if shown_locale:
+            others = {name: text for name, text in block.translations.items() if name != shown_locale}
+            add_item(
+                menu,
+                tr("Remove this translation"),
+                partial(self.change, tr("Remove translation"), key, translations=others),
+            )
+
+    def add(self, layer: Layer, block: Block | None, index: int | None = None) -> None:
+        if block is not None:
+            self.placed.emit(_add_to(self.document, layer, block, index))
+
+    def add_below(self, key: str) -> None:
+        if found := self.document.project.find(key):
+            self.add(found[0], TextBlock(text=""), self.document.project.blocks(found[0]).index(found[1]) + 1)
+
+    def change(self, title: str, key: str, **changes: object) -> None:
+        if block := self._block(key):
+            self.document.edit_block(title, block.edited(**changes))
+
+    def switch(self, key: str) -> None:
+        if block := self._block(key):
+            self.change(
+                tr("Switch block off") if block.enabled else tr("Switch block on"), key, enabled=not block.enabled
+            )
+
+    def switch_layer(self, layer: Layer, enabled: bool) -> None:
+        blocks = (block.edited(enabled=enabled) for block in self.document.project.blocks(layer))
+        title = tr("Switch layer on") if enabled else tr("Switch layer off")
+        self.document.edit(title, edits.set_blocks(self.document.project, layer, blocks))
+
+    def move(self, key: str, layer: Layer, index: int | None = None) -> None:
+        if (block := self._block(key)) and edits.accepts(layer, block):
+            self.document.edit(
+                tr("Move block"), edits.move_block(self.document.project, key, layer, index), Place("block", key)
+            )
+            self.placed.emit(key)
+
+    def shift(self, key: str, by: int) -> None:
+        """One step up or down, which from the end of a layer is into the next."""
+        if (found := self.document.project.find(key)) is None:
+            return
+        keys = [block.key for block in self.document.project.blocks(found[0])]
+        index, neighbour = keys.index(key) + by, LAYERS.index(found[0]) + by
+        if 0 <= index < len(keys):
+            self.move(key, found[0], index)
+        elif 0 <= neighbour < len(LAYERS):
+            self.move(key, LAYERS[neighbour], 0 if by > 0 else None)
+
+    def remove(self, key: str) -> None:
+        if self._block(key):
+            self.document.edit(tr("Remove block"), edits.remove_block(self.document.project, key), Place("block", key))
+
+    def _block(self, key: str) -> Block | None:
+        found = self.document.project.find(key)
+        return found[1] if found else None
+
+    def _add_options(self, layer: Layer, block: Block, menu: QMenu) -> None:
+        if isinstance(block, TextBlock) and layer != "prefix":
+            roles = menu.addMenu(tr("Role"))
+            for role in (None, "system", "user", "assistant"):
+                title = tr("New {role} message", role=role) if role else tr("That of the layer")
+                add_item(
+                    roles,
+                    title,
+                    partial(self.change, tr("Change role"), block.key, role=role),
+                    checked=role == block.role,
+                )
+        if isinstance(block, ExamplesBlock):
+            as_text = block.written_as == "text"
+            flip = partial(self.change, tr("Change examples"), block.key, written_as="messages" if as_text else "text")
+            add_item(menu, tr("Write as one text"), flip, checked=as_text)
+        if isinstance(block, ExamplesBlock | HistoryBlock):
+            add_item(menu, tr("Labels…"), lambda: self._tasks.start(self._ask_labels(block)))
+
+    async def _rename(self, block: Block) -> None:
+        name = await ask_text(self._widget, tr("Rename block"), tr("Name (it is not sent)"), block.name)
+        if name is not None and name != block.name:
+            self.change(tr("Rename block"), block.key, name=name)
+
+    async def _ask_labels(self, block: ExamplesBlock | HistoryBlock) -> None:
+        first = named(QLineEdit(block.input_label), tr("Input label"))
+        second = named(QLineEdit(block.output_label), tr("Output label"))
+        hint = label(tr("In plain text, these stand before each input and each output."), wrap=True)
+        async with shown(form_dialog(self._widget, tr("Labels"), tr("OK"), hint, first, second)) as accepted:
+            if accepted:
+                self.change(tr("Change labels"), block.key, input_label=first.text(), output_label=second.text())
+
+    async def _ask_locale(self, key: str) -> None:
+        locale = await ask_text(self._widget, tr("Add a translation"), tr("Locale, such as zh, ja or pt-BR"))
+        if locale and re.fullmatch(r"[\w-]{1,20}", locale):
+            self._translate(key, locale)
+        elif locale:
+            await tell(self._widget, tr("That is not a locale"), tr("Use letters and dashes, as in zh or pt-BR."))
+
+    def _translate(self, key: str, locale: str) -> None:
+        if isinstance(block := self._block(key), TextBlock):
+            translated = block.edited(translations={**block.translations, locale: block.text_for(locale)})
+            project = edits.update(edits.replace_block(self.document.project, translated), locale=locale)
+            self.document.edit(tr("Add translation"), project, Place("block", key))
+            self.placed.emit(key)
+
+    def _use_locale(self, locale: str | None) -> None:
+        if locale != self.document.project.locale:
+            self.document.edit(tr("Change locale"), edits.update(self.document.project, locale=locale))
+
+
+def engine_titles() -> dict[str, str]:
+    return {"jinja2": "Jinja2", "fstring": "f-string", "static": tr("Static")}
+
+
+def _add_to(document: Document, layer: Layer, block: Block, index: int | None = None) -> str:
+    copy = block.duplicated()
+    document.edit(tr("Add block"), edits.insert_block(document.project, layer, copy, index), Place("block", copy.key))
+    return copy.key
+
+
+def _copy(block: Block) -> None:
+    """As the JSON of the project file, so that it also travels through a chat or an editor."""
+    QGuiApplication.clipboard().setText(
+        format_json({name: value for name, value in encode(block).items() if name != "id"})
+    )
+
+
+def _block_on_clipboard() -> Block | None:
+    with suppress(InputError, ValidationError):
+        if isinstance(data := parse_json(QGuiApplication.clipboard().text()), dict):
+            return block_reader().validate_python(data)
+    return None

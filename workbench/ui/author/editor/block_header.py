@@ -1,0 +1,86 @@
+"""The controls in the heading of a layer or a block."""
+
+from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtGui import QDrag, QMouseEvent
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from workbench.core.i18n import tr, trn
+from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
+from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
+from workbench.ui.widgets.controls import label, literal, menu_button, row
+
+BLOCK_KEY_TYPE = "application/x-workbench-block-key"
+
+
+def kind_title(block: Block) -> str:
+    if isinstance(block, ExamplesBlock):
+        return trn("{n} example", "{n} examples", len(block.examples))
+    return (
+        tr("Text")
+        if isinstance(block, TextBlock)
+        else tr("History")
+        if isinstance(block, HistoryBlock)
+        else tr("Picture")
+    )
+
+
+def token_text(tokens: int) -> str:
+    return trn("≈{n:,} token", "≈{n:,} tokens", tokens) if tokens else ""
+
+
+class Heading(QWidget):
+    """A row by which its block is dragged to another place."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.block_key: str | None = None
+        self._pressed_at = QPoint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        far_enough = (
+            event.position().toPoint() - self._pressed_at
+        ).manhattanLength() > QApplication.startDragDistance()
+        if self.block_key and far_enough and event.buttons() & Qt.MouseButton.LeftButton:
+            data, drag = QMimeData(), QDrag(self.window())
+            data.setData(BLOCK_KEY_TYPE, self.block_key.encode())
+            drag.setMimeData(data)
+            drag.setPixmap(self.grab())
+            drag.setHotSpot(self._pressed_at)
+            drag.exec(Qt.DropAction.MoveAction)
+
+
+class BlockChips(QWidget):
+    """A text block's template kind, locale and role. The usual ones show only while it has the focus."""
+
+    def __init__(self, commands: BlockCommands) -> None:
+        super().__init__()
+        self._commands, self._key = commands, ""
+        self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"))
+        self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"))
+        self._role = label(role="chip")
+        self.setLayout(row(self.engine, self.locale_chip, self._role))
+
+    def show_block(self, block: Block | None, *, active: bool) -> None:
+        if not isinstance(block, TextBlock):
+            return self.hide()
+        self._key = block.key
+        locale = block.locale_for(self._commands.document.project.locale)
+        self.engine.setText(f"{engine_titles()[block.engine]} ▾")
+        self.locale_chip.setText(literal(f"{locale or tr('Default')} ▾"))
+        self._role.setText(block.role or "")
+        shown = (active or block.engine != "jinja2", active or locale is not None, block.role is not None)
+        for chip, visible in zip((self.engine, self.locale_chip, self._role), shown, strict=True):
+            chip.setVisible(visible)
+        return self.setVisible(any(shown))
+
+    def _fill_engines(self, menu: QMenu) -> None:
+        self._commands.fill_engine_menu(self._key, menu)
+
+    def _fill_locales(self, menu: QMenu) -> None:
+        self._commands.fill_locale_menu(self._key, menu)

@@ -1,0 +1,130 @@
+"""The pane of one layer. Without blocks it folds to one line."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from workbench.core.i18n import tr
+from workbench.core.layers import LAYERS, Layer, layer_hint, layer_title
+from workbench.project.blocks import ExamplesBlock, TextBlock
+from workbench.ui.author.editor.block_commands import BlockCommands
+from workbench.ui.author.editor.block_header import BLOCK_KEY_TYPE, BlockChips, Heading, kind_title, token_text
+from workbench.ui.author.editor.block_view import BlockView
+from workbench.ui.theme.theme import PADDING, colours, theme
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import ElidedLabel, column, label, menu_button, row
+from workbench.ui.widgets.switch import Switch
+
+
+class LayerPane(Card):
+    def __init__(self, layer: Layer, commands: BlockCommands) -> None:
+        super().__init__(layer_title(layer), layer)
+        self.layer, self._commands = layer, commands
+        self.views: list[BlockView] = []
+        self._drop_index: int | None = None
+        self._number, self._hint, self._tokens = (
+            label(str(LAYERS.index(layer) + 1), "title"),
+            ElidedLabel(),
+            label(role="muted"),
+        )
+        self.chips, self.switch = BlockChips(commands), Switch()
+        self.switch.setAccessibleName(tr("Send the layer {name}", name=layer_title(layer)))
+        self.switch.clicked.connect(partial(commands.switch_layer, layer))
+        self.menu = menu_button(
+            "", self._fill_menu, "quiet", name=tr("Blocks of the layer {name}", name=layer_title(layer))
+        )
+        self._heading = Heading()
+        title = label(layer_title(layer), "title")
+        self._heading.setLayout(
+            row(self._number, title, self.chips, self._hint, self._tokens, self.switch, self.menu, spacing=8)
+        )
+        self._heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._blocks = column(spacing=4)
+        self._layout = column(self._heading, self._blocks, margins=(PADDING + 4, 5, PADDING - 4, 5), spacing=2)
+        self._layout.addStretch(0)
+        self.setLayout(self._layout)
+        self.setAcceptDrops(True)
+        self._recolour()
+        theme().changed.connect(self._recolour)
+
+    def show_views(self, views: list[BlockView]) -> None:
+        if views != self.views:
+            for view in self.views:
+                self._blocks.removeWidget(view)
+            for view in views:
+                self._blocks.addWidget(view)
+                view.show()
+            self.views = views
+        only = views[0].block if len(views) == 1 else None
+        self._heading.block_key = only.key if only else None
+        self.chips.show_block(only, active=self.outlined)
+        own_words = only and (only.name or (kind_title(only) if isinstance(only, ExamplesBlock) else ""))
+        self._hint.setText(own_words or ("" if only and self.outlined else layer_hint(self.layer)))
+        self.switch.setVisible(bool(views))
+        self.switch.setChecked(any(view.block.enabled for view in views))
+        self.menu.setText("⋯" if only else "+")
+
+    def show_tokens(self, tokens: int) -> None:
+        self._tokens.setText(token_text(tokens))
+
+    def set_active(self, active: bool) -> None:
+        self.outlined = active
+        self.show_views(self.views)
+        self.update()
+
+    def tab_stops(self) -> list[QWidget]:
+        stops: list[QWidget] = [self.chips.engine, self.chips.locale_chip, self.switch, self.menu]
+        for view in self.views:
+            stops += [view.chips.engine, view.chips.locale_chip, view.switch, view.menu, view.body]
+        return stops
+
+    def enter(self) -> None:
+        """Puts the cursor in the layer, which gains a text block if it has none."""
+        if self.views:
+            self.views[0].setFocus()
+        else:
+            self._commands.add(self.layer, TextBlock(text=""))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.enter()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasFormat(BLOCK_KEY_TYPE))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        self._drop_index = sum(view.geometry().center().y() < event.position().y() for view in self.views)
+        self.update()
+
+    def dragLeaveEvent(self, event: object) -> None:
+        self._drop_index = None
+        self.update()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        key = bytes(event.mimeData().data(BLOCK_KEY_TYPE).data()).decode()
+        above = [view for view in self.views if view.geometry().center().y() < event.position().y()]
+        self.dragLeaveEvent(event)
+        self._commands.move(key, self.layer, sum(view.block.key != key for view in above))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._drop_index is not None:
+            above = self.views[self._drop_index - 1] if self._drop_index else self._heading
+            with QPainter(self) as painter:
+                painter.fillRect(
+                    PADDING, above.geometry().bottom() + 1, self.width() - 2 * PADDING, 2, QColor(colours().accent)
+                )
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        self._commands.fill_add_menu(self.layer, menu)
+        if len(self.views) == 1:
+            menu.addSeparator()
+            self._commands.fill_block_menu(self.views[0].block.key, menu)
+
+    def _recolour(self) -> None:
+        self._number.setStyleSheet(f"color: {colours().layer(self.layer)}")

@@ -1,0 +1,143 @@
+"""The seven panes. The one that has the focus takes the spare room."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.core.messages import Span
+from workbench.project.blocks import Block
+from workbench.project.search import Spot
+from workbench.ui.author.editor.block_commands import BlockCommands
+from workbench.ui.author.editor.block_view import BlockView
+from workbench.ui.author.editor.bodies import TextBody
+from workbench.ui.author.editor.layer_pane import LayerPane
+from workbench.ui.author.live import Snapshot
+from workbench.ui.context import Context
+from workbench.ui.projects.document import Document
+from workbench.ui.theme.theme import GAP
+from workbench.ui.widgets.controls import column, discard, scrolling
+
+
+class LayersEditor(QWidget):
+    variable_wanted = Signal(str)
+    active_changed = Signal()
+
+    def __init__(self, context: Context, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.commands = BlockCommands(context, document, self)
+        self.panes = {layer: LayerPane(layer, self.commands) for layer in LAYERS}
+        self.views: dict[str, BlockView] = {}
+        self.active: str | None = None  # the key of the block that last had the focus
+        self._column = column(*self.panes.values(), spacing=GAP - 2)
+        self._column.addStretch(0)
+        self._area = scrolling(self._column)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self._area))
+        self.setMinimumWidth(370)
+        self._focus_timer = QTimer(self, singleShot=True, interval=20)
+        self._focus_timer.timeout.connect(self._follow_focus)
+        self._scroll_timer = QTimer(self, singleShot=True, interval=30)  # after the panes have found their sizes
+        self._scroll_timer.timeout.connect(self._scroll_to_active)
+        self._show_project()
+        document.changed.connect(self._show_project)
+        self.commands.placed.connect(self.focus_block)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def focus_layer(self, layer: Layer, *, add: bool = False) -> None:
+        pane = self.panes[layer]
+        if pane.views:
+            self.focus_block(pane.views[0].block.key)
+        elif add:
+            pane.enter()
+
+    def focus_block(self, key: str) -> None:
+        if view := self.views.get(key):
+            view.setFocus()
+            self._activate(key)
+
+    def go_to(self, span: Span, offset: int = 0) -> None:
+        if view := self.views.get(span.block):
+            self.focus_block(span.block)
+            view.body.go_to(span, offset)
+
+    def select(self, spot: Spot) -> None:
+        """Shows it without taking the focus."""
+        self._activate(spot.block)
+        self.views[spot.block].body.select(spot)
+
+    def show_matches(self, spots: Sequence[Spot]) -> None:
+        for key, view in self.views.items():
+            view.body.show_matches([spot for spot in spots if spot.block == key])
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        project, prompt = snapshot.project, snapshot.prompt
+        names = list(dict.fromkeys([*project.variables, *project.sources]))
+        for layer, block in project.all_blocks():
+            if view := self.views.get(block.key):
+                problems = [problem for problem in prompt.problems if problem.block == block.key]
+                view.show_findings(block, snapshot.tokens[layer, block.key], problems, names)
+        for layer, pane in self.panes.items():
+            pane.show_tokens(sum(tokens for place, tokens in snapshot.tokens.items() if place[0] == layer))
+
+    def _show_project(self) -> None:
+        project, old, self.views = self._document.project, self.views, {}
+        arranged = [view for pane in self.panes.values() for view in pane.views]
+        for layer, pane in self.panes.items():
+            blocks = project.blocks(layer)
+            for block in blocks:
+                is_kept = block.key in old and type(old[block.key].block) is type(block)
+                self.views[block.key] = old.pop(block.key) if is_kept else self._new_view(layer, block)
+                self.views[block.key].show_block(block, alone=len(blocks) == 1)
+            pane.show_views([self.views[block.key] for block in blocks])
+        for view in old.values():
+            discard(view)
+        if arranged != list(self.views.values()):
+            for first, second in pairwise(stop for pane in self.panes.values() for stop in pane.tab_stops()):
+                QWidget.setTabOrder(first, second)
+        self._activate(self.active if self.active in self.views else None)
+
+    def _new_view(self, layer: Layer, block: Block) -> BlockView:
+        view = BlockView(self.commands, block, layer_title(layer))
+        view.variable_wanted.connect(self.variable_wanted)
+        if isinstance(view.body, TextBody):
+            view.body.editor.cursorPositionChanged.connect(self._scroll_timer.start)
+        return view
+
+    def _follow_focus(self) -> None:
+        focused = QApplication.focusWidget()
+        key = next((key for key, view in self.views.items() if focused and view.body.isAncestorOf(focused)), None)
+        if key is None or key == self.active:
+            return
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._focus_timer.start()  # text that moved under a pressed button would get selected
+        else:
+            self._activate(key)
+
+    def _activate(self, key: str | None) -> None:
+        changed, self.active = key != self.active, key
+        view = self.views.get(key or "")
+        for each in self.views.values():
+            each.set_active(each is view)
+        for pane in self.panes.values():
+            pane.set_active(view in pane.views)
+            self._column.setStretchFactor(pane, int(view is not None and view in pane.views and view.body.grows))
+        if changed:
+            self._scroll_timer.start()
+            self.active_changed.emit()
+
+    def _scroll_to_active(self) -> None:
+        view, content = self.views.get(self.active or ""), self._area.widget()
+        if view is None or content is None:
+            return
+        if isinstance(view.body, TextBody) and view.height() > self._area.viewport().height() - 2 * GAP:
+            cursor = view.body.editor.mapTo(content, view.body.editor.cursorRect().center())
+            self._area.ensureVisible(0, cursor.y(), 0, 30)
+        else:
+            middle = view.mapTo(content, view.rect().center())
+            self._area.ensureVisible(0, middle.y(), 0, view.height() // 2 + 30)

@@ -1,0 +1,142 @@
+"""The editor of a template: highlighting, completion of variable names, and marks."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QEvent, QStringListModel, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QCompleter, QTextEdit
+
+from workbench.project.blocks import Engine
+from workbench.rendering.problems import Problem
+from workbench.ui.author.editor.highlighter import TemplateHighlighter
+from workbench.ui.theme.theme import code_font, colours
+from workbench.ui.widgets.offsets import characters
+from workbench.ui.widgets.text_edit import TextEdit
+
+# An open tag, and the start of a name that is neither a filter nor a field.
+_BEING_TYPED = {
+    "jinja2": re.compile(r"(\{[{%])(?:(?![}%]\}).)*?(?<![\w.|])(?<!\| )(\w*)$"),
+    "fstring": re.compile(r"(?<!\{)(\{)(\w*)$"),
+}
+_POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+_MOST_MARKS = 200
+
+
+class TemplateEdit(TextEdit):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setFont(code_font())
+        self.highlighter = TemplateHighlighter(self.document())
+        self.variable_names: Sequence[str] = ()
+        self.completer: QCompleter | None = None
+        self._problem_marks: list[QTextEdit.ExtraSelection] = []
+        self._match_marks: list[QTextEdit.ExtraSelection] = []
+
+    @property
+    def engine(self) -> Engine:
+        return self.highlighter.engine
+
+    def line_range(self, line: int) -> tuple[int, int]:
+        lines = self.text().split("\n")
+        index = max(0, min(line, len(lines)) - 1)
+        start = sum(map(len, lines[:index])) + index
+        return start, start + len(lines[index].removesuffix("\r"))
+
+    def range_of(self, line: int, variable: str | None) -> tuple[int, int]:
+        """The variable's name in a tag on that line, or else the whole line."""
+        start, end = self.line_range(line)
+        name = (
+            re.compile(rf"\{{[^}}]*?\b({re.escape(variable)})\b").search(self.text(), start, end) if variable else None
+        )
+        return name.span(1) if name else (start, end)
+
+    def mark_problems(self, problems: Sequence[Problem]) -> None:
+        look = QTextCharFormat()
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        look.setUnderlineColor(QColor(colours().danger))
+        look.setForeground(QColor(colours().danger))
+        ranges = (self.range_of(problem.line or 1, problem.variable) for problem in problems[:_MOST_MARKS])
+        self._problem_marks = self._marks(ranges, look)
+        self.setExtraSelections([*self._match_marks, *self._problem_marks])
+
+    def mark_matches(self, ranges: Sequence[tuple[int, int]]) -> None:
+        look = QTextCharFormat()
+        look.setBackground(QColor(colours().match_wash))
+        self._match_marks = self._marks(ranges[:_MOST_MARKS], look)
+        self.setExtraSelections([*self._match_marks, *self._problem_marks])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._is_for_popup(event):
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.KeyPress and self._is_for_popup(event):
+            event.ignore()  # the completer then acts on it
+            return False
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        asked = event.key() == Qt.Key.Key_Space and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+        before = self.text()
+        if not asked:
+            super().keyPressEvent(event)
+        if asked or self.text() != before or self._is_completing():
+            self._offer_names(asked=asked)
+
+    def _marks(self, ranges: Iterable[tuple[int, int]], look: QTextCharFormat) -> list[QTextEdit.ExtraSelection]:
+        marks = []
+        for start, end in ranges:
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor, mark.format = self.cursor_for(start, end), look
+            marks.append(mark)
+        return marks
+
+    def _is_completing(self) -> bool:
+        popup = self.completer.popup() if self.completer else None
+        return popup is not None and popup.isVisible()
+
+    def _is_for_popup(self, event: QEvent) -> bool:
+        return isinstance(event, QKeyEvent) and event.key() in _POPUP_KEYS and self._is_completing()
+
+    def _around_cursor(self) -> tuple[re.Match[str] | None, str]:
+        line = self.textCursor().block().text()
+        at = characters(line, self.textCursor().positionInBlock())
+        pattern = _BEING_TYPED.get(self.engine)
+        return pattern.search(line, max(0, at - 200), at) if pattern else None, line[at:]
+
+    def _offer_names(self, *, asked: bool) -> None:
+        typed, _ = self._around_cursor()
+        names = []
+        if typed and (asked or typed[2] or typed[0].strip() in ("{{", "{")):
+            names = [name for name in self.variable_names if name.lower().startswith(typed[2].lower())]
+            names = [] if typed[2] in names and not asked else names
+        if not names and self.completer is None:
+            return
+        completer = self.completer = self.completer or self._new_completer()
+        completer.setModel(QStringListModel(names, completer))
+        popup = completer.popup()
+        assert popup is not None
+        if names:
+            place = self.cursorRect()
+            place.setWidth(max(160, popup.sizeHintForColumn(0) + 24))
+            completer.complete(place)
+            popup.setCurrentIndex(completer.completionModel().index(0, 0))
+        else:
+            popup.hide()
+
+    def _new_completer(self) -> QCompleter:
+        completer = QCompleter(self, completionMode=QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        completer.setWidget(self)
+        completer.activated.connect(self._complete)
+        return completer
+
+    def _complete(self, name: str) -> None:
+        typed, rest = self._around_cursor()
+        if typed is None:
+            return
+        cursor = self.textCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.Left, QTextCursor.MoveMode.KeepAnchor, len(typed[2]))
+        is_closed = "}" in rest.partition("{")[0]
+        closer = {"{": "}", "{{": " }}" if typed[0].startswith("{{ ") else "}}"}.get(typed[1], "")
+        cursor.insertText(name if is_closed else name + closer)
+        self.setTextCursor(cursor)

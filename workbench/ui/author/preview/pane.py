@@ -1,0 +1,148 @@
+"""The preview: what one column's model will be sent."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from workbench.calls.display import as_curl
+from workbench.calls.prepare import Call
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
+from workbench.core.layers import Layer
+from workbench.core.messages import joined
+from workbench.project.schema import ModelEntry, split_model
+from workbench.rendering.prompt import RenderedPrompt, count_tokens
+from workbench.ui.author.live import ColumnState, Snapshot
+from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces, plain_pieces, request_pieces
+from workbench.ui.author.preview.prompt_text import PromptText
+from workbench.ui.author.preview.token_bar import TokenBar
+from workbench.ui.projects.document import Document
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import ElidedLabel, add_item, column, label, literal, menu_button, restyle, row, rule
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.segments import Segments
+from workbench.ui.widgets.styled_text import Piece
+
+
+class PreviewPane(Card):
+    source_clicked = Signal(object, int)  # a Span, and the offset in its text
+    told = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(tr("Preview"))
+        self._document = document
+        self._snapshot: Snapshot | None = None
+        self._column_key = ""
+        self._opened: set[object] = set()
+        self.views = Segments({"messages": tr("Messages"), "plain": tr("Plain text"), "request": tr("Request")})
+        self.views.chosen.connect(self.choose_view)
+        self.model = menu_button("", self._fill_models, "chip", name=tr("The model to preview for"))
+        self.copy = menu_button("⋯", self._fill_copy_menu, "quiet", name=tr("Copy the prompt"))
+        self.token_bar, self.total = TokenBar(), label(role="muted")
+        self.text, self.notes = PromptText(), Notice()
+        self.text.clicked.connect(self._follow)
+        sent_to = ElidedLabel(tr("as sent to"), to_the_right=True)
+        heading = row(
+            label(tr("Preview"), "title"),
+            self.views,
+            sent_to,
+            self.model,
+            self.copy,
+            margins=(PADDING, 6, 6, 6),
+            spacing=8,
+        )
+        body = column(
+            row(self.token_bar, self.total, spacing=8),
+            self.text,
+            self.notes,
+            margins=(PADDING, 7, PADDING, 8),
+            spacing=4,
+        )
+        self.setLayout(column(heading, rule(), body, spacing=0))
+        self.views.show_choice(document.session.preview)
+
+    def choose_view(self, view: str) -> None:
+        self._document.set_view(preview=view)
+        self._redraw()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._redraw()
+
+    @property
+    def curl_call(self) -> Call | None:
+        call = self._state().call
+        return call if call and not call.connection.is_embedded and not call.prompt.problems else None
+
+    def copy_as_curl(self) -> None:
+        if call := self.curl_call:
+            self._copy(as_curl(call))
+
+    def _entry(self) -> ModelEntry:
+        columns = (self._snapshot.project if self._snapshot else self._document.project).columns()
+        return next((entry for entry in columns if entry.key == self._column_key), columns[0])
+
+    def _state(self) -> ColumnState:
+        return self._snapshot.columns[self._entry().key] if self._snapshot else ColumnState()
+
+    def _redraw(self) -> None:
+        if self._snapshot is None:
+            return
+        state, view = self._state(), self._document.session.preview
+        written = state.composition.prompt if state.composition else self._snapshot.prompt
+        sent = state.call.prompt if state.call else written
+        pieces: Iterable[Piece] = plain_pieces(written) if view == "plain" else message_pieces(sent)
+        if view == "request" and state.call:
+            pieces = request_pieces(state.call)
+        is_request = view == "request" and state.call is not None
+        self.views.show_choice(view)
+        self.text.show_margin(roles=not is_request and view != "plain", bars=not is_request)
+        self.text.set_pieces(folded(pieces, self._opened))
+        self.text.setPlaceholderText(tr("Nothing to send yet. Write in a layer, or give a variable a value."))
+        self.model.setText(literal(f"{self._entry().model[:40]} ▾"))
+        self.notes.say("\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain")
+        self._show_tokens(sent, state.call)
+
+    def _show_tokens(self, prompt: RenderedPrompt, call: Call | None) -> None:
+        tokens: Counter[Layer] = Counter()
+        for (layer, _), count in count_tokens(prompt.spans()).items():
+            tokens[layer] += count
+        total, size = tokens.total(), call.provider.context_size(split_model(call.model)[1]) if call else None
+        self.token_bar.show_tokens(tokens)
+        self.total.setText(
+            tr("≈{n:,} of {size:,} tokens", n=total, size=size) if size else tr("≈{n:,} tokens", n=total)
+        )
+        restyle(self.total, role="error" if size and total > size else "muted")
+
+    def _follow(self, piece: Piece, offset: int) -> None:
+        if piece.style == "link":
+            self._opened.add(fold_key(piece))
+            self._redraw()
+        elif piece.source:
+            self.source_clicked.emit(piece.source, piece.offset + offset)
+
+    def _fill_models(self, menu: QMenu) -> None:
+        for entry in self._document.project.columns():
+            add_item(menu, entry.model, partial(self._choose_column, entry.key), checked=entry.key == self._entry().key)
+
+    def _choose_column(self, key: str) -> None:
+        self._column_key = key
+        self._redraw()
+
+    def _fill_copy_menu(self, menu: QMenu) -> None:
+        state = self._state()
+        call, prompt = state.call, state.composition and state.composition.prompt
+        if prompt:
+            add_item(menu, tr("Copy as plain text"), lambda: self._copy(joined(prompt.as_plain_text())))
+        if call:
+            add_item(menu, tr("Copy the request's body"), lambda: self._copy(format_json(call.request.body)))
+        add_item(menu, tr("Copy as curl"), self.copy_as_curl, enabled=self.curl_call is not None)
+
+    def _copy(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.told.emit(tr("Copied"))

@@ -1,0 +1,75 @@
+"""The form, which has a row for each variable that has a value or that the prompt reads."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+
+from workbench.core.i18n import tr
+from workbench.project import edits
+from workbench.rendering.outcome import Use
+from workbench.ui.author.live import Snapshot
+from workbench.ui.author.variables.row import VariableRow
+from workbench.ui.projects.document import Document, Place
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import STRETCH, column, discard, label, row, rule, scrolling
+
+
+class VariablesForm(Card):
+    validity_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(tr("Variables"))
+        self._document = document
+        self._uses: Mapping[str, Use] = dict.fromkeys([*document.project.variables, *document.project.sources], "text")
+        self.rows: dict[str, VariableRow] = {}
+        self._empty = label(tr("Type {{ name }} in a layer, and a field for it appears here."), "muted", wrap=True)
+        self._rows = column(spacing=7)
+        self._area = scrolling(column(self._empty, self._rows, STRETCH, margins=(PADDING, 7, PADDING, 8)))
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        heading = row(label(tr("Variables"), "title"), margins=(PADDING, 11, PADDING, 11))
+        self.setLayout(column(heading, rule(), self._area, margins=(0, 0, 0, 4), spacing=0))
+        self.setMinimumWidth(190)
+        self._show_rows()
+        document.changed.connect(self._show_rows)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if snapshot.prompt.variables != self._uses:
+            self._uses = snapshot.prompt.variables
+            self._show_rows()
+
+    def focus_variable(self, name: str) -> None:
+        if found := self.rows.get(name):
+            found.setFocus()
+            self._area.ensureWidgetVisible(found)
+
+    def add_variable(self, name: str) -> None:
+        value = {"text": "", "flag": False, "data": []}[self._uses.get(name, "text")]
+        project = edits.set_variable(self._document.project, name, value)
+        self._document.edit(tr("Add variable"), project, Place("variable", name))
+        self.focus_variable(name)
+
+    def add_file(self, path: Path) -> None:
+        """The file becomes a variable that is named after it."""
+        name = re.sub(r"\W+|^(?=\d)", "_", path.stem) or "file"
+        (self.rows.get(name) or self._add_row(name)).use_file(path)
+        self.focus_variable(name)
+
+    def _add_row(self, name: str) -> VariableRow:
+        self.rows[name] = VariableRow(self._document, name)
+        self.rows[name].validity_changed.connect(self.validity_changed)
+        self.rows[name].show_variable(self._uses.get(name))
+        self._rows.addWidget(self.rows[name])
+        return self.rows[name]
+
+    def _show_rows(self) -> None:
+        project = self._document.project
+        names = dict.fromkeys([*project.variables, *project.sources, *self._uses])
+        # A row keeps its place once it has one, so that none jumps away while it is typed in.
+        for name in self.rows.keys() - names.keys():
+            discard(self.rows.pop(name))
+        for name in sorted(names, key=lambda name: name != "input"):
+            (self.rows.get(name) or self._add_row(name)).show_variable(self._uses.get(name))
+        self._empty.setVisible(not names)

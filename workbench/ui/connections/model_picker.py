@@ -1,0 +1,96 @@
+"""Chooses a model: first a connection, then one of the names that it lists or any typed name."""
+
+import asyncio
+
+from PySide6.QtWidgets import QComboBox, QDialog, QWidget
+
+from workbench.connections.presets import EMBEDDED_PRESET
+from workbench.core.errors import InputError, WorkbenchError
+from workbench.core.i18n import tr
+from workbench.providers.base import ModelInfo
+from workbench.ui.connections.dialog import edit_connections
+from workbench.ui.context import Context
+from workbench.ui.tasks import Tasks
+from workbench.ui.widgets.chooser import Choice, Chooser
+from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
+from workbench.ui.widgets.notice import Notice
+
+
+async def pick_model(context: Context, parent: QWidget, current: str) -> str | None:
+    picker = ModelPicker(context, parent.window(), current.partition("/")[0])
+    async with shown(picker) as accepted:
+        return picker.chosen() if accepted else None
+
+
+class _ModelChooser(Chooser):
+    def matching(self, typed: str) -> list[Choice]:
+        found = super().matching(typed)
+        is_listed = any(choice.text == typed for choice in found)
+        return found if is_listed or not typed else [*found, Choice(typed, tr("as typed"))]
+
+
+class ModelPicker(QDialog):
+    def __init__(self, context: Context, parent: QWidget, connection: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Choose a model"))
+        self.resize(560, 460)
+        self._context = context
+        self._tasks, self._listing = Tasks(self), Tasks(self)
+        self.connections = named(QComboBox(maxVisibleItems=20), tr("Connection"))
+        self.connections.activated.connect(self._list_models)
+        self.models = _ModelChooser(tr("Model"), tr("Search, or type any model's name"))
+        self.models.activated.connect(self.accept)
+        self.notice = Notice()
+        manage = button(tr("Connections…"), lambda: self._tasks.start(self._manage()))
+        top = row(label(tr("Connection")), self.connections, manage, spacing=10)
+        top.setStretch(1, 1)
+        buttons = row(STRETCH, button(tr("Cancel"), self.reject), default_button(tr("Use this model"), self))
+        self.setLayout(column(top, self.models, self.notice, buttons, margins=MARGINS, spacing=10))
+        self._show_connections(connection)
+
+    def chosen(self) -> str | None:
+        model = self.models.chosen()
+        return f"{self.connections.currentText()}/{model}" if model else None
+
+    def accept(self) -> None:
+        if self.chosen():
+            super().accept()
+
+    def _show_connections(self, current: str) -> None:
+        try:
+            names = self._context.services.connections.names()
+        except InputError:
+            names = []  # listing the models then says why
+        self.connections.clear()
+        self.connections.addItems(list(dict.fromkeys([*names, current])))
+        self.connections.setCurrentText(current)
+        self._list_models()
+
+    def _list_models(self) -> None:
+        self.models.set_choices([])
+        self.models.setFocus()
+        self.notice.say(tr("Asking for the list of models…"))
+        self._listing.restart(self._fetch(self.connections.currentText()))
+
+    async def _fetch(self, name: str) -> None:
+        services = self._context.services
+        try:
+            probe = await services.probe(await asyncio.to_thread(services.connections.get, name))
+        except WorkbenchError as error:
+            self.notice.say(
+                error.message, "warning", [(tr("Edit connection…"), lambda: self._tasks.start(self._manage()))]
+            )
+        else:
+            self.models.set_choices([Choice(model.name, _detail(model)) for model in probe.models])
+            self.notice.say("" if probe.models else tr("The server lists no models."))
+
+    async def _manage(self) -> None:
+        current = self.connections.currentText()
+        saved = await edit_connections(self._context, self, None if current == EMBEDDED_PRESET else current)
+        self._show_connections(saved or current)
+
+
+def _detail(model: ModelInfo) -> str:
+    context = tr("{n:,} tokens", n=model.context_size) if model.context_size else ""
+    return " · ".join(filter(None, [model.remark, context]))

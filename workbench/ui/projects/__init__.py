@@ -1,0 +1,1 @@
+"""Open projects: their edits, their files, and the commands of the File menu."""

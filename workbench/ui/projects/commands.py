@@ -1,0 +1,134 @@
+"""The commands of the File menu. Each reads from top to bottom: ask, work, report."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.project import edits
+from workbench.project.gallery import first_example
+from workbench.ui.preferences import Preferences
+from workbench.ui.projects.gallery import GalleryDialog
+from workbench.ui.projects.page import ProjectPage
+from workbench.ui.projects.workspace import Workspace
+from workbench.ui.widgets.controls import label, named
+from workbench.ui.widgets.dialogs import ask, choose_files, choose_new_file, form_dialog, shown, tell
+from workbench.ui.widgets.text_edit import TextEdit
+
+
+class FileCommands:
+    def __init__(self, window: QWidget, workspace: Workspace, preferences: Preferences) -> None:
+        self._window, self._workspace, self._preferences = window, workspace, preferences
+
+    def start_with(self, paths: list[Path]) -> list[str]:
+        """Opens drafts, then the given projects or else those of last time. Returns why any did not open."""
+        self._workspace.restore_drafts()
+        restored = list(self._workspace.pages)
+        failures = self._open_each(paths or [path for path in self._preferences.paths("open") if path.exists()])
+        if restored and not paths:
+            self._workspace.select(restored[-1])
+        if not self._workspace.pages:
+            self._workspace.open_example(first_example())
+        return failures
+
+    async def report(self, failures: list[str]) -> None:
+        if failures:
+            await tell(self._window, tr("The project was not opened, and its file is untouched"), "\n\n".join(failures))
+
+    async def open(self, paths: Iterable[Path] = ()) -> None:
+        paths = paths or await choose_files(self._window, tr("Open"), self._usual_folder(), _kinds(), several=True)
+        await self.report(self._open_each(paths))
+
+    async def open_example(self) -> None:
+        dialog = GalleryDialog(self._window)
+        async with shown(dialog) as accepted:
+            if accepted:
+                self._workspace.open_example(dialog.chosen())
+
+    async def save(self, page: ProjectPage) -> bool:
+        storage = page.storage
+        if storage.path is None:
+            return await self.save_as(page)
+        storage.check_file()
+        if storage.conflict and storage.conflict.version is not None:
+            choices = [tr("Replace the file"), tr("Save as…"), tr("Cancel")]
+            choice = await ask(self._window, tr("Another version is on disk"), storage.conflict.message, choices)
+            if choice != 0:
+                return choice == 1 and await self.save_as(page)
+            storage.keep_own_version()
+        return await self._write(page, None)
+
+    async def save_as(self, page: ProjectPage) -> bool:
+        name = re.sub(r"\W+", "-", page.document.title.lower()).strip("-") or "prompt"
+        suggestion = page.storage.path or self._usual_folder() / f"{name}.json"
+        path = await choose_new_file(self._window, tr("Save as"), suggestion, _kinds())
+        if path and self._workspace.page_of(path) not in (None, page):
+            await tell(
+                self._window, tr("The project was not saved"), tr("{name} is open in another tab.", name=path.name)
+            )
+            return False
+        return path is not None and await self._write(page, path)
+
+    async def close(self, page: ProjectPage) -> None:
+        if await self.may_close(page) and page in self._workspace.pages:
+            if len(self._workspace.pages) == 1:
+                self._workspace.new()
+            await self._workspace.close(page)
+            self._workspace.remember_open()
+
+    async def may_close(self, page: ProjectPage) -> bool:
+        document = page.document
+        # Trying an example out is not work that needs saving.
+        if not (document.is_modified if page.storage.path else document.is_edited):
+            return True
+        self._workspace.select(page)
+        lost = tr("It has unsaved edits.") if document.is_edited else tr("It has new answers.")
+        choices = [tr("Don't save"), tr("Cancel"), tr("Save")]
+        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), lost, choices)
+        return choice == 0 or (choice == 2 and await self.save(page))
+
+    async def edit_details(self, page: ProjectPage) -> None:
+        project = page.document.project
+        name, description = named(QLineEdit(project.name), tr("Name")), TextEdit(tr("Description"))
+        description.setProperty("role", "field")
+        description.set_text(project.description)
+        session = QCheckBox(tr("Save the latest answers in the project file"))
+        session.setChecked(project.save_session)
+        fields = (label(tr("Name"), "muted"), name, label(tr("Description"), "muted"), description, session)
+        async with shown(form_dialog(self._window, tr("Project details"), tr("OK"), *fields)) as accepted:
+            details = {"name": name.text(), "description": description.text(), "save_session": session.isChecked()}
+        if accepted and any(getattr(project, field) != value for field, value in details.items()):
+            page.document.edit(tr("Change project details"), edits.update(page.document.project, **details))
+
+    async def _write(self, page: ProjectPage, path: Path | None) -> bool:
+        try:
+            page.storage.save_as(path) if path else page.storage.save()
+        except InputError as error:
+            choice = await ask(self._window, tr("The project was not saved"), error.message, [tr("Save as…"), tr("OK")])
+            return choice == 0 and await self.save_as(page)
+        page.notice.hide()
+        if path:
+            self._preferences.note_recent(path)
+            self._workspace.remember_open()
+        return True
+
+    def _open_each(self, paths: Iterable[Path]) -> list[str]:
+        failures = []
+        for path in paths:
+            try:
+                self._workspace.open(path)
+                self._workspace.remember_open()
+            except InputError as error:
+                failures.append(error.message)
+        return failures
+
+    def _usual_folder(self) -> Path:
+        recent = self._preferences.paths("recent")
+        return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
+
+
+def _kinds() -> str:
+    return tr("Projects (*.json);;All files (*)")

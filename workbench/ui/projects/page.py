@@ -1,0 +1,48 @@
+"""The page of one open project: its view, below what there is to say about its file."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from workbench.core.i18n import tr
+from workbench.ui.author.view import AuthorView
+from workbench.ui.context import Context
+from workbench.ui.projects.storage import Storage
+from workbench.ui.theme.theme import GAP
+from workbench.ui.widgets.controls import column
+from workbench.ui.widgets.notice import Link, Notice, Tone
+
+
+class ProjectPage(QFrame):
+    both_versions_wanted = Signal()
+
+    def __init__(self, context: Context, storage: Storage) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.storage, self.document = storage, storage.document
+        self.document.setParent(self)
+        self.author = AuthorView(context, self.document)
+        self.conflict_notice, self.notice = Notice(), Notice()
+        self.setLayout(column(self.conflict_notice, self.notice, self.author, margins=(GAP,) * 4, spacing=GAP))
+        storage.changed.connect(self._show_conflict)
+        storage.reloaded.connect(self.warn)
+        storage.draft_failed.connect(self._warn_once)
+
+    def warn(self, warnings: Sequence[str]) -> None:
+        self.say("\n".join(warnings), "warning")
+
+    def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
+        self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
+
+    def _warn_once(self, text: str) -> None:
+        self.storage.draft_failed.disconnect(self._warn_once)
+        self.warn([text])
+
+    def _show_conflict(self) -> None:
+        conflict = self.storage.conflict
+        links: list[Link] = [(tr("Keep mine"), self.storage.keep_own_version)]
+        if conflict and conflict.loaded:
+            links.insert(0, (tr("Open both"), self.both_versions_wanted.emit))
+            links.append((tr("Use the disk's"), self.storage.take_disk_version))
+        self.conflict_notice.say(conflict.message if conflict else "", "warning", links)

@@ -1,0 +1,188 @@
+"""Ties a document to its file: saving, drafts, and changes that other programs make."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.core.errors import FileError, InputError
+from workbench.core.i18n import tr
+from workbench.project.attachments import copy_files
+from workbench.project.drafts import Draft, DraftSlot
+from workbench.project.files import ChangedOnDiskError, Loaded, load_project, save_project, version_on_disk
+from workbench.ui.projects.document import Document
+
+_DRAFT_DELAY_MS = 800
+# Polling, unlike a watcher, survives a file being replaced and works on network drives.
+_POLL_MS = 700
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """The file is no longer the version that the document came from."""
+
+    version: str | None  # None if it is gone
+    loaded: Loaded | None  # None if it is gone or damaged
+    message: str
+
+
+class Storage(QObject):
+    changed = Signal()  # the path or the conflict
+    reloaded = Signal(object)  # with the warnings of the new version
+    draft_failed = Signal(str)
+
+    def __init__(self, document: Document, slot: DraftSlot, path: Path | None, version: str | None) -> None:
+        super().__init__(document)
+        self.document = document
+        self.path = path
+        self.conflict: Conflict | None = None
+        self._slot, self._version = slot, version
+        self._file_stamp: object = None
+        self._read_stamps: dict[str, object] = {}
+        self._writer = ThreadPoolExecutor(1, "draft")  # one thread keeps the writes in order
+        self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
+        self._draft_timer.timeout.connect(self.write_draft)
+        self._poll_timer = QTimer(self, interval=_POLL_MS)
+        self._poll_timer.timeout.connect(self._poll)
+        self._poll_timer.start()
+        document.file_name = path.name if path else ""
+        document.changed.connect(self._schedule_draft)
+        document.state_changed.connect(self._schedule_draft)
+
+    def save(self) -> None:
+        """Raises `FileError`. A save without changes leaves every byte as it is."""
+        assert self.path is not None
+        self.check_file()
+        if self.document.is_modified:
+            try:
+                self._saved(self.path, save_project(self.document.to_save(), self.path, replacing=self._version))
+            except ChangedOnDiskError:
+                self.check_file()
+                raise
+
+    def save_as(self, path: Path) -> None:
+        """The user has agreed to replace what is there. The files that the project reads go along."""
+        folder = path.resolve().parent
+        if folder != self.document.folder:
+            copy_files(self._own_files(), self.document.folder, folder)
+        self._saved(path, save_project(self.document.to_save(), path, replacing=version_on_disk(path)))
+        self.document.folder = folder
+        self.document.changed.emit()
+
+    def copy_files_to(self, folder: Path) -> None:
+        copy_files(self._own_files(), self.document.folder, folder)
+
+    def check_file(self) -> None:
+        if self.path is None:
+            return
+        self._file_stamp = _stamp(self.path)
+        conflict = self._find_conflict(self.path)
+        if conflict and conflict.loaded and not self.document.is_edited:
+            self._load(conflict.loaded)
+        elif conflict != self.conflict:
+            if conflict and not conflict.loaded:
+                self.document.undo_stack.resetClean()  # the window now holds the only good copy
+            self._set_conflict(conflict)
+
+    def take_disk_version(self) -> None:
+        if self.conflict and self.conflict.loaded:
+            self._load(self.conflict.loaded)
+
+    def keep_own_version(self) -> None:
+        """The next save replaces what is on disk."""
+        if self.conflict:
+            self._version = self.conflict.version
+            self.document.undo_stack.resetClean()
+            self._set_conflict(None)
+            self._schedule_draft()
+
+    def write_draft(self) -> None:
+        self._draft_timer.stop()
+        document = self.document
+        self._writer.submit(
+            self._store, Draft(document.to_save(), self.path, self._version) if document.is_modified else None
+        )
+
+    def close(self, *, keep_draft: bool) -> None:
+        if keep_draft:
+            self.write_draft()
+        self.document.changed.disconnect(self._schedule_draft)
+        self.document.state_changed.disconnect(self._schedule_draft)
+        self._draft_timer.stop()
+        self._poll_timer.stop()
+        self._writer.shutdown()
+        if keep_draft and self.document.is_modified:
+            self._slot.release()
+        else:
+            self._slot.discard()
+
+    def _own_files(self) -> Iterable[str]:
+        if self.path is not None:
+            return self.document.files
+        folder = self.document.folder
+        return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+
+    def _saved(self, path: Path, version: str) -> None:
+        self.path, self._version, self.document.file_name = path, version, path.name
+        self.document.mark_saved()
+        self.write_draft()
+        self._set_conflict(None)
+
+    def _load(self, loaded: Loaded) -> None:
+        self._version = loaded.version
+        self.document.replace(tr("Reload from disk"), loaded.project)
+        self.document.undo_stack.setClean()
+        self._set_conflict(None)
+        self.reloaded.emit(loaded.warnings)
+
+    def _find_conflict(self, path: Path) -> Conflict | None:
+        version = None
+        try:
+            version = version_on_disk(path)
+            if version == self._version:
+                return None
+            if version is None:
+                return Conflict(
+                    None, None, tr("{name} was deleted or renamed. Save to write it again.", name=path.name)
+                )
+            loaded = load_project(path)
+        except InputError as error:
+            return Conflict(
+                version, None, tr("The file changed on disk and cannot be read. {cause}", cause=error.message)
+            )
+        return Conflict(
+            loaded.version, loaded, tr("{name} changed on disk, and you have unsaved edits.", name=path.name)
+        )
+
+    def _set_conflict(self, conflict: Conflict | None) -> None:
+        self.conflict = conflict
+        self.changed.emit()
+
+    def _poll(self) -> None:
+        if self.path and _stamp(self.path) != self._file_stamp:
+            self.check_file()
+        old = self._read_stamps
+        self._read_stamps = {name: _stamp(self.document.folder / name) for name in self.document.files}
+        # A file seen for the first time may have changed since it was rendered, so that counts too.
+        if not self._read_stamps.items() <= old.items():
+            self.document.files_changed.emit()
+
+    def _schedule_draft(self) -> None:
+        if not self._draft_timer.isActive():  # not restarted, or steady typing would never be saved
+            self._draft_timer.start()
+
+    def _store(self, draft: Draft | None) -> None:
+        try:
+            self._slot.write(draft) if draft else self._slot.clear()
+        except (FileError, OSError) as error:
+            self.draft_failed.emit(tr("Unsaved edits would not survive a crash. {cause}", cause=error))
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return "missing"
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

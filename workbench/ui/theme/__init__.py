@@ -1,0 +1,1 @@
+"""Colours, fonts and spacing, in light and dark."""

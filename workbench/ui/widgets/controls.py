@@ -1,0 +1,169 @@
+"""Small controls, styled by their `role`. None of them shows text as HTML."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
+Margins = tuple[int, int, int, int]
+STRETCH = None
+
+
+def restyle(widget: QWidget, **properties: object) -> None:
+    changed = {name: value for name, value in properties.items() if widget.property(name) != value}
+    for name, value in changed.items():
+        widget.setProperty(name, value)
+    if changed and widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+        for each in (widget, *widget.findChildren(QWidget)):
+            each.style().unpolish(each)
+            each.style().polish(each)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Gives it the name that screen readers say."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip guesses whether it was given HTML."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, which take & for a shortcut's mark."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    if wrap:
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        widget.setMinimumWidth(40)  # or one long word would widen the window
+    return widget
+
+
+def button(text: str, clicked: Callable[[], object] | None = None, role: str = "", *, name: str = "") -> QPushButton:
+    """`name` is for screen readers and the tooltip, where the text is only a sign."""
+    widget = QPushButton(literal(text), autoDefault=False)
+    widget.setProperty("role", role)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the editor
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(name))
+    if clicked:
+        widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def menu_button(text: str, fill: Callable[[QMenu], object], role: str, *, name: str) -> QPushButton:
+    """Its menu is filled each time it opens."""
+    widget = button(text, role=role, name=name)
+    widget.clicked.connect(lambda: pop_up(widget, fill, widget.mapToGlobal(widget.rect().bottomLeft())))
+    return widget
+
+
+def pop_up(parent: QWidget, fill: Callable[[QMenu], object], at: QPoint) -> None:
+    # It belongs to the window, because its action may delete the widget that it was opened from.
+    menu = QMenu(parent.window())
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    fill(menu)
+    menu.popup(at)  # exec() would nest an event loop inside asyncio's
+
+
+def add_item(
+    menu: QMenu, text: str, chosen: Callable[[], object], *, enabled: bool = True, checked: bool | None = None
+) -> QAction:
+    action = menu.addAction(literal(text))
+    action.setEnabled(enabled)
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.triggered.connect(lambda: chosen())
+    return action
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def row(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margins, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margins, spacing)
+
+
+def _filled(box: Box, items: tuple[QWidget | QLayout | None, ...], margins: Margins, spacing: int) -> Box:
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    content = holding(layout)
+    content.setObjectName("scrolled")
+    area.setWidget(content)
+    return area
+
+
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    if (parent := widget.parentWidget()) and (layout := parent.layout()):
+        layout.removeWidget(widget)
+    widget.deleteLater()
+
+
+class ElidedLabel(QLabel):
+    """Takes the room that is left, and shortens its text to fit."""
+
+    def __init__(self, text: str = "", role: str = "muted", *, to_the_right: bool = False) -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        if to_the_right:
+            self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)

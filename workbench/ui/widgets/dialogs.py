@@ -1,0 +1,86 @@
+"""Dialogs that are awaited. `exec()` would nest an event loop inside asyncio's, which strands other tasks."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
+
+from workbench.core.i18n import tr
+from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+
+MARGINS = (18, 16, 18, 16)
+
+
+@asynccontextmanager
+async def shown(dialog: QDialog) -> AsyncIterator[int]:
+    """Waits for the dialog's result. It is deleted after the block, in which its fields can be read."""
+    result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
+    dialog.open()
+    try:
+        yield await result
+    finally:
+        if shiboken6.isValid(dialog):
+            dialog.hide()
+            dialog.deleteLater()
+
+
+def default_button(text: str, dialog: QDialog) -> QPushButton:
+    accept = button(text, dialog.accept, "primary")
+    accept.setDefault(True)
+    return accept
+
+
+def form_dialog(parent: QWidget, title: str, accept: str, *content: QWidget | QLayout) -> QDialog:
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(420)
+    buttons = row(STRETCH, button(tr("Cancel"), dialog.reject), default_button(accept, dialog))
+    dialog.setLayout(column(*content, buttons, margins=MARGINS, spacing=10))
+    return dialog
+
+
+async def ask(parent: QWidget, title: str, text: str, choices: Sequence[str]) -> int | None:
+    """The index of the choice. The last is the default, and None means that the dialog was dismissed."""
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(480)
+    others = [button(choice, partial(dialog.done, index + 2)) for index, choice in enumerate(choices[:-1])]
+    default = default_button(choices[-1], dialog)
+    heading, body = label(title, "title", wrap=True), label(text, wrap=True)
+    dialog.setLayout(column(heading, body, row(STRETCH, *others, default), margins=MARGINS, spacing=12))
+    default.setFocus()
+    async with shown(dialog) as code:
+        return None if code == 0 else len(choices) - 1 if code == 1 else code - 2
+
+
+async def tell(parent: QWidget, title: str, text: str) -> None:
+    await ask(parent, title, text, [tr("OK")])
+
+
+async def ask_text(parent: QWidget, title: str, question: str, text: str = "") -> str | None:
+    field = named(QLineEdit(text), question)
+    field.selectAll()
+    async with shown(form_dialog(parent, title, tr("OK"), label(question, wrap=True), field)) as accepted:
+        return field.text().strip() if accepted else None
+
+
+async def choose_files(
+    parent: QWidget, title: str, folder: Path, kinds: str = "", *, several: bool = False
+) -> list[Path]:
+    dialog = QFileDialog(parent.window(), title, str(folder), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    async with shown(dialog) as accepted:
+        return [Path(name) for name in dialog.selectedFiles()] if accepted else []
+
+
+async def choose_new_file(parent: QWidget, title: str, suggestion: Path, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent.window(), title, str(suggestion), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix[1:])
+    async with shown(dialog) as accepted:
+        return Path(dialog.selectedFiles()[0]) if accepted else None

@@ -1,0 +1,44 @@
+"""A strip of text with links to what can be done about it."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
+
+from workbench.ui.widgets.controls import button, discard, label, restyle, row
+
+Tone = Literal["plain", "warning", "danger"]
+Link = tuple[str, Callable[[], object]]
+
+
+class Notice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._label = label(wrap=True)
+        self._row = row(margins=(8, 5, 6, 5), spacing=4)
+        self._row.addWidget(self._label, 1)
+        self.setLayout(self._row)
+        self._links: Sequence[Link] = ()
+        self._buttons: list[QPushButton] = []
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
+        """Without text it hides."""
+        self._label.setText(text)
+        if [title for title, _ in links] != [title for title, _ in self._links]:
+            for old in self._buttons:
+                discard(old)
+            self._buttons = [self._link(index, title) for index, (title, _) in enumerate(links)]
+        self._links = links
+        restyle(self, tone=tone)
+        self.setVisible(bool(text))
+
+    def _link(self, index: int, title: str) -> QPushButton:
+        link = button(title, lambda: self._links[index][1](), "link")
+        self._row.addWidget(link)
+        return link

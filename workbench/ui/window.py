@@ -1,0 +1,173 @@
+"""The main window."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu
+
+from workbench.app.services import Services
+from workbench.core.i18n import tr, trn
+from workbench.core.resources import resource_path
+from workbench.ui.actions import Commands
+from workbench.ui.author.parameters import summary
+from workbench.ui.author.view import AuthorView
+from workbench.ui.context import Context
+from workbench.ui.keys import run_keys_text
+from workbench.ui.projects.commands import FileCommands
+from workbench.ui.projects.workspace import Workspace
+from workbench.ui.tasks import Tasks
+from workbench.ui.theme.theme import theme
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    add_item,
+    button,
+    column,
+    holding,
+    label,
+    literal,
+    plain_tip,
+    row,
+)
+
+_TOLD_MS = 2500
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, services: Services, paths: list[Path]) -> None:
+        context = Context(services)
+        theme().choose(context.preferences.text("theme", "system"))
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(resource_path("icons", "workbench.svg"))))
+        self.context, self.tasks = context, Tasks(self)
+        self.closed = asyncio.Event()
+        self._is_closing = False
+        self.workspace = Workspace(context, self)
+        self.files = FileCommands(self, self.workspace, context.preferences)
+        self.commands = Commands(self)
+        self._build()
+        if not self.restoreGeometry(context.preferences.state("geometry")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.workspace.changed.connect(self._show_status)
+        self.workspace.told.connect(self._tell)
+        self.workspace.tabs.tabCloseRequested.connect(self._close_tab)
+        self.tasks.start(self.files.report(self.files.start_with(paths)))
+
+    @property
+    def author(self) -> AuthorView:
+        return self.workspace.current.author
+
+    @property
+    def theme_choice(self) -> str:
+        return self.context.preferences.text("theme", "system")
+
+    def choose_theme(self, choice: str) -> None:
+        self.context.preferences.set("theme", choice)
+        theme().choose(choice)
+
+    def fill_recent_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        recent = self.context.preferences.paths("recent")
+        for path in recent:
+            add_item(menu, str(path), partial(self._open, [path]))
+        add_item(menu, tr("Clear the list"), partial(self.context.preferences.set, "recent", []), enabled=bool(recent))
+
+    async def shut_down(self, *, keep_drafts: bool) -> None:
+        """Closes without asking."""
+        if self.closed.is_set():
+            return
+        self.context.preferences.set("geometry", self.saveGeometry())
+        self.workspace.remember_open()
+        self.hide()
+        self.workspace.changed.disconnect(self._show_status)
+        for page in list(self.workspace.pages):
+            await self.workspace.close(page, keep_draft=keep_drafts)
+        self.closed.set()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.closed.is_set())
+        if not self.closed.is_set() and not self._is_closing:
+            self._is_closing = True
+            self.tasks.start(self._ask_and_close())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.context.connections_changed.emit()  # a terminal may have added one, or the keyring been unlocked
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """JSON files open as projects, and any other file becomes a variable."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        projects = [path for path in paths if path.suffix.lower() == ".json"]
+        for path in paths:
+            if path not in projects:
+                self.author.variables.add_file(path)
+        if projects:
+            self._open(projects)
+
+    def _build(self) -> None:
+        actions = self.commands.actions
+        self.parameters_button = button("", actions["parameters"].trigger, name=tr("Parameters"))
+        self.run_button = button(
+            f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run")
+        )
+        self.stop_button = button(f"■  {tr('Stop')}", actions["stop"].trigger, name=tr("Stop"))
+        new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
+        header = QFrame()
+        header.setObjectName("header")
+        controls = (self.parameters_button, self.stop_button, self.run_button)
+        header.setLayout(row(self.workspace.tabs, new, STRETCH, *controls, margins=(8, 4, 10, 8), spacing=8))
+        self.setCentralWidget(holding(column(header, self.workspace.stack, spacing=0)))
+        self.file_status, self.message = label(role="muted"), ElidedLabel(to_the_right=True)
+        self.problems = button("", actions["problem"].trigger, "link")
+        self.problems.setProperty("tone", "danger")
+        status = row(self.file_status, self.problems, self.message, margins=(8, 0, 10, 0), spacing=14)
+        status.addStrut(self.problems.sizeHint().height())
+        self.statusBar().addPermanentWidget(holding(status), 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self._message_timer = QTimer(self, singleShot=True, interval=_TOLD_MS)
+        self._message_timer.timeout.connect(self.message.clear)
+
+    def _show_status(self) -> None:
+        page = self.workspace.current
+        document, path, obstacles = page.document, page.storage.path, self.author.obstacles()
+        state = (
+            tr("unsaved edits") if document.is_edited else tr("new answers") if document.is_modified else tr("saved")
+        )
+        self.setWindowTitle(f"{document.title} – Prompt Workbench")
+        self.file_status.setText(f"{path.name} · {state}" if path else tr("not saved to a file yet"))
+        self.problems.setText(trn("{n} problem", "{n} problems", len(obstacles)))
+        self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))
+        self.problems.setVisible(bool(obstacles))
+        self.parameters_button.setText(f"{summary(document.project.params)} ▾")
+        self.stop_button.setVisible(self.author.answers.is_running)
+        self.commands.refresh()
+        history, actions = document.undo_stack, self.commands.actions
+        actions["undo"].setText(literal(tr("Undo {edit}", edit=history.undoText().lower()).strip()))
+        actions["redo"].setText(literal(tr("Redo {edit}", edit=history.redoText().lower()).strip()))
+
+    def _tell(self, text: str) -> None:
+        self.message.setText(text)
+        self._message_timer.start()
+
+    def _open(self, paths: list[Path]) -> None:
+        self.tasks.start(self.files.open(paths))
+
+    def _close_tab(self, index: int) -> None:
+        self.tasks.start(self.files.close(self.workspace.pages[index]))
+
+    async def _ask_and_close(self) -> None:
+        try:
+            for page in list(self.workspace.pages):
+                if not await self.files.may_close(page):
+                    return
+            await self.shut_down(keep_drafts=False)
+        finally:
+            self._is_closing = False
