@@ -1,13 +1,20 @@
 """Keeps every test away from the user's own settings, keyring, keys and proxies."""
 
 import os
+import socket
 
+import hypothesis
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
-pytest_plugins = ["tests.support.models", "tests.support.outside"]
+pytest_plugins = ["tests.support.outside", "tests.support.models", "tests.support.projects", "tests.support.server"]
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("seeded")
 
 _PRIVATE_ENDINGS = ("_API_KEY", "_API_TOKEN", "_PROXY")
 
@@ -33,6 +40,8 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(_PRIVATE_ENDINGS) or name == "DBUS_SESSION_BUS_ADDRESS":
             monkeypatch.delenv(name)
-    # Nothing listens on the discard port, so a real Ollama on this machine is never found.
-    monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:9")
-    return folder
+    # A port that is ours and refuses connections, so that a real Ollama on this machine is never asked.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed.getsockname()[1]}")
+        yield folder

@@ -34,7 +34,15 @@ class Reply:
         return self._start.lstrip().startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
 
     async def text(self) -> str:
-        return b"".join([self._start, *[chunk async for chunk in self._chunks]]).decode(errors="replace")
+        parts = [self._start]
+        try:
+            async for chunk in self._chunks:
+                parts.append(chunk)
+        except httpx.ReadError:
+            # A server that refuses a request without reading it resets the connection, but its status still holds.
+            if self.status < 400:
+                raise
+        return b"".join(parts).decode(errors="replace")
 
     async def events(self) -> AsyncGenerator[str, None]:
         """The data of each server-sent event."""
@@ -77,7 +85,7 @@ class Transport:
             async with asyncio.timeout(timeout):  # httpx would wait for a silent SOCKS server for ever
                 response = await client.send(request, stream=True)
             async with aclosing(_bounded(response)) as chunks:
-                yield Reply(response, chunks, await _first_bytes(chunks))
+                yield Reply(response, chunks, await _first_bytes(chunks) if response.is_success else b"")
                 await _drain(chunks)
         except (httpx.HTTPError, httpx.InvalidURL, SocksError, OSError) as error:
             raise _translated(error, url, route, timeout, answering=response is not None) from error
@@ -136,9 +144,10 @@ def _translated(error: Exception, url: str, route: Route, timeout: float, *, ans
         )
     reason = tr("the connection was refused") if isinstance(cause, ConnectionRefusedError) else str(cause).rstrip(".")
     reason = reason or type(error).__name__
-    if route.proxy and (connecting or isinstance(error, httpx.ProxyError | SocksError)):
+    hung_up = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError) and not answering
+    if route.proxy and (connecting or hung_up or isinstance(error, httpx.ProxyError | SocksError)):
         message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)
-        return ProviderError("proxy", message)
+        return ProviderError("proxy", message, passing=hung_up)
     if isinstance(error, httpx.TimeoutException | TimeoutError) and not connecting:
         return ProviderError("timeout", tr("{host} was silent for {seconds:g} seconds.", host=host, seconds=timeout))
     if answering:
@@ -146,7 +155,7 @@ def _translated(error: Exception, url: str, route: Route, timeout: float, *, ans
     message = tr("{host} could not be reached: {reason}.", host=host, reason=reason)
     if isinstance(cause, ConnectionRefusedError):
         message += " " + tr("Is the server running?")
-    return ProviderError("network", message, passing=isinstance(error, httpx.ReadError | httpx.RemoteProtocolError))
+    return ProviderError("network", message, passing=hung_up)
 
 
 def _root_cause(error: BaseException) -> BaseException:

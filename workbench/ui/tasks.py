@@ -13,6 +13,7 @@ class Tasks:
 
     def __init__(self, owner: QObject) -> None:
         self._running: set[asyncio.Task[Any]] = set()
+        self._cancelled: set[asyncio.Task[Any]] = set()
         owner.destroyed.connect(lambda: self.cancel())
 
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
@@ -27,7 +28,8 @@ class Tasks:
         self.start(work)
 
     def cancel(self) -> None:
-        for task in self._running:
+        for task in self._running - self._cancelled:  # a second cancellation would interrupt the cleaning up
+            self._cancelled.add(task)
             if not task.get_loop().is_closed():
                 task.cancel()
 
@@ -38,5 +40,6 @@ class Tasks:
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
+        self._cancelled.discard(task)
         if not task.cancelled() and (error := task.exception()):
             sys.excepthook(type(error), error, error.__traceback__)

@@ -142,7 +142,8 @@ class ConnectionsDialog(QDialog):
         self.list.blockSignals(True)
         self.list.clear()
         for name in filter(lambda name: name != EMBEDDED_PRESET, names):
-            item = QListWidgetItem(f"{name} · {tr('saved')}" if name in saved else name, self.list)
+            remark = tr("saved") if name in saved else tr("key found") if Connection(name, name).sends_key else ""
+            item = QListWidgetItem(" · ".join(filter(None, [name, remark])), self.list)
             item.setData(Qt.ItemDataRole.UserRole, name)
             if name == self._name:
                 self.list.setCurrentItem(item)

@@ -18,7 +18,7 @@ from workbench.ui.widgets.notice import Notice
 
 
 async def pick_model(context: Context, parent: QWidget, current: str) -> str | None:
-    picker = ModelPicker(context, parent.window(), current.partition("/")[0])
+    picker = ModelPicker(context, parent.window(), current)
     async with shown(picker) as accepted:
         return picker.chosen() if accepted else None
 
@@ -31,11 +31,11 @@ class _ModelChooser(Chooser):
 
 
 class ModelPicker(QDialog):
-    def __init__(self, context: Context, parent: QWidget, connection: str) -> None:
+    def __init__(self, context: Context, parent: QWidget, current: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Choose a model"))
         self.resize(560, 460)
-        self._context = context
+        self._context, self._current = context, current
         self._tasks, self._listing = Tasks(self), Tasks(self)
         self.connections = named(QComboBox(maxVisibleItems=20), tr("Connection"))
         self.connections.activated.connect(self._list_models)
@@ -47,7 +47,7 @@ class ModelPicker(QDialog):
         top.setStretch(1, 1)
         buttons = row(STRETCH, button(tr("Cancel"), self.reject), default_button(tr("Use this model"), self))
         self.setLayout(column(top, self.models, self.notice, buttons, margins=MARGINS, spacing=10))
-        self._show_connections(connection)
+        self._show_connections(current.partition("/")[0])
 
     def chosen(self) -> str | None:
         model = self.models.chosen()
@@ -83,6 +83,7 @@ class ModelPicker(QDialog):
             )
         else:
             self.models.set_choices([Choice(model.name, _detail(model)) for model in probe.models])
+            self.models.preselect(self._current.removeprefix(f"{name}/"))
             self.notice.say("" if probe.models else tr("The server lists no models."))
 
     async def _manage(self) -> None:

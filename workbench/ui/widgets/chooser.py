@@ -42,6 +42,11 @@ class Chooser(QWidget):
         self._choices = choices
         self._narrow()
 
+    def preselect(self, text: str) -> None:
+        if not self.field.text():
+            for item in self.list.findItems(text, Qt.MatchFlag.MatchExactly):
+                self.list.setCurrentItem(item)
+
     def chosen(self) -> str | None:
         item = self.list.currentItem()
         return item.text(0) if item else None

@@ -143,6 +143,14 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def fill_spare_room(widget: QWidget) -> None:
+    """It takes what its neighbours leave, and asks for nothing, so that it never pushes them out of sight."""
+    policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    policy.setVerticalStretch(1)
+    widget.setSizePolicy(policy)
+    widget.setMinimumHeight(24)
+
+
 def discard(widget: QWidget) -> None:
     widget.hide()
     if (parent := widget.parentWidget()) and (layout := parent.layout()):

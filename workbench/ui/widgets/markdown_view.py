@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QToolTip
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import code_font, colours, theme
 from workbench.ui.widgets.code_colours import coloured_ranges
-from workbench.ui.widgets.controls import plain_tip
+from workbench.ui.widgets.controls import fill_spare_room, plain_tip
 
 LONGEST_MARKDOWN = 100_000  # laying out more would stall the window
 
@@ -18,7 +18,7 @@ class MarkdownView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName(tr("Answer as Markdown"))
-        self.setMinimumHeight(24)
+        fill_spare_room(self)
         self._markdown = ""
         self.anchorClicked.connect(self._open)
         self.highlighted.connect(self._show_address)
@@ -41,7 +41,7 @@ class MarkdownView(QTextBrowser):
             f"pre {{ white-space: pre-wrap; }} table {{ border-collapse: collapse; }}"
             f"td, th {{ border: 1px solid {colours().outline}; padding: 3px 6px; }}"
         )
-        self.setHtml(parser.render(self._markdown))
+        self.setHtml(parser.render(self._markdown).rstrip())
 
     def _open(self, address: QUrl) -> None:
         if address.scheme() in ("http", "https"):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from workbench.core.layers import Layer
 from workbench.core.messages import Span
 from workbench.ui.theme.theme import code_font, colours, theme, wash
-from workbench.ui.widgets.controls import pop_up
+from workbench.ui.widgets.controls import fill_spare_room, pop_up
 from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 from workbench.ui.widgets.text_edit import fill_clipboard_menu
@@ -41,7 +41,7 @@ class StyledText(QPlainTextEdit):
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFont(code_font())
-        self.setMinimumHeight(24)
+        fill_spare_room(self)
         self._pieces: list[Piece] = []
         self._starts = [0]  # of each piece, and the end, in Qt's units
         self._column = 0

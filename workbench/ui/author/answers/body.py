@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
@@ -12,7 +12,18 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
-from workbench.ui.widgets.controls import STRETCH, button, column, discard, holding, label, named, row, scrolling
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    button,
+    column,
+    discard,
+    fill_spare_room,
+    holding,
+    label,
+    named,
+    row,
+    scrolling,
+)
 from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN, MarkdownView
 from workbench.ui.widgets.notice import Link, Notice
 from workbench.ui.widgets.styled_text import Piece, StyledText
@@ -36,11 +47,11 @@ class AnswerBody(QWidget):
         self._status = scrolling(
             column(self.title, self.message, self.bar, self._remedies, STRETCH, margins=(4, 4, 4, 0), spacing=8)
         )
-        self._status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._status.setMinimumHeight(24)
+        fill_spare_room(self._status)
         parts = (self._fold_row, self.reasoning, self.text, self._status, self.notes)
         self._column = column(*parts, margins=(PADDING - 4, 4, PADDING - 4, 6), spacing=2)
         self.setLayout(self._column)
+        fill_spare_room(self)
 
     def show_hint(self, hint: str) -> None:
         self._clear()

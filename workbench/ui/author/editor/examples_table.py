@@ -29,6 +29,12 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _EDITING_LINES = 6
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_LEAVING_KEYS = {
+    **dict.fromkeys(_ENTER, QAbstractItemDelegate.EndEditHint.NoHint),
+    Qt.Key.Key_Tab: QAbstractItemDelegate.EndEditHint.EditNextItem,
+    Qt.Key.Key_Backtab: QAbstractItemDelegate.EndEditHint.EditPreviousItem,
+}
 
 
 class _Examples(QAbstractTableModel):
@@ -106,9 +112,9 @@ class _CellEditing(QStyledItemDelegate):
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and isinstance(editor, TextEdit):
-            enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            if enter and not editor.composing and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+            is_line_break = event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            if event.key() in _LEAVING_KEYS and not is_line_break and not editor.composing:
+                self.closeEditor.emit(editor, _LEAVING_KEYS[Qt.Key(event.key())])
                 return True
         return super().eventFilter(editor, event)
 
@@ -165,7 +171,7 @@ class ExamplesTable(QTableView):
             self._paste()
         elif event.matches(QKeySequence.StandardKey.Delete):
             self._remove_selected()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+        elif event.key() in _ENTER and self.state() != self.State.EditingState:
             self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)

@@ -1,7 +1,5 @@
 """The pane of one layer. Without blocks it folds to one line."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
@@ -31,7 +29,7 @@ class LayerPane(Card):
         )
         self.chips, self.switch = BlockChips(commands), Switch()
         self.switch.setAccessibleName(tr("Send the layer {name}", name=layer_title(layer)))
-        self.switch.clicked.connect(partial(commands.switch_layer, layer))
+        self.switch.clicked.connect(lambda on: commands.switch_layer(layer, on))
         self.menu = menu_button(
             "", self._fill_menu, "quiet", name=tr("Blocks of the layer {name}", name=layer_title(layer))
         )
@@ -71,6 +69,7 @@ class LayerPane(Card):
 
     def set_active(self, active: bool) -> None:
         self.outlined = active
+        self._layout.setStretchFactor(self._blocks, int(active and any(view.body.grows for view in self.views)))
         self.show_views(self.views)
         self.update()
 

@@ -127,6 +127,7 @@ class LayersEditor(QWidget):
         for pane in self.panes.values():
             pane.set_active(view in pane.views)
             self._column.setStretchFactor(pane, int(view is not None and view in pane.views and view.body.grows))
+        self._column.setStretch(len(self.panes), int(view is None or not view.body.grows))
         if changed:
             self._scroll_timer.start()
             self.active_changed.emit()

@@ -55,7 +55,6 @@ class TemplateEdit(TextEdit):
         look = QTextCharFormat()
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         look.setUnderlineColor(QColor(colours().danger))
-        look.setForeground(QColor(colours().danger))
         ranges = (self.range_of(problem.line or 1, problem.variable) for problem in problems[:_MOST_MARKS])
         self._problem_marks = self._marks(ranges, look)
         self.setExtraSelections([*self._match_marks, *self._problem_marks])

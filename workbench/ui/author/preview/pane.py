@@ -63,7 +63,9 @@ class PreviewPane(Card):
             margins=(PADDING, 7, PADDING, 8),
             spacing=4,
         )
-        self.setLayout(column(heading, rule(), body, spacing=0))
+        layout = column(heading, rule(), spacing=0)
+        layout.addLayout(body, 1)
+        self.setLayout(layout)
         self.views.show_choice(document.session.preview)
 
     def choose_view(self, view: str) -> None:

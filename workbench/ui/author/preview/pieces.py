@@ -11,7 +11,7 @@ from workbench.rendering.prompt import RenderedPrompt
 from workbench.ui.widgets.styled_text import Piece, Style
 
 _STYLES: dict[str, Style] = {"value": "value", "missing": "error", "broken": "error", "added": "quiet"}
-_LONGEST_UNFOLDED, _KEPT_AT_EACH_END = 6000, 1200
+_LONGEST_UNFOLDED, _KEPT_AT_EACH_END, _KEPT_LINES = 6000, 1200, 12
 _GAP = Piece("\n \n", "gap", copied="\n\n")
 
 
@@ -59,10 +59,11 @@ def folded(pieces: Iterable[Piece], opened: Container[object]) -> Iterator[Piece
         if len(piece.text) <= _LONGEST_UNFOLDED or fold_key(piece) in opened:
             yield piece
             continue
-        end = len(piece.text) - _KEPT_AT_EACH_END
-        link = tr("⋯ show {n:,} more characters ⋯", n=end - _KEPT_AT_EACH_END)
-        yield piece._replace(text=piece.text[:_KEPT_AT_EACH_END])
-        yield Piece(f"\n{link}\n", "link", copied=piece.text[_KEPT_AT_EACH_END:end], source=piece.source)
+        start = len("\n".join(piece.text[:_KEPT_AT_EACH_END].split("\n")[:_KEPT_LINES]))
+        end = len(piece.text) - len("\n".join(piece.text[-_KEPT_AT_EACH_END:].split("\n")[-_KEPT_LINES:]))
+        link = tr("⋯ show {n:,} more characters ⋯", n=end - start)
+        yield piece._replace(text=piece.text[:start])
+        yield Piece(f"\n{link}\n", "link", copied=piece.text[start:end], source=piece.source)
         yield piece._replace(text=piece.text[end:], offset=end, heading="")
 
 

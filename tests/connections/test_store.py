@@ -1,0 +1,126 @@
+import json
+import threading
+from dataclasses import replace
+
+import keyring.core
+import pytest
+from keyring.backends import fail
+
+from tests.support.projects import KEY, answer_to, files_holding, prepared
+from workbench.connections import vault
+from workbench.connections.connection import Connection
+from workbench.connections.store import ConnectionStore
+from workbench.core.errors import InputError, ProviderError
+from workbench.core.folders import Folders
+
+WORK = Connection("work", "custom", base_url="https://llm.example/v1", proxy="http://me@proxy.example:3128")
+
+
+def new_store():
+    """As after a restart."""
+    return ConnectionStore(Folders.for_user())
+
+
+def entry(name):
+    return keyring.core.load_env().get_password(Folders.for_user().keyring_service, name)
+
+
+def test_everything_but_the_name_is_in_the_keyring(gnome_keyring, home):
+    assert new_store().save(WORK, key=KEY, proxy_password="proxy-pass") is None
+    assert json.loads((home / "connections.json").read_text()) == {"format": 1, "connections": {"work": None}}
+    store = new_store()
+    access = store.access(store.get("work"))
+    assert (access.connection.base_url, access.key, access.route.proxy.password) == (WORK.base_url, KEY, "proxy-pass")
+    assert KEY not in entry("settings:work") + repr(access)
+    assert files_holding(KEY, home, gnome_keyring.folder) == []
+    store.remove("work")
+    assert (entry("settings:work"), entry("secrets:work"), store.saved_names()) == (None, None, [])
+
+
+def test_entries_of_format_1_are_read(gnome_keyring, home):
+    secrets = {"key": KEY, "key_for": "https://llm.example:443", "proxy_password": "", "proxy_password_for": ""}
+    settings = {"preset": "custom", "base_url": "https://llm.example/v1", "has_key": True}
+    for name, value in (("settings:work", settings), ("secrets:work", secrets)):
+        keyring.core.load_env().set_password(Folders.for_user().keyring_service, name, json.dumps(value))
+    (home / "connections.json").write_text('{"format": 1, "connections": {"work": null, "lab": {"preset": "vllm"}}}')
+    store = new_store()
+    assert (store.access(store.get("work")).key, store.get("lab").preset) == (KEY, "vllm")
+
+
+async def test_a_preview_reads_no_key(gnome_keyring, services, connect, monkeypatch):
+    connect(key=KEY)
+    read, entries = services.connections.vault.read, []
+    monkeypatch.setattr(services.connections.vault, "read", lambda name: entries.append(name) or read(name))
+    prepared(services)
+    assert entries == ["settings:test"]
+
+
+def test_an_edit_keeps_the_key_but_another_address_does_not_get_it(gnome_keyring):
+    store = new_store()
+    store.save(WORK, key=KEY)
+    store.save(replace(WORK, base_url="https://llm.example/v2"))
+    moved = replace(store.get("work"), base_url="https://llm.example:8443/v2")
+    assert (store.access(store.get("work")).key, store.access(moved).key) == (KEY, "")
+    store.save(moved)
+    assert (store.get("work").has_key, entry("secrets:work")) == (False, None)
+
+
+async def test_a_vendors_usual_key_goes_to_no_other_address(services, server, connect, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert services.connections.access(services.connections.get("openai")).key == KEY
+    connect("openai", name="openai")
+    await answer_to(services, model="openai/tiny")
+    assert "authorization" not in server.requests[0].headers
+
+
+def test_a_locked_keyring_is_named_and_the_rest_still_works(gnome_keyring, home):
+    new_store().save(WORK, key=KEY)
+    connection = new_store().get("work")
+    gnome_keyring.lock()
+    store = new_store()
+    with pytest.raises(InputError, match=r"“work” is kept in the keyring\. The system keyring is locked"):
+        store.get("work")
+    with pytest.raises(ProviderError, match="locked"):
+        store.access(connection)
+    with pytest.raises(InputError, match="locked"):
+        store.save(WORK, key="another-key")
+    assert store.save(replace(WORK, name="second"), key=KEY) == "The system keyring is locked."
+    assert store.access(store.get("second")).key == KEY
+    assert files_holding(KEY, home) == []
+
+
+@pytest.mark.parametrize("backend", ["keyring.backends.fail.Keyring", "keyring.backends.null.Keyring"])
+def test_without_a_keyring_settings_go_to_a_file_and_secrets_stay_in_memory(home, monkeypatch, backend):
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", backend)
+    store = new_store()
+    assert store.save(WORK, key=KEY, proxy_password="proxy-pass") == "This system has no keyring."
+    assert store.access(store.get("work")).key == KEY
+    assert new_store().get("work") == WORK
+    assert files_holding(KEY, home) + files_holding("proxy-pass", home) == []
+
+
+def test_a_keyring_that_never_answers_is_given_up_on(monkeypatch):
+    release, calls = threading.Event(), []
+
+    class Blocking(fail.Keyring):
+        def get_password(self, *arguments):
+            calls.append(arguments)
+            release.wait()
+
+    monkeypatch.setattr(keyring.core, "load_env", Blocking)
+    monkeypatch.setattr(vault, "_PATIENCE_SECONDS", 0.5)
+    store = new_store()
+    try:
+        assert "waiting to be unlocked" in store.vault.problem()
+        assert "waiting to be unlocked" in store.save(WORK, key=KEY)
+        assert len(calls) == 1
+    finally:
+        release.set()
+
+
+def test_a_damaged_list_is_reported_and_not_overwritten(home):
+    (home / "connections.json").write_text('{"format": 2}')
+    with pytest.raises(InputError, match="newer version"):
+        new_store().save(WORK)
+    assert (home / "connections.json").read_text() == '{"format": 2}'
+    assert new_store().get("local").is_embedded

@@ -1,0 +1,188 @@
+import logging
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import jinja2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.core.messages import joined
+from workbench.rendering.templates import Templates
+from workbench.rendering.workers import RenderWorkers
+
+ENDLESS = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
+
+
+def text_of(prompt):
+    return joined(prompt.spans())
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ('Answer as {"shelf":{"row":2}} or {} for {{ item }}.', 'Answer as {"shelf":{"row":2}} or {} for lamp.'),
+        ("Note: {{ note }}", "Note: size=${#xs} and {{ colour }} {% odd"),
+        ("a\r\n{{ item }}\rb\r\n", "a\r\nlamp\rb\r\n"),
+        ("a \r\n{%- if item %}{{ 'x\r\ny' }}{% endif %}", "ax\r\ny"),
+        ("{{ data | tojson }}", '{"z": "<é>", "a": [1, true]}'),
+        ("{% if nope %}x{% endif %}{{ nope | default('d') }}{{ 'y' if nope }}{{ nope.deep | default('e') }}", "de"),
+        (
+            {"text": "{item} {{item}} {price:.2f} {note}", "engine": "fstring"},
+            "lamp {item} 2.50 size=${#xs} and {{ colour }} {% odd",
+        ),
+        ({"text": "{{ item }} {item} {%", "engine": "static"}, "{{ item }} {item} {%"),
+    ],
+)
+def test_text_passes_through_once_and_unchanged(rendered, block, expected):
+    values = {"item": "lamp", "note": "size=${#xs} and {{ colour }} {% odd", "colour": "red", "price": 2.5}
+    prompt = rendered([block], data={"z": "<é>", "a": [1, True]}, **values)
+    assert (text_of(prompt), prompt.problems) == (expected, ())
+
+
+_FRAGMENTS = st.sampled_from(
+    [
+        *("text", " ", "\n", "字🙂", "{{ a }}", "{{- a -}}", "{{ a | upper }}", "{{ items | length }}", "{# note #}"),
+        "{% for item in items %}{{ loop.index }}:{{ item }}\n{% endfor %}",
+        "{% if a %} yes{% else %} no{% endif -%}",
+        "{% set captured %}{{ a }}!{% endset %}{{ captured | length }}",
+        "{% macro twice(x) %}{{ x }}{{ x }}{% endmacro %}{{ twice(a) }}",
+        "{% filter title %}the {{ a }}{% endfilter %}",
+        "{% raw %}{{ a }}{% endraw %}",
+    ]
+)
+
+
+@given(st.lists(_FRAGMENTS, max_size=8), st.text(max_size=5))
+def test_tracing_does_not_change_what_jinja_renders(workers, tmp_path, fragments, value):
+    source, values = "".join(fragments), {"a": value, "items": [1, value]}
+    pieces = Templates(workers).render("jinja2", source, values, tmp_path)["pieces"]
+    assert "".join(piece.text for piece in pieces) == jinja2.Template(source, keep_trailing_newline=True).render(values)
+
+
+def test_each_span_knows_its_line_and_variable(rendered):
+    prompt = rendered("a\nb {{ x | upper }}\n{% if x %}c{% endif %}", x="y")
+    assert [(span.text, span.kind, span.line, span.variable) for span in prompt.spans()] == [
+        ("a\nb ", "literal", 1, None),
+        ("Y", "value", 2, "x"),
+        ("\n", "literal", 2, None),
+        ("c", "literal", 3, None),
+    ]
+
+
+def test_variables_are_found_with_their_use(rendered):
+    prompt = rendered(
+        "{{ a }}{% if b %}{% endif %}{% for i in c %}{{ i }}{% endfor %}{{ d.x }}{% set e = 1 %}{{ e }}{{ range(1) }}"
+    )
+    assert prompt.variables == {"a": "text", "b": "flag", "c": "data", "d": "data"}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "{{ v }}",
+        "{{ v | upper }}",
+        "{{ v | length }}",
+        "{{ v.x }}",
+        "{{ [v] }}",
+        "{{ v + 1 }}",
+        "{{ v | tojson }}",
+        "{% for _ in v %}{% endfor %}",
+    ],
+)
+@pytest.mark.parametrize("variables", [{}, {"v": None}])
+def test_any_use_of_a_missing_value_is_an_error_with_its_place(rendered, use, variables):
+    prompt = rendered({"system": f"first\n{use}"}, **variables)
+    assert [str(problem) for problem in prompt.problems] == ["System, line 2: “v” has no value."]
+    assert text_of(prompt).startswith("first\n")
+
+
+@pytest.mark.parametrize(
+    ("engine", "source", "line", "mended"),
+    [
+        ("jinja2", "limt\n{{ limt }} {{ 'limt' }}", 2, "limt\n{{ limit }} {{ 'limt' }}"),
+        ("jinja2", "a\n{{ limit\nb {{ limit }}", 2, "a\n{{ limit }}\nb {{ limit }}"),
+        ("jinja2", "{{ limit } rows", 1, "{{ limit }} rows"),
+        ("jinja2", "At most {{ limit rows.", 1, "At most {{ limit }} rows."),
+        ("jinja2", "a\n{% if limit %}\nb", 2, "a\n{% if limit %}\nb{% endif %}"),
+        ("jinja2", "{{ limit | uper }}", 1, "{{ limit | upper }}"),
+        ("jinja2", "{% fro a in [1] %}{% endfor %}", 1, "{% for a in [1] %}{% endfor %}"),
+        ("jinja2", "echo ${#xs}", 1, 'echo ${{ "{#" }}xs}'),
+        ("fstring", "a\n{limt}", 2, "a\n{limit}"),
+        ("fstring", "{limit rows", 1, "{limit} rows"),
+        ("fstring", '{"a": {"b": {limit}}}', 1, '{{"a": {{"b": {limit}}}}}'),
+    ],
+)
+def test_the_suggested_fix_mends_the_template(rendered, engine, source, line, mended):
+    broken = rendered([{"text": source, "engine": engine}], limit=3)
+    assert (broken.problems[0].line, broken.problems[0].fixes[0].text) == (line, mended)
+    assert text_of(broken)
+    assert rendered([{"text": mended, "engine": engine}], limit=3).problems == ()
+
+
+def test_a_half_typed_template_still_shows_its_values(rendered):
+    assert text_of(rendered("Hi {{ name }}\n{% if", name="Ada")) == "Hi Ada\n{% if"
+
+
+def test_fragments_are_included_from_the_folder(rendered, tmp_path):
+    (tmp_path / "rule.txt").write_bytes(b"\xef\xbb\xbfUse {{ tone }} for {{ item }}.")
+    template = "x\n{% for item in [1] %}{% include 'rule.txt' %}{% endfor %}"
+    prompt = rendered(template, tone="wit")
+    assert (text_of(prompt), prompt.files, list(prompt.variables)) == ("x\nUse wit for 1.", ("rule.txt",), ["tone"])
+    assert str(rendered(template).problems[0]) == "Purpose, line 2: In rule.txt, line 1: “tone” has no value."
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [
+        ("{{ ''.__class__.__mro__ }}", "unsafe"),
+        ("{{ items.append(1) }}", "unsafe"),
+        ("{% include '../secret' %}", "outside the project's folder"),
+        ("{% include 'self.txt' %}", "without end"),
+        ("{{ items | random }}", "random"),
+        ("{{ 9**(9**9) }}", "too large"),
+        ("{% for _ in range(99999) %}{{ 'x' * 9999 }}{% endfor %}", "more than 16,000,000 characters"),
+        (ENDLESS, "ran for more than 3 seconds"),
+        ({"text": "{items.__class__}", "engine": "fstring"}, "not part of a field"),
+        pytest.param(
+            "{{ 'x' * 10**10 }}", "MB of memory", marks=pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
+        ),
+    ],
+)
+def test_a_template_is_held_in_its_sandbox_and_the_next_one_renders(rendered, tmp_path, block, message):
+    (tmp_path / "self.txt").write_text("{% include 'self.txt' %}")
+    assert message in rendered([block], items=[1]).problems[0].message
+    assert text_of(rendered("{{ items }}", items=[1])) == "[1]"
+
+
+def test_a_runaway_template_delays_no_other_caller(workers, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        runaway = pool.submit(workers.render, "jinja2", ENDLESS, {}, tmp_path)
+        assert workers.render("jinja2", "{{ 1 + 1 }}", {}, tmp_path)["pieces"][0].text == "2"
+        assert not runaway.done()
+
+
+def test_a_killed_worker_is_replaced(tmp_path, caplog):
+    with caplog.at_level(logging.DEBUG, "workbench"), closing(RenderWorkers()) as workers:
+        values = {"a": "x" * 5000}
+        workers.render("jinja2", "{{ a }}", values, tmp_path)
+        os.kill(caplog.records[-1].args[0], signal.SIGTERM)
+        assert workers.render("jinja2", "{{ a }}", values, tmp_path)["pieces"][0].text == values["a"]
+
+
+def test_remembering_never_gives_an_old_result(workers, tmp_path):
+    templates = Templates(workers, remember=True)
+    for value in (1, True, "1", 1.0):
+        (tmp_path / "part").write_text(repr(value))
+        assert templates.render("jinja2", "{{ a }}", {"a": value}, tmp_path)["pieces"][0].text == str(value)
+        assert templates.render("jinja2", "{% include 'part' %}", {}, tmp_path)["pieces"][0].text == repr(value)
+
+
+def test_code_in_the_current_folder_is_not_imported(tmp_path, monkeypatch):
+    (tmp_path / "jinja2.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    with closing(RenderWorkers()) as workers:
+        assert workers.render("jinja2", "{{ 1 }}", {}, tmp_path)["faults"] == []

@@ -1,0 +1,126 @@
+"""A scripted model server on loopback, over real sockets."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+DONE = b"data: [DONE]\n\n"
+
+
+def event(data):
+    return f"data: {json.dumps(data)}\n\n".encode()
+
+
+def delta(content=None, finish=None, **fields):
+    return event({"choices": [{"index": 0, "delta": {"content": content, **fields}, "finish_reason": finish}]})
+
+
+def usage(sent, written):
+    return event({"choices": [], "usage": {"prompt_tokens": sent, "completion_tokens": written}})
+
+
+@dataclass
+class Reply:
+    """Each part is bytes to write, or an event to wait for."""
+
+    parts: list
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def says(*pieces, finish="stop"):
+    parts = [delta(piece) if isinstance(piece, str) else piece for piece in pieces]
+    return Reply([*parts, delta(finish=finish), usage(11, 7), DONE])
+
+
+def fails(status, message, headers=None, **fields):
+    return Reply([json.dumps({"error": {"message": message, **fields}}).encode()], status, headers or {})
+
+
+@dataclass
+class Received:
+    path: str
+    headers: dict
+    body: dict | None
+    client_port: int
+
+
+class Server(ThreadingHTTPServer):
+    """Gives the replies in `script` in turn, and the last one again and again."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = [says("Hello.")]
+        self.models = ["tiny", "large"]
+        self.requests = []
+        self.gates = []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def gate(self):
+        self.gates.append(threading.Event())
+        return self.gates[-1]
+
+    def stop(self):
+        for gate in self.gates:
+            gate.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        pass  # clients hang up on purpose
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self._note(None)
+        listing = Reply([json.dumps({"data": [{"id": name} for name in self.server.models]}).encode()])
+        self._send(self.server.script[0] if self.server.script[0].status != 200 else listing)
+
+    def do_POST(self):
+        self._note(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        script = self.server.script
+        self._send(script.pop(0) if len(script) > 1 else script[0])
+
+    def _note(self, body):
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.requests.append(Received(self.path, headers, body, self.client_address[1]))
+
+    def _send(self, reply):
+        self.send_response(reply.status)
+        for name, value in {
+            "Content-Type": "text/event-stream",
+            "Transfer-Encoding": "chunked",
+            **reply.headers,
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        for part in reply.parts:
+            if isinstance(part, threading.Event):
+                part.wait()
+            elif part:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(part), part))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    started = Server()
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def other_server():
+    started = Server()
+    yield started
+    started.stop()

@@ -1,0 +1,152 @@
+"""Drives the real window with key presses and clicks. It waits by awaiting, as a nested event loop would hang."""
+
+import asyncio
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
+
+from workbench.project.encode import encode
+
+
+async def until(condition, seconds=30):
+    for _ in range(seconds * 100):
+        if result := condition():
+            return result
+        await asyncio.sleep(0.01)
+    raise AssertionError(f"never became true: {condition.__code__}")
+
+
+def press(*keys):
+    for each in keys:
+        combination = QKeySequence(each)[0]
+        QTest.keyClick(_keyboard_target(), combination.key(), combination.keyboardModifiers())
+
+
+def type_text(text):
+    for character in text:
+        if character == "\n":
+            press("Return")
+        else:
+            key = Qt.Key(ord(character.upper())) if character.isascii() else Qt.Key.Key_unknown
+            QApplication.sendEvent(_keyboard_target(), QKeyEvent(QEvent.KeyPress, key, Qt.NoModifier, character))
+
+
+def fill(field, text):
+    field.setFocus()
+    press("Ctrl+A", "Backspace")
+    type_text(text)
+
+
+def _keyboard_target():
+    target = QApplication.activePopupWidget() or QApplication.focusWidget() or QApplication.activeWindow()
+    assert target is not None
+    return target
+
+
+def click(widget, text=None):
+    """Clicks the widget, or the visible button in it that has this text."""
+    if text is not None:
+        [widget] = [each for each in widget.findChildren(QAbstractButton) if each.text() == text and each.isVisible()]
+    assert widget.isVisible() and widget.isEnabled()
+    QTest.mouseClick(widget, Qt.LeftButton, pos=QPoint(8, widget.height() // 2))
+
+
+async def choose(button, *path):
+    """Opens a button's menu and picks an item, through any submenus."""
+    window = button.window()
+    click(button)
+    top = menu = QApplication.activePopupWidget()
+    assert isinstance(menu, QMenu)
+    for text in path:
+        [action] = [each for each in menu.actions() if each.text() == text]
+        assert action.isEnabled()
+        menu = QMenu.menuInAction(action)
+    top.close()
+    action.trigger()
+    window.activateWindow()  # the offscreen platform leaves the keyboard with the menu
+    await asyncio.sleep(0.02)
+    await until(lambda: window.isActiveWindow() or QApplication.activeModalWidget())
+
+
+def words_in(widget):
+    return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
+
+
+async def dialog(title):
+    def shown():
+        top = QApplication.activeModalWidget()
+        return top if isinstance(top, QDialog) and title in top.windowTitle() else None
+
+    found = await until(shown)
+    await activate(found)
+    return found
+
+
+async def activate(window):
+    window.activateWindow()
+    await until(lambda: QApplication.activeWindow() is window)
+
+
+async def pick_file(title, path):
+    chooser = await dialog(title)
+    assert isinstance(chooser, QFileDialog)
+    chooser.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    chooser.accept()
+
+
+class Driver:
+    def __init__(self, window):
+        self.window = window
+
+    @property
+    def page(self):
+        return self.window.workspace.current
+
+    @property
+    def author(self):
+        return self.page.author
+
+    @property
+    def saved_form(self):
+        return encode(self.page.document.project)
+
+    @property
+    def column(self):
+        return next(iter(self.author.answers.columns.values()))
+
+    def view(self, layer, index=0):
+        return self.author.layers.panes[layer].views[index]
+
+    def editor(self, layer, index=0):
+        return self.view(layer, index).body.editor
+
+    def texts(self, layer):
+        return [view.body.editor.text() for view in self.author.layers.panes[layer].views]
+
+    async def back(self):
+        """To the main window after a dialog, which a window manager would do."""
+        await until(lambda: QApplication.activeModalWidget() is None)
+        await activate(self.window)
+
+    async def preview(self):
+        """Its text, once it has caught up."""
+        live = self.author.live
+
+        def is_current():
+            snapshot = live.snapshot
+            known = snapshot and all(state.call or state.obstacle for state in snapshot.columns.values())
+            return known and snapshot.project is self.page.document.project
+
+        await until(is_current)
+        return self.author.preview.text.text()
+
+    async def run(self):
+        before = self.page.document.answers(self.column.entry.key)
+        press("Ctrl+Return")
+        await until(
+            lambda: self.page.document.answers(self.column.entry.key) != before and not self.author.answers.is_running,
+            120,
+        )
+        return self.column.body.text.text()

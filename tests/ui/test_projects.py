@@ -1,0 +1,204 @@
+import json
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMenu
+
+from tests.support.projects import write_project
+from tests.support.server import says
+from tests.support.window import choose, click, dialog, pick_file, press, type_text, until, words_in
+from workbench.ui.theme.colours import DARK
+from workbench.ui.theme.theme import colours
+
+
+def on_disk(path):
+    return json.loads(path.read_bytes())
+
+
+def change_on_disk(path, purpose):
+    write_project(path, {"purpose": purpose}, models=["test/tiny"])
+
+
+async def test_the_first_start_shows_the_example_and_save_as_takes_its_file_along(start, path):
+    app = await start()
+    preview = await app.preview()
+    assert "CREATE TABLE products" in preview and "726 MB download" in words_in(app.column)
+    press("Ctrl+S")
+    await pick_file("Save as", path)
+    await app.back()
+    await until(lambda: app.window.file_status.text() == "p.json · saved")
+    assert sorted(each.name for each in path.parent.iterdir()) == ["p.json", "shop.sql"]
+    await app.window.shut_down(keep_drafts=False)
+    again = await start()
+    assert (again.page.storage.path, await again.preview()) == (path, preview)
+
+
+async def test_a_saved_project_reopens_with_its_session(opened, start, server, path):
+    app = await opened({"purpose": "Hi", "prefix": "A"})
+    server.script = [says("1"), says("2")]
+    await app.run()
+    await app.run()
+    press("Alt+3", "Ctrl+S")
+    await until(lambda: "session" in on_disk(path))
+    await app.window.shut_down(keep_drafts=False)
+    again = await start(path)
+    assert (again.column.body.text.text(), again.column.position.text()) == ("A2", "2/2")
+    assert (await again.preview()).startswith("POST ") and again.column.changed_mark.isHidden()
+    assert not again.page.document.is_modified
+
+
+async def test_saving_without_edits_changes_no_byte(opened, path):
+    app = await opened({"purpose": "a\r\nb\u2029\xa0"})
+    before = path.read_bytes()
+    press("End", "Ctrl+A", "Ctrl+C")
+    assert await app.window.files.save(app.page)
+    assert path.read_bytes() == before
+
+
+async def test_an_outside_change_reloads_a_clean_project(opened, path):
+    app = await opened()
+    await app.run()
+    change_on_disk(path, "Theirs")
+    await until(lambda: app.texts("purpose") == ["Theirs"])
+    assert (app.page.document.is_edited, app.column.body.text.text()) == (False, "Hello.")
+
+
+@pytest.mark.parametrize(
+    ("choice", "tabs"), [("Open both", ["Theirs", "My Hi"]), ("Keep mine", ["My Hi"]), ("Use the disk's", ["Theirs"])]
+)
+async def test_an_outside_change_beside_local_edits_offers_both_versions(opened, path, choice, tabs):
+    app = await opened()
+    type_text("My ")
+    change_on_disk(path, "Theirs")
+    await until(app.page.conflict_notice.isVisible)
+    page = app.page
+    click(page, choice)
+    assert [each.document.project.blocks("purpose")[0].text for each in app.window.workspace.pages] == tabs
+    assert (page.conflict_notice.isHidden(), on_disk(path)["layers"]["purpose"]) == (True, "Theirs")
+    assert await app.window.files.save(page)
+    assert tabs[0] in path.read_text()
+    if choice == "Use the disk's":
+        page.document.undo_stack.undo()
+        assert app.texts("purpose") == ["My Hi"]
+
+
+@pytest.mark.parametrize("theirs", ['{"format": 1, "layers": {}}', "{\n<<<<<<< HEAD\n"])
+async def test_save_asks_before_it_replaces_another_version(opened, path, theirs):
+    app = await opened()
+    type_text("My ")
+    path.write_text(theirs)
+    press("Ctrl+S")
+    click(await dialog("Another version"), "Cancel")
+    await app.back()
+    assert (path.read_text(), app.texts("purpose")) == (theirs, ["My Hi"])
+
+
+async def test_a_deleted_file_is_noticed_and_can_be_saved_again(opened, path):
+    app = await opened()
+    path.unlink()
+    await until(lambda: "deleted or renamed" in app.page.conflict_notice.text())
+    press("Ctrl+S")
+    await until(path.exists)
+    assert (on_disk(path)["layers"], app.page.conflict_notice.isHidden()) == ({"purpose": "Hi"}, True)
+
+
+async def test_a_draft_that_is_older_than_the_file_is_a_conflict(opened, start, path):
+    app = await opened()
+    type_text("My ")
+    await app.window.shut_down(keep_drafts=True)
+    change_on_disk(path, "Theirs")
+    again = await start(path)
+    assert (len(again.window.workspace.pages), again.texts("purpose")) == (1, ["My Hi"])
+    assert "changed on disk" in again.page.conflict_notice.text()
+
+
+async def test_a_second_window_does_not_take_the_drafts_of_the_first(opened, start, home):
+    await opened()
+    type_text("My ")
+    await until(lambda: list(home.glob("drafts/*/draft.json")))
+    second = await start()
+    assert (len(second.window.workspace.pages), second.texts("purpose")) == (1, ["Hi"])
+
+
+async def test_a_bad_file_is_explained_untouched_and_does_not_block_the_others(opened, path):
+    app = await opened()
+    bad = write_project(path.with_name("bad.json"), params={"temperature": 3})
+    good, notes = (
+        write_project(path.with_name("good.json"), {"purpose": "Good"}, nme="x"),
+        path.with_name("my notes.md"),
+    )
+    notes.write_text("text")
+    before, data = bad.read_bytes(), QMimeData()
+    data.setUrls([QUrl.fromLocalFile(each) for each in (bad, good, notes)])
+    first = app.page
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(app.window, kind(QPointF(9, 9), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
+    message = await dialog("not opened")
+    assert "bad.json, line 5: params.temperature: 3 is not allowed; the most is 2." in words_in(message)
+    click(message, "OK")
+    await app.back()
+    assert (bad.read_bytes(), app.texts("purpose"), "Did you mean “name”" in app.page.notice.text()) == (
+        before,
+        ["Good"],
+        True,
+    )
+    assert first.document.project.sources["my_notes"].file == "my notes.md"
+    menu = QMenu(app.window)
+    app.window.fill_recent_menu(menu)
+    assert [action.text() for action in menu.actions()][:2] == [str(good), str(path)]
+
+
+async def test_blocks_are_copied_between_projects_and_each_keeps_its_own_undo(opened):
+    app = await opened({"system": [{"text": "{x}", "engine": "static", "name": "Rule"}], "purpose": "Hi"})
+    first = app.page
+    press("Ctrl+N", "Ctrl+PgUp")
+    await choose(app.author.layers.panes["system"].menu, "Copy to project", "Untitled")
+    await choose(app.author.layers.panes["system"].menu, "Copy block")
+    press("Ctrl+PgDown")
+    await choose(app.author.layers.panes["prefix"].menu, "Paste block")
+    assert await app.preview() == "{x}\n\n{x}"
+    press("Ctrl+Z")
+    assert (await app.preview(), first.document.is_modified) == ("{x}", False)
+
+
+async def test_a_chinese_example_opens_from_the_gallery(opened):
+    app = await opened()
+    press("Ctrl+Shift+N")
+    gallery = await dialog("Examples")
+    click(gallery, "中文")
+    press("Down", "Return")
+    await app.back()
+    await until(lambda: app.page.document.title == "普通对话")
+    assert "法国的首都是巴黎。" in await app.preview()
+
+
+async def test_closing_asks_about_unsaved_edits(opened, path, home):
+    app = await opened()
+    type_text("My ")
+    app.window.close()
+    click(await dialog("Save"), "Cancel")
+    await app.back()
+    press("Ctrl+Q")
+    click(await dialog("Save"), "Save")
+    await app.window.closed.wait()
+    assert (on_disk(path)["layers"]["purpose"][0]["text"], list(home.glob("drafts/*"))) == ("My Hi", [])
+
+
+async def test_closing_the_last_project_in_mid_stream_leaves_a_new_one(start, connect, server, path):
+    connect()
+    server.script = [says("so far", server.gate())]
+    app = await start(write_project(path, {"purpose": "Hi"}, models=["test/tiny"], save_session=False))
+    press("Ctrl+Return")
+    await until(lambda: app.column.body.text.text())
+    press("Ctrl+W")
+    await until(lambda: [page.document.title for page in app.window.workspace.pages] == ["Untitled"])
+
+
+async def test_the_theme_is_remembered(start):
+    app = await start()
+    app.window.commands.actions["dark"].trigger()
+    assert app.author.preview.text.document().find("SQLite").charFormat().background().color().name() == DARK.value_wash
+    await app.window.shut_down(keep_drafts=False)
+    await start()
+    assert colours() is DARK
