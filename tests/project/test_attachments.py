@@ -1,7 +1,8 @@
 import pytest
 
+from tests.support.projects import project_of
 from workbench.core.errors import FileError
-from workbench.project.attachments import adopt_file, copy_files
+from workbench.project.attachments import adopt_file, copy_files, named_files
 
 
 @pytest.fixture
@@ -25,3 +26,11 @@ def test_moving_a_project_overwrites_no_other_file(folders):
     with pytest.raises(FileError, match="different file of that name"):
         copy_files(["b.txt", "a.txt"], project, elsewhere)
     assert {path.name: path.read_text() for path in elsewhere.iterdir()} == {"a.txt": "theirs"}
+
+
+def test_files_count_even_if_their_block_locale_or_variant_is_not_in_use(tmp_path):
+    (tmp_path / "off.txt").write_text("{% include 'nested.txt' %}{% include 'off.txt' %}")
+    blocks = [{"text": "{% include 'off.txt' %}", "enabled": False, "translations": {"zh": '{%- include "zh.txt" %}'}}]
+    variants = {"seeing": {"layers": {"purpose": [{"image": "a.png"}]}}}
+    project = project_of({"system": blocks}, variants=variants, cases="cases.csv", sources={"v": {"file": "v.txt"}})
+    assert named_files(project, tmp_path) == {"off.txt", "nested.txt", "zh.txt", "a.png", "cases.csv", "v.txt"}

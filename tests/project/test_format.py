@@ -175,3 +175,8 @@ def test_a_variant_overrides_only_what_it_names():
     assert (terse.params.temperature, terse.params.max_tokens) == (0, 5)
     with pytest.raises(ProjectError, match="Did you mean “terse”"):
         apply_variant(load_project(SAMPLE).project, "ters")
+
+
+def test_whole_numbers_may_be_written_with_a_point():
+    project = project_of(format=1.0, params={"max_tokens": 256.0, "seed": 0.0, "temperature": 1.0})
+    assert json.dumps(encode(project)["params"]) == '{"temperature": 1, "max_tokens": 256, "seed": 0}'

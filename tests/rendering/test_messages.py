@@ -135,3 +135,10 @@ def test_each_example_renders_and_uses_its_variables(workers, path):
     prompt = render(project, path.parent, Templates(workers))
     assert (prompt.problems, prompt.notes) == ((), ())
     assert prompt.variables.keys() == {*project.variables, *project.sources}
+
+
+def test_a_slip_in_the_name_of_a_history_or_a_locale_draws_a_note(rendered):
+    prompt = rendered(
+        [{"history": "History"}, {"text": "hi", "translations": {"zh": "你好"}}], {"locale": "zh."}, history=[]
+    )
+    assert [note.rpartition(". ")[2] for note in prompt.notes] == ["Did you mean “history”?", "Did you mean “zh”?"]

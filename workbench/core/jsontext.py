@@ -13,7 +13,6 @@ MAX_DEPTH = 100
 
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 _PUNCTUATION = re.compile(r"[\s,:]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse_json(text: str) -> Any:
@@ -36,8 +35,7 @@ def parse_json(text: str) -> Any:
 
 def format_json(value: Any, indent: int | None = 2) -> str:
     """Readable JSON that always encodes as UTF-8: half an emoji stays an escape."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return text if text.isascii() else _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)
+    return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="backslashreplace").decode()
 
 
 def line_of(text: str, path: Sequence[str | int]) -> int:

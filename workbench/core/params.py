@@ -20,6 +20,14 @@ def _as_typed(number: float) -> float:
     return int(number) if number.is_integer() else number
 
 
+def _whole(value: Any) -> Any:
+    """To JSON, 256.0 is as whole as 256."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+_WHOLE = BeforeValidator(_whole)
+
+
 def _stop_texts(value: Any) -> Any:
     stops = [value] if isinstance(value, str) else value
     if isinstance(stops, list) and "" in stops:
@@ -28,7 +36,7 @@ def _stop_texts(value: Any) -> Any:
 
 
 def _alternatives(value: Any) -> Any:
-    return (_DEFAULT_ALTERNATIVES if value else None) if isinstance(value, bool) else value
+    return (_DEFAULT_ALTERNATIVES if value else None) if isinstance(value, bool) else _whole(value)
 
 
 def _refuse_response_format(names: dict[str, Any]) -> None:
@@ -48,18 +56,18 @@ class Params(BaseModel):
 
     temperature: Annotated[float, Field(ge=0, le=2), AfterValidator(_as_typed)] | None = None
     top_p: Annotated[float, Field(ge=0, le=1), AfterValidator(_as_typed)] | None = None
-    max_tokens: Annotated[int, Field(ge=1)] | None = None
+    max_tokens: Annotated[int, Field(ge=1), _WHOLE] | None = None
     stop: Annotated[list[str] | None, BeforeValidator(_stop_texts, json_schema_input_type=str | list[str] | None)] = (
         None
     )
-    seed: int | None = None
+    seed: Annotated[int, _WHOLE] | None = None
     reasoning: Effort | None = None
     logprobs: Annotated[
         Annotated[int, Field(ge=0, le=20)] | None,
         BeforeValidator(_alternatives, json_schema_input_type=bool | int | None),
     ] = None
     timeout: Annotated[float, Field(gt=0, le=86_400), AfterValidator(_as_typed)] | None = None
-    retries: Annotated[int, Field(ge=0, le=100)] | None = None
+    retries: Annotated[int, Field(ge=0, le=100), _WHOLE] | None = None
     stream: bool | None = None
     extra: dict[str, Any] | None = None
 

@@ -1,12 +1,38 @@
 """Brings the files that a project reads into its folder."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from workbench.core.encodings import read_project_text
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
+from workbench.project.blocks import ImageBlock, TextBlock
+from workbench.project.schema import Project
+from workbench.project.variants import apply_variant
+
+_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+(["'])(.+?)\1""")
+
+
+def named_files(project: Project, folder: Path) -> set[str]:
+    """Every file that it names, also in blocks, locales and variants that are not in use just now."""
+    names = {source.file for source in project.sources.values() if source.file}
+    names.update([project.cases] if isinstance(project.cases, str) else [])
+    templates = []
+    for variant in (None, *project.variants):
+        for _, block in apply_variant(project, variant).all_blocks():
+            names.update([block.image] if isinstance(block, ImageBlock) else [])
+            templates += [block.text, *block.translations.values()] if isinstance(block, TextBlock) else []
+    fragments: set[str] = set()
+    while templates:
+        for name in {found[2] for found in _INCLUDE.finditer(templates.pop())} - fragments:
+            fragments.add(name)
+            with suppress(FileError):
+                templates.append(read_project_text(folder, name).text)
+    return names | fragments
 
 
 def adopt_file(folder: Path, picked: Path) -> str:

@@ -55,7 +55,7 @@ class TextBlock(_Block):
 
 
 def _normal(locale: str) -> str:
-    return locale.replace("_", "-").casefold()
+    return locale.strip().replace("_", "-").casefold()
 
 
 class Example(Node):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
@@ -122,7 +122,7 @@ _DEFAULT_MODELS = (ModelEntry.model_construct(model=DEFAULT_MODEL),)
 
 class Project(Node):
     schema_address: str | None = Field(None, alias="$schema")
-    format: Annotated[StrictInt, Field(ge=1, le=FORMAT)]
+    format: Annotated[int, Field(ge=1, le=FORMAT)]
     id: str | None = None
     name: str = ""
     description: str = ""

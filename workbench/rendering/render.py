@@ -80,6 +80,7 @@ class _Rendering:
                 self._add_image(layer, block)
 
     def result(self) -> RenderedPrompt:
+        self._note_unknown_locale()
         return RenderedPrompt(
             messages=tuple(self._conversation.messages),
             prefix=tuple(join_spans(self._prefix)),
@@ -88,6 +89,14 @@ class _Rendering:
             variables=self._variables,
             files=tuple(dict.fromkeys(self._files)),
         )
+
+    def _note_unknown_locale(self) -> None:
+        """Falling back is usual, so this speaks only when the locale looks like a slip."""
+        locale = self._project.locale
+        blocks = [block for _, block in self._project.all_blocks() if isinstance(block, TextBlock)]
+        if locale and not any(block.locale_for(locale) for block in blocks):
+            hint = did_you_mean(locale, (name for block in blocks for name in block.translations))
+            self._notes += [tr("No block has a text for the locale “{name}”.", name=locale) + hint] if hint else []
 
     def _add_text(self, layer: Layer, spans: list[Span], role: Role | None = None) -> None:
         if all(span.text.isspace() for span in spans):
@@ -120,10 +129,12 @@ class _Rendering:
         self._add_text(layer, join_spans(texts))
 
     def _add_history(self, layer: Layer, block: HistoryBlock) -> None:
-        name = block.history
+        name = block.history.strip()
         if not name:
             return
         self._use(name, "data")
+        if name not in self._values.known and (hint := did_you_mean(name, self._values.known)):
+            self._notes.append(tr("No history is sent, as “{name}” has no value.", name=name) + hint)
         origin = Span("", layer, block.key, "value", variable=name)
         try:
             if name in self._values.unreadable:

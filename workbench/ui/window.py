@@ -39,7 +39,7 @@ _TOLD_MS = 2500
 class MainWindow(QMainWindow):
     def __init__(self, services: Services, paths: list[Path]) -> None:
         context = Context(services)
-        theme().choose(context.preferences.text("theme", "system"))
+        look = theme()  # which sets the fonts, before any widget takes them
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource_path("icons", "workbench.svg"))))
@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         self.workspace.told.connect(self._tell)
         self.workspace.tabs.tabCloseRequested.connect(self._close_tab)
         self.tasks.start(self.files.report(self.files.start_with(paths)))
+        look.choose(self.theme_choice)  # last, or each widget would be styled anew as it gets its parent
 
     @property
     def author(self) -> AuthorView:

@@ -81,6 +81,7 @@ class FileCommands:
 
     async def may_close(self, page: ProjectPage) -> bool:
         document = page.document
+        page.author.stop()  # so that a partial answer can be saved too
         # Trying an example out is not work that needs saving.
         if not (document.is_modified if page.storage.path else document.is_edited):
             return True

@@ -1,6 +1,5 @@
 """Ties a document to its file: saving, drafts, and changes that other programs make."""
 
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.core.errors import FileError, InputError
 from workbench.core.i18n import tr
-from workbench.project.attachments import copy_files
+from workbench.project.attachments import copy_files, named_files
 from workbench.project.drafts import Draft, DraftSlot
 from workbench.project.files import ChangedOnDiskError, Loaded, load_project, save_project, version_on_disk
 from workbench.ui.projects.document import Document
@@ -66,13 +65,14 @@ class Storage(QObject):
         """The user has agreed to replace what is there. The files that the project reads go along."""
         folder = path.resolve().parent
         if folder != self.document.folder:
-            copy_files(self._own_files(), self.document.folder, folder)
+            self.copy_files_to(folder)
         self._saved(path, save_project(self.document.to_save(), path, replacing=version_on_disk(path)))
         self.document.folder = folder
         self.document.changed.emit()
 
     def copy_files_to(self, folder: Path) -> None:
-        copy_files(self._own_files(), self.document.folder, folder)
+        document = self.document
+        copy_files({*document.files, *named_files(document.project, document.folder)}, document.folder, folder)
 
     def check_file(self) -> None:
         if self.path is None:
@@ -117,12 +117,6 @@ class Storage(QObject):
             self._slot.release()
         else:
             self._slot.discard()
-
-    def _own_files(self) -> Iterable[str]:
-        if self.path is not None:
-            return self.document.files
-        folder = self.document.folder
-        return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
 
     def _saved(self, path: Path, version: str) -> None:
         self.path, self._version, self.document.file_name = path, version, path.name

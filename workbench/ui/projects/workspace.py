@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.project.attachments import copy_files
+from workbench.project.attachments import copy_files, named_files
 from workbench.project.drafts import Draft, DraftSlot, abandoned_drafts
 from workbench.project.files import load_project
 from workbench.project.schema import Project
@@ -55,7 +55,7 @@ class Workspace(QObject):
         project, slot = load_project(path).project, DraftSlot.create(self._drafts)
         # Without a writable data folder the example still opens, reading its files where they are.
         folder = slot.files_folder if slot.claim() else path.parent
-        copy_files((source.file for source in project.sources.values() if source.file), path.parent, folder)
+        copy_files(named_files(project, path.parent), path.parent, folder)
         return self._add(Storage(Document(project, folder), slot, None, None))
 
     def open(self, path: Path) -> ProjectPage:
