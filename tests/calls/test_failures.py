@@ -147,3 +147,10 @@ async def test_a_silent_socks_server_does_not_outlast_the_timeout(services, conn
     with socket.create_server(("127.0.0.1", 0)) as silent:
         connect(proxy=f"socks5://127.0.0.1:{silent.getsockname()[1]}")
         assert (await answer_to(services, params={"timeout": 0.5})).error.kind == "timeout"
+
+
+async def test_silence_after_the_finish_does_not_spoil_the_answer(services, server, connect):
+    connect()
+    server.script = [Reply([delta("whole", finish="stop"), server.gate()])]
+    answer = await answer_to(services, params={"timeout": 1})
+    assert (answer.text, answer.finish) == ("whole", "stop")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.outside import program
 from tests.support.projects import KEY, answer_to, prepared
-from tests.support.server import Reply, event, says
+from tests.support.server import Reply, delta, event, says
 from workbench.calls.display import as_curl, request_head
 
 WITH_PREFIX = {"purpose": "Go", "prefix": "Step 1: "}
@@ -114,3 +114,17 @@ async def test_one_connection_serves_successive_calls(services, server, connect)
 async def test_the_embedded_models_own_system_text_is_announced_before_sending(services):
     [note] = prepared(services, model="local/smollm2-135m").prompt.notes
     assert "chat template added" in note
+
+
+async def test_no_cookie_is_kept(services, server, connect):
+    connect()
+    server.script = [Reply(says("a").parts, headers={"Set-Cookie": "session=1"})]
+    await answer_to(services)
+    await answer_to(services)
+    assert "cookie" not in server.requests[1].headers
+
+
+async def test_tool_arguments_that_json_cannot_hold_stay_text(services, server, connect):
+    connect()
+    server.script = [says(delta(tool_calls=[{"function": {"name": "f", "arguments": '{"x": NaN}'}}]))]
+    assert (await answer_to(services)).tool_calls[0].arguments == '{"x": NaN}'

@@ -110,11 +110,14 @@ def test_a_prompt_that_is_too_long_gives_both_sizes(project, server, connected):
         (["run", "p.json", "--model", "test/tiny", "--model", "olama/x"], "Did you mean “ollama”"),
         (["run", "hot.json"], "params.temperature: 3 is not allowed"),
         (["run", "gap.json"], "Purpose, line 1: “input” has no value"),
+        (["run", "number.json", "--var", "n=abc"], "--var n: This is not a number"),
+        (["x" * 300], "neither a command nor a file"),
         (["rnder", "p.json"], "Did you mean “render”"),
     ],
 )
 def test_bad_input_sends_nothing_and_exits_with_2(project, server, connected, arguments, message):
     write_project(project.parent / "hot.json", params={"temperature": 3})
+    write_project(project.parent / "number.json", variables={"n": 1})
     write_project(project.parent / "gap.json", models=["test/tiny"])
     status, result = workbench_json(*arguments, cwd=project.parent)
     assert (status, result["error"]["kind"], server.requests) == (2, "bad_input", [])

@@ -49,6 +49,7 @@ def test_ollama_is_where_its_variable_says(monkeypatch, host, root):
         ({"base_url": "localhost:80"}, "must look like"),
         ({"base_url": "http://h:99999"}, "must look like"),
         ({"base_url": "http://me:hunter22@h"}, "password or a key"),
+        ({"base_url": "http://:hunter22@h"}, "password or a key"),
         ({"base_url": "http://h?api_key=hunter22"}, "password or a key"),
         ({"key_variable": "sk-hunter22"}, "not the key itself"),
         ({"key_variable": "gsk_a1hunter22b"}, "not the key itself"),

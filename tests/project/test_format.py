@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.projects import project_of
-from workbench.core.errors import ProjectError
+from workbench.core.errors import FileError, ProjectError
 from workbench.core.layers import LAYERS
 from workbench.project import edits
 from workbench.project.encode import encode
@@ -100,6 +100,7 @@ def test_unknown_fields_survive_and_draw_a_warning():
         ('{"format": 1, "layers": {}, "variables": {"a": NaN}}', "NaN is not a number"),
         ('{"format": 1, "layers": {}, "variables": ' + "[" * 5000 + "]" * 5000 + "}", "nested more than 100"),
         ('{"format": 2, "other": 1}', "It has format 2, but this version reads format 1"),
+        ('{"format": 1, "layers": {"\\ud800": ""}}', "half of a character"),
         ('{"layers": {}}', "format: This is required"),
         ('{"format": 1, "layers": {"sytem": ""}}', "“sytem” is not a layer. Did you mean “system”?"),
         ('{"format": 1, "layers": {"system": "", "system_prompt": ""}}', "under both of its names"),
@@ -180,3 +181,9 @@ def test_a_variant_overrides_only_what_it_names():
 def test_whole_numbers_may_be_written_with_a_point():
     project = project_of(format=1.0, params={"max_tokens": 256.0, "seed": 0.0, "temperature": 1.0})
     assert json.dumps(encode(project)["params"]) == '{"temperature": 1, "max_tokens": 256, "seed": 0}'
+
+
+def test_a_project_that_would_not_open_again_is_not_saved(tmp_path):
+    with pytest.raises(FileError, match="could not be opened again"):
+        save_project(edits.set_variable(project_of(), "a", float("nan")), tmp_path / "p.json", replacing=None)
+    assert list(tmp_path.iterdir()) == []

@@ -28,6 +28,8 @@ def text_of(prompt):
         ("Note: {{ note }}", "Note: size=${#xs} and {{ colour }} {% odd"),
         ("a\r\n{{ item }}\rb\r\n", "a\r\nlamp\rb\r\n"),
         ("a \r\n{%- if item %}{{ 'x\r\ny' }}{% endif %}", "ax\r\ny"),
+        ("{% autoescape true %}<b>{{ '<' }}</b>{% endautoescape %}", "<b>&lt;</b>"),
+        ("{% set n = namespace(a=1) %}{{ n.a }}{{ range(2) | list }}{{ dict(b=2).b }}", "1[0, 1]2"),
         ("{{ data | tojson }}", '{"z": "<é>", "a": [1, true]}'),
         ("{% if nope %}x{% endif %}{{ nope | default('d') }}{{ 'y' if nope }}{{ nope.deep | default('e') }}", "de"),
         (
@@ -143,6 +145,8 @@ def test_fragments_are_included_from_the_folder(rendered, tmp_path):
         ("{% include '../secret' %}", "outside the project's folder"),
         ("{% include 'self.txt' %}", "without end"),
         ("{{ items | random }}", "random"),
+        ("{{ {'items': 1}.items }}", 'write ["items"]'),
+        ("{% macro m() %}{{ items | map('string') }}{% endmacro %}{{ m() }}", "| join"),
         ("{{ 9**(9**9) }}", "too large"),
         ("{% for _ in range(99999) %}{{ 'x' * 9999 }}{% endfor %}", "more than 16,000,000 characters"),
         (ENDLESS, "ran for more than 3 seconds"),
@@ -186,3 +190,22 @@ def test_code_in_the_current_folder_is_not_imported(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with closing(RenderWorkers()) as workers:
         assert workers.render("jinja2", "{{ 1 }}", {}, tmp_path)["faults"] == []
+
+
+def test_a_variable_may_have_the_name_of_a_function(rendered):
+    prompt = rendered("{{ range }} {{ range(1) | list }} {{ namespace }}", range="a")
+    assert (text_of(prompt), list(prompt.variables)) == ("a [0] ‹namespace›", ["range", "namespace"])
+
+
+def test_showing_a_template_that_wrote_too_much_stays_within_the_limit(rendered):
+    prompt = rendered("{{ a }}\n" * 2000, a="x" * 100_000)
+    assert "wrote more than" in prompt.problems[0].message
+    assert sum(len(span.text) for span in prompt.spans()) < 16_000_000
+
+
+def test_a_runaway_fragment_is_watched_and_rendered_again_once_mended(workers, tmp_path):
+    templates, source = Templates(workers, remember=True), "{% include 'part' %}"
+    (tmp_path / "part").write_text(ENDLESS)
+    assert templates.render("jinja2", source, {}, tmp_path)["files"] == ["part"]
+    (tmp_path / "part").write_text("fine")
+    assert templates.render("jinja2", source, {}, tmp_path)["faults"] == []

@@ -215,3 +215,10 @@ async def test_every_control_has_a_name_and_the_window_fits_a_small_screen(start
     ]
     assert unnamed == []
     assert app.window.minimumSizeHint().width() <= 1280 and app.window.minimumSizeHint().height() <= 660
+
+
+async def test_a_layer_comes_back_on_as_it_was(opened):
+    app = await opened({"purpose": [{"text": "A"}, {"text": "B", "enabled": False}]})
+    for expected in ("", "A"):
+        click(app.author.layers.panes["purpose"].switch)
+        assert await app.preview() == expected

@@ -147,3 +147,12 @@ async def test_parameters_can_be_zero_or_really_unset(opened, server):
     fill(fields["temperature"].editor, "")
     await app.run()
     assert "temperature" not in server.requests[1].body
+
+
+async def test_zero_and_false_are_different_extras(opened):
+    app = await opened(params={"extra": {"think": 0}})
+    press("Ctrl+Shift+P")
+    app.author.parameters.fields["extra"].setFocus()
+    press("End", "Left", "Shift+Left")
+    type_text("false")
+    assert app.saved_form["params"]["extra"]["think"] is False

@@ -105,12 +105,15 @@ async def test_a_deleted_file_is_noticed_and_can_be_saved_again(opened, path):
 
 async def test_a_draft_that_is_older_than_the_file_is_a_conflict(opened, start, path):
     app = await opened()
+    await app.run()
     type_text("My ")
     await app.window.shut_down(keep_drafts=True)
     change_on_disk(path, "Theirs")
     again = await start(path)
     assert (len(again.window.workspace.pages), again.texts("purpose")) == (1, ["My Hi"])
-    assert "changed on disk" in again.page.conflict_notice.text()
+    click(again.page, "Use the disk's")
+    assert (again.texts("purpose"), again.column.body.text.text()) == (["Theirs"], "Hello.")
+    assert again.window.file_status.text() == "p.json · new answers"
 
 
 async def test_a_second_window_does_not_take_the_drafts_of_the_first(opened, start, home):
@@ -202,3 +205,49 @@ async def test_the_theme_is_remembered(start):
     await app.window.shut_down(keep_drafts=False)
     await start()
     assert colours() is DARK
+
+
+async def test_a_reload_keeps_the_answers_the_keyboard_and_unknown_parts_of_the_session(opened, path):
+    app = await opened()
+    await app.run()
+    session = {"rounds": [1], "columns": [{"model": "test/renamed", "kept": ["a"]}]}
+    write_project(path, {"purpose": "Theirs"}, models=["test/renamed"], session=session)
+    await until(lambda: app.texts("purpose") == ["Theirs"])
+    type_text("!")
+    assert await app.window.files.save(app.page)
+    saved = on_disk(path)["session"]
+    assert (app.texts("purpose"), saved["rounds"], saved["columns"][0]["kept"]) == (["Theirs!"], [1], ["a"])
+    assert [answer["text"] for answer in saved["columns"][0]["answers"]] == ["Hello."]
+
+
+async def test_a_typo_that_is_mended_in_another_editor_is_no_conflict(opened, path):
+    app = await opened()
+    path.write_text("{")
+    await until(lambda: "cannot be read" in app.page.conflict_notice.text())
+    assert app.page.document.is_modified
+    change_on_disk(path, "Mended")
+    await until(lambda: app.texts("purpose") == ["Mended"])
+    assert (app.page.conflict_notice.isHidden(), app.page.document.is_modified) == (True, False)
+
+
+async def test_text_that_a_field_refused_is_warned_of_and_undone_first(opened):
+    app = await opened({"purpose": "{{ d }}"}, variables={"d": [1]})
+    type_text("Hello ")
+    field = app.author.variables.rows["d"].field
+    field.setFocus()
+    type_text("x")
+    assert await app.window.files.save(app.page)
+    assert "cannot be saved" in app.page.notice.text()
+    press("Ctrl+W")
+    click(await dialog("Save"), "Cancel")
+    await app.back()
+    press("Ctrl+Z")
+    assert (field.text(), app.texts("purpose")) == ("[1]", ["Hello {{ d }}"])
+
+
+async def test_a_tab_that_is_closed_twice_closes_once(opened):
+    app = await opened()
+    press("Ctrl+N")
+    for _ in range(2):
+        app.window.workspace.tabs.tabCloseRequested.emit(0)
+    await until(lambda: [page.document.title for page in app.window.workspace.pages] == ["Untitled"])

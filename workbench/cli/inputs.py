@@ -11,7 +11,7 @@ from workbench.core.encodings import decode
 from workbench.core.errors import InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json
+from workbench.core.jsontext import parse_json, parse_number
 from workbench.core.suggest import did_you_mean
 from workbench.project.edits import model_entry
 from workbench.project.files import load_project
@@ -79,11 +79,9 @@ def _typed(name: str, text: str, sample: Any) -> Any:
             raise InputError(tr("“{name}” is a yes/no variable; give true or false.", name=name))
         return text.lower() in ("true", "yes", "1")
     try:
-        return parse_json(text)
+        return parse_number(text) if isinstance(sample, int | float) else parse_json(text)
     except InputError as error:
-        if isinstance(sample, int | float):
-            return text
-        raise InputError(tr("“{name}” is a JSON variable. {cause}", name=name, cause=error.message)) from None
+        raise InputError(f"--var {name}: {error.message}") from None
 
 
 def _warn(text: str) -> None:

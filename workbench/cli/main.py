@@ -1,6 +1,7 @@
 """The `workbench` command. Commands import what they need when they run, which keeps each one quick to start."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -44,7 +45,7 @@ def _with_command(arguments: list[str]) -> list[str]:
     first = next((argument for argument in arguments if not argument.startswith("-")), None)
     if first in _COMMANDS or {"-h", "--help", "--version"} & set(arguments):
         return arguments
-    if first and not Path(first).suffix and not Path(first).exists():
+    if first and not Path(first).suffix and not os.access(first, os.F_OK):
         raise InputError(tr("“{name}” is neither a command nor a file.", name=first) + did_you_mean(first, _COMMANDS))
     return ["open", *arguments]
 

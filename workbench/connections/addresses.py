@@ -26,7 +26,7 @@ def check_base_url(address: str) -> None:
     parts = split_address(address, ("http", "https"))
     if parts is None:
         raise InputError(tr("The address must look like https://example.com/v1 or http://localhost:8080."))
-    if parts.username or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
+    if "@" in parts.netloc or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
         raise InputError(tr("The address holds a password or a key. Give that as the key, so that it stays secret."))
 
 

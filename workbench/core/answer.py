@@ -1,6 +1,5 @@
 """An answer, and the one assembler that builds it from chunks."""
 
-import json
 import secrets
 import time
 from collections.abc import Iterable
@@ -10,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from workbench.core import chunks
 from workbench.core.chunks import Chunk, FinishReason
+from workbench.core.errors import InputError
+from workbench.core.jsontext import VALUE_DEPTH, parse_json
 
 
 class _Record(BaseModel):
@@ -138,6 +139,6 @@ def _mended(text: str) -> str:
 
 def _arguments(text: str) -> Any:
     try:
-        return json.loads(text or "{}")
-    except (ValueError, RecursionError):
+        return parse_json(text or "{}", deepest=VALUE_DEPTH)
+    except InputError:
         return text

@@ -10,12 +10,13 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
 MAX_DEPTH = 100
+VALUE_DEPTH = MAX_DEPTH - 10  # for a value that will be saved inside a project
 
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, *, deepest: int = MAX_DEPTH) -> Any:
     """Refuses what would be lost or changed by reading it, such as a key that occurs twice."""
     if not text.strip():
         raise InputError(tr("It is empty."))
@@ -24,13 +25,19 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(_explain(error)) from None
     except RecursionError:
-        raise _too_deep() from None
+        raise _too_deep(deepest) from None
     except InputError:
         raise
     except ValueError:
         raise InputError(tr("It holds a number with too many digits.")) from None
-    _check_depth(value)
+    _check_depth(value, deepest)
     return value
+
+
+def parse_number(text: str) -> int | float:
+    if not re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text := text.strip()):
+        raise InputError(tr("This is not a number. Write it like 12 or 0.5."))
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
 def format_json(value: Any, indent: int | None = 2) -> str:
@@ -104,17 +111,17 @@ def _finite(literal: str) -> float:
     return number if math.isfinite(number) else _refuse_number(literal)
 
 
-def _check_depth(value: Any) -> None:
+def _check_depth(value: Any, deepest: int) -> None:
     level = [value]
-    for _ in range(MAX_DEPTH):
+    for _ in range(deepest):
         containers = (
             item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
         )
         level = [member for members in containers for member in members if isinstance(member, dict | list)]
         if not level:
             return
-    raise _too_deep()
+    raise _too_deep(deepest)
 
 
-def _too_deep() -> InputError:
-    return InputError(tr("It is nested more than {depth} levels deep.", depth=MAX_DEPTH))
+def _too_deep(deepest: int) -> InputError:
+    return InputError(tr("It is nested more than {depth} levels deep.", depth=deepest))

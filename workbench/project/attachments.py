@@ -17,6 +17,10 @@ from workbench.project.variants import apply_variant
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+(["'])(.+?)\1""")
 
 
+def included_names(template: str) -> list[str]:
+    return [found[2] for found in _INCLUDE.finditer(template)]
+
+
 def named_files(project: Project, folder: Path) -> set[str]:
     """Every file that it names, also in blocks, locales and variants that are not in use just now."""
     names = {source.file for source in project.sources.values() if source.file}
@@ -28,7 +32,7 @@ def named_files(project: Project, folder: Path) -> set[str]:
             templates += [block.text, *block.translations.values()] if isinstance(block, TextBlock) else []
     fragments: set[str] = set()
     while templates:
-        for name in {found[2] for found in _INCLUDE.finditer(templates.pop())} - fragments:
+        for name in set(included_names(templates.pop())) - fragments:
             fragments.add(name)
             with suppress(FileError):
                 templates.append(read_project_text(folder, name).text)

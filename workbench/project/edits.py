@@ -85,7 +85,7 @@ def set_param(project: Project, name: str, value: Any) -> Project:
 
 def model_entry(reference: str) -> ModelEntry:
     try:
-        return ModelEntry(model=reference)
+        return ModelEntry(model=reference.encode(errors="replace").decode())
     except ValidationError as error:
         raise ProjectError(findings(error)[0].cause) from None
 

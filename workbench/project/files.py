@@ -49,6 +49,8 @@ def parse_project(text: str, name: str) -> tuple[Project, list[str]]:
         remarks = [*unknown_fields(project), *idle_overrides(project)]
     except ValidationError as error:
         raise ProjectError("\n".join(map(placed, findings(error)[:_MOST_FINDINGS]))) from None
+    except UnicodeError:
+        raise ProjectError(tr("{name}: A name in it holds half of a character, such as \\ud800.", name=name)) from None
     except InputError as error:
         raise ProjectError(f"{name}: {error.message}") from None
     return project, [placed(remark) for remark in remarks[:_MOST_FINDINGS]]
@@ -83,6 +85,11 @@ def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
     if old is not None and _version(old) != replacing:
         raise ChangedOnDiskError(tr("{name} was changed by another program, so it was not overwritten.", name=path))
     text = project_text(project)
+    try:
+        parse_project(text, path.name)
+    except ProjectError as error:
+        message = tr("{name} was not saved, as it could not be opened again. {cause}", name=path, cause=error.message)
+        raise FileError(message) from None
     if old is not None and b"\r\n" in old:
         text = text.replace("\n", "\r\n")
     data = text.encode()

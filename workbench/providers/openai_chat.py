@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.connections.connection import Access
 from workbench.connections.presets import NativePrefix
@@ -24,6 +24,9 @@ from workbench.core.params import DEFAULT_TIMEOUT
 from workbench.providers.base import ModelInfo, Question, Request
 from workbench.providers.failures import http_failure, stream_failure, unreadable
 from workbench.providers.lazy_transport import LazyTransport
+
+if TYPE_CHECKING:
+    from workbench.providers.transport import Reply
 
 _LIST_SECONDS = 15
 _FINISHES: dict[str, FinishReason] = {
@@ -85,16 +88,12 @@ class OpenAIChat:
         ) as reply:
             if reply.status >= 300:
                 raise http_failure(reply.status, reply.headers, await reply.text(), access, model)
-            if reply.is_event_stream:
-                async with aclosing(reply.events()) as events:
-                    async for data in events:
-                        for chunk in reader.read(data):
-                            yield chunk
-                        if reader.saw_end_mark:
-                            break
-            else:
-                for chunk in reader.read(await reply.text()):
-                    yield chunk
+            async with aclosing(_payloads(reply, reader)) as payloads:
+                async for data in payloads:
+                    for chunk in reader.read(data):
+                        yield chunk
+                    if reader.saw_end_mark:
+                        break
         for chunk in reader.ending():
             yield chunk
 
@@ -112,6 +111,15 @@ class OpenAIChat:
             raise unreadable(text, access) from None
 
 
+async def _payloads(reply: "Reply", reader: "_Reader") -> AsyncGenerator[str, None]:
+    if not reply.is_event_stream:
+        yield await reply.text()
+        return
+    async with aclosing(reply.events(is_complete=lambda: reader.has_finished)) as events:
+        async for data in events:
+            yield data
+
+
 def _listed_context_size(row: dict[str, Any]) -> int | None:
     sizes = (row.get("context_length"), row.get("max_model_len"), (row.get("meta") or {}).get("n_ctx"))
     return next((size for size in sizes if isinstance(size, int)), None)
@@ -125,6 +133,10 @@ class _Reader:
         self._reason: str | None = None
         self._refusal = ""
         self.saw_end_mark = False
+
+    @property
+    def has_finished(self) -> bool:
+        return self._reason is not None
 
     def read(self, data: str) -> list[Chunk]:
         if data.strip() == "[DONE]":

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -44,18 +44,23 @@ class Reply:
                 raise
         return b"".join(parts).decode(errors="replace")
 
-    async def events(self) -> AsyncGenerator[str, None]:
-        """The data of each server-sent event."""
-        relabelled = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=self._body())
+    async def events(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[str, None]:
+        """The data of each server-sent event. Once the answer is complete, silence or a reset only ends them."""
+        relabelled = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=self._body(is_complete))
         async with aclosing(EventSource(relabelled).aiter_sse()) as events:
             async for event in events:
                 if event.data:
                     yield event.data
 
-    async def _body(self) -> AsyncIterator[bytes]:
+    async def _body(self, is_complete: Callable[[], bool]) -> AsyncIterator[bytes]:
         yield self._start
-        async for chunk in self._chunks:
-            yield chunk
+        try:
+            async for chunk in self._chunks:
+                yield chunk
+        except httpx.TransportError:
+            if not is_complete():
+                raise
+            return
         yield b"\n\n"  # some servers leave their last event open
 
 
@@ -73,6 +78,7 @@ class Transport:
         """POST `body` as JSON, or GET without one. `timeout` is the longest silence."""
         idle = self._idle.setdefault(route.proxy, [])
         client = idle.pop() if idle else self._new_client(route.proxy)
+        client.cookies.clear()  # a request holds only what its preview shows
         response = None
         try:
             request = client.build_request(

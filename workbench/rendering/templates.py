@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
-from workbench.rendering.outcome import Outcome, Piece, Use
+from workbench.rendering.outcome import OUTPUT_LIMIT_CHARACTERS, Outcome, Piece, Use
 from workbench.rendering.workers import RenderWorkers
 
 _HAS_TAGS = {"jinja2": re.compile(r"\{[{%#]"), "fstring": re.compile("[{}]")}
@@ -32,6 +33,8 @@ class Templates:
         old_values, outcome = self._known.pop((engine, source), ({}, None))
         if outcome is None or not _still_holds(outcome, old_values, values):
             outcome = self._workers.render(engine, source, values, folder)
+            if outcome["pieces"] is None:  # a worker that was stopped could not tell which files it read
+                outcome["files"] = outcome["files"] or included_names(source)
         if self._remember:
             self._known[engine, source] = values, outcome
             if len(self._known) > _MOST_REMEMBERED:
@@ -49,6 +52,7 @@ def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[
     """Shows a template that failed as its source, with the plain fields filled in."""
     pieces: list[Piece] = []
     variables: dict[str, Use] = dict(outcome["variables"])
+    room = OUTPUT_LIMIT_CHARACTERS // 4  # the template may have failed by writing too much
     faulty = {fault["line"] for fault in outcome["faults"]}
     for number, line in enumerate(re.findall(r".*\n|.+", source), 1):
         for index, text in enumerate(_SIMPLE_FIELD[engine].split(line)):
@@ -56,9 +60,10 @@ def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[
                 pieces.append(Piece(text, "broken" if number in faulty else "literal", number, None))
                 continue
             # An unknown name may belong to a loop, so only known ones count.
-            known = text in values
+            value = str(values[text]) if text in values and room > 0 else None
+            room -= len(value or "")
             pieces.append(
-                Piece(str(values[text]) if known else f"‹{text}›", "value" if known else "missing", number, text)
+                Piece(f"‹{text}›", "missing", number, text) if value is None else Piece(value, "value", number, text)
             )
     for name in re.findall(r"\w+", " ".join(_WHOLE_TAG[engine].findall(source))):
         if name in values:

@@ -72,8 +72,11 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
     def history() -> QUndoStack:
         return window.workspace.current.document.undo_stack
 
+    def can_undo() -> bool:
+        return history().canUndo() or bool(window.author.invalid_fields())
+
     return [
-        Action("undo", tr("Undo"), lambda: history().undo(), [Key.Undo], lambda: history().canUndo()),
+        Action("undo", tr("Undo"), lambda: window.author.undo(), [Key.Undo], can_undo),
         Action("redo", tr("Redo"), lambda: history().redo(), ["Ctrl+Shift+Z", "Ctrl+Y"], lambda: history().canRedo()),
         None,
         Action("find", tr("Find…"), lambda: window.author.find_bar.begin(), [Key.Find]),

@@ -9,13 +9,15 @@ from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 from jinja2 import Template, Undefined, nodes
-from jinja2.exceptions import SecurityError
+from jinja2.exceptions import SecurityError, TemplateRuntimeError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import missing
 
+from workbench.core.i18n import tr
 from workbench.rendering.sandbox.output import placeholder
 
+_FUNCTION_MARK = "_function_"
 _LARGEST_POWER_BITS = 100_000
 # Jinja2 turns every line end into LF. These count as whitespace too, so one can stand in for CR.
 _CARRIAGE_RETURN_STAND_INS = "\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029"
@@ -75,6 +77,18 @@ def template_lines(frames: list[tuple[FrameType, int]]) -> list[tuple[str | None
     return [(template.name, template.get_corresponding_lineno(at)) for template, at in templates if template]
 
 
+def printable(value: Any) -> Any:
+    """Refuses what would be printed as an address in memory."""
+    if isinstance(value, Iterator):
+        raise TemplateRuntimeError(tr("this is a sequence that has not been written out; add “| join” or “| list”"))
+    if callable(value) and not isinstance(value, Undefined):
+        name = getattr(value, "__name__", "name")
+        raise TemplateRuntimeError(
+            tr('this is a function; call it with (), or write ["{name}"] for a field', name=name)
+        )
+    return value
+
+
 def _to_json(value: Any, indent: int | None = None) -> str:
     """Jinja2's own filter sorts keys and escapes for HTML."""
 
@@ -89,10 +103,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**"})
 
     def __init__(self) -> None:
-        super().__init__(keep_trailing_newline=True, undefined=Absent, cache_size=0, optimized=False)
+        super().__init__(
+            keep_trailing_newline=True, undefined=Absent, cache_size=0, optimized=False, finalize=printable
+        )
         self.filters["tojson"] = _to_json
         # The same project must always give the same request.
         del self.filters["random"], self.globals["lipsum"]
+        # Under their own names they would stand in for a variable called "range" or "namespace".
+        self._functions = set(self.globals)
+        self.globals = {f"{_FUNCTION_MARK}{name}": function for name, function in self.globals.items()}
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         whole = isinstance(left, int) and isinstance(right, int)
@@ -112,4 +131,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             for constant in tree.find_all(nodes.Const):
                 if isinstance(constant.value, str):
                     constant.value = constant.value.replace(stand_in, "\r")
+        own = {macro.name for macro in tree.find_all(nodes.Macro)}
+        for call in tree.find_all(nodes.Call):
+            if isinstance(call.node, nodes.Name) and call.node.name in self._functions - own:
+                call.node.name = _FUNCTION_MARK + call.node.name
         return tree

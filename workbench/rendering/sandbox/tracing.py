@@ -8,11 +8,12 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 from workbench.rendering.outcome import Use
+from workbench.rendering.sandbox.environment import printable
 
 TRACE_FILTER = "__trace"
 
-# Their output is captured and may be measured or transformed, so it is traced only as a whole.
-_CAPTURING = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock)
+# Their output may be measured, transformed or escaped, so it is traced only as a whole.
+_CAPTURING = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock, nodes.ScopedEvalContextModifier)
 
 
 class Traced(str):
@@ -26,7 +27,7 @@ class Traced(str):
 
 @pass_context  # which keeps Jinja2 from calling it while compiling
 def trace(_: Context, value: Any, line: int | None, variable: str | None) -> Traced:
-    piece = Traced(value)
+    piece = Traced(printable(value))
     piece.kind = "literal" if variable is None else "missing" if isinstance(value, Undefined) and piece else "value"
     piece.line, piece.variable = line, variable
     return piece

@@ -12,10 +12,9 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import format_json, parse_json, parse_number
 from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS, Params
 from workbench.project import edits
-from workbench.ui.author.variables.kinds import parse_number
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.widgets.controls import STRETCH, button, column, label, named, restyle, row
 from workbench.ui.widgets.text_edit import TextEdit
@@ -75,7 +74,7 @@ def summary(params: Params) -> str:
     return " · ".join(parts or list(given)[:3]) or tr("Parameters")
 
 
-class _Field(QWidget):
+class ParameterField(QWidget):
     validity_changed = Signal()
 
     def __init__(self, document: Document, name: str, title: str, kind: _Written | _Picked) -> None:
@@ -105,7 +104,7 @@ class _Field(QWidget):
 
     def show_parameter(self, *, always: bool = False) -> None:
         value = getattr(self._document.project.params, self._name)
-        if always or value != self._value:
+        if always or format_json(value) != format_json(self._value):
             self._value = value
             if isinstance(self.editor, QComboBox) and isinstance(self._kind, _Picked):
                 self.editor.setCurrentIndex([None, *self._kind.choices.values()].index(value))
@@ -114,9 +113,12 @@ class _Field(QWidget):
             self._show_error("")
         self.unset.setEnabled(value is not None or bool(self.invalid))
 
+    def revert(self) -> None:
+        self.show_parameter(always=True)
+
     def _unset(self) -> None:
         self._store(None)
-        self.show_parameter(always=True)
+        self.revert()
 
     def _store_text(self, typing: bool) -> None:
         assert isinstance(self.editor, TextEdit) and isinstance(self._kind, _Written)
@@ -130,7 +132,7 @@ class _Field(QWidget):
 
     def _store(self, value: Any, *, typing: bool = False) -> None:
         project = edits.set_param(self._document.project, self._name, value)
-        if getattr(project.params, self._name) != self._value:
+        if format_json(getattr(project.params, self._name)) != format_json(self._value):  # to Python, 0 is false
             self._value = getattr(project.params, self._name)
             place = Place("parameter", self._name)
             self._document.edit(tr("Change {name}", name=self._name), project, place, typing=typing)
@@ -155,7 +157,7 @@ class ParametersPanel(QFrame):
         self.setAccessibleName(tr("Parameters"))
         self.setProperty("role", "panel")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.fields = {name: _Field(document, name, *described) for name, described in _parameters().items()}
+        self.fields = {name: ParameterField(document, name, *described) for name, described in _parameters().items()}
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(5)

@@ -19,9 +19,10 @@ from workbench.ui.author.answers.columns import AnswerColumns
 from workbench.ui.author.editor.find_bar import FindBar
 from workbench.ui.author.editor.layers import LayersEditor
 from workbench.ui.author.live import LiveRendering, Snapshot
-from workbench.ui.author.parameters import ParametersPanel
+from workbench.ui.author.parameters import ParameterField, ParametersPanel
 from workbench.ui.author.preview.pane import PreviewPane
 from workbench.ui.author.variables.form import VariablesForm
+from workbench.ui.author.variables.row import VariableRow
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
@@ -75,7 +76,21 @@ class AuthorView(QWidget):
 
     def obstacles(self) -> list[Obstacle]:
         problems = self.live.snapshot.prompt.problems if self.live.snapshot else ()
-        return [*map(self._obstacle, problems), *self._invalid_fields()]
+        return [*map(self._obstacle, problems), *self.invalid_fields()]
+
+    def undo(self) -> None:
+        """Text that a field refused never reached the project's history, so it is taken back first."""
+        fields: list[VariableRow | ParameterField] = [
+            *self.variables.rows.values(),
+            *(self.parameters.fields.values() if self.parameters else ()),
+        ]
+        focused = self.window().focusWidget()
+        if field := next(
+            (field for field in fields if field.invalid and focused and field.isAncestorOf(focused)), None
+        ):
+            field.revert()
+        else:
+            self._document.undo_stack.undo()
 
     def go_to_first_obstacle(self) -> None:
         for obstacle in self.obstacles()[:1]:
@@ -138,7 +153,7 @@ class AuthorView(QWidget):
         """Renders afresh, as the preview may be a keystroke behind."""
         project, folder, templates = self._document.project, self._document.folder, self._context.services.templates
         entries = [entry for entry in project.columns() if only in (None, entry.key)]
-        obstacles = self._invalid_fields()
+        obstacles = self.invalid_fields()
         try:
             compositions = await asyncio.to_thread(
                 lambda: [compose(project, each, folder, templates) for each in entries]
@@ -171,7 +186,7 @@ class AuthorView(QWidget):
         )
         return Obstacle(str(problem), partial(self._go_to, span, 0))
 
-    def _invalid_fields(self) -> list[Obstacle]:
+    def invalid_fields(self) -> list[Obstacle]:
         """Their text has not reached the project, so a run would use an older value."""
         rows, fields = self.variables.rows, self.parameters.fields if self.parameters else {}
         return [

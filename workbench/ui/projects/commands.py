@@ -81,14 +81,24 @@ class FileCommands:
 
     async def may_close(self, page: ProjectPage) -> bool:
         document = page.document
-        page.author.stop()  # so that a partial answer can be saved too
         # Trying an example out is not work that needs saving.
-        if not (document.is_modified if page.storage.path else document.is_edited):
+        has_answers = document.is_modified or (page.author.answers.is_running and document.project.save_session)
+        invalid = _invalid_fields_warning(page)
+        if not (document.is_edited or invalid or (has_answers and page.storage.path)):
             return True
         self._workspace.select(page)
-        lost = tr("It has unsaved edits.") if document.is_edited else tr("It has new answers.")
+        conflict = page.storage.conflict
+        lost = (
+            tr("It has unsaved edits.")
+            if document.is_edited
+            else conflict.message
+            if conflict
+            else tr("It has new answers.")
+        )
         choices = [tr("Don't save"), tr("Cancel"), tr("Save")]
-        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), lost, choices)
+        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), invalid or lost, choices)
+        if choice == 2:
+            page.author.stop()  # so that a partial answer is saved too
         return choice == 0 or (choice == 2 and await self.save(page))
 
     async def edit_details(self, page: ProjectPage) -> None:
@@ -110,7 +120,7 @@ class FileCommands:
         except InputError as error:
             choice = await ask(self._window, tr("The project was not saved"), error.message, [tr("Save as…"), tr("OK")])
             return choice == 0 and await self.save_as(page)
-        page.notice.hide()
+        page.warn([_invalid_fields_warning(page)])
         if path:
             self._preferences.note_recent(path)
             self._workspace.remember_open()
@@ -129,6 +139,15 @@ class FileCommands:
     def _usual_folder(self) -> Path:
         recent = self._preferences.paths("recent")
         return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
+
+
+def _invalid_fields_warning(page: ProjectPage) -> str:
+    lines = [obstacle.text for obstacle in page.author.invalid_fields()]
+    return (
+        "\n".join([tr("Text that is not valid cannot be saved; its field's last valid value is."), *lines])
+        if lines
+        else ""
+    )
 
 
 def _kinds() -> str:

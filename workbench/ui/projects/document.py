@@ -11,7 +11,8 @@ from workbench.core.answer import Answer
 from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.blocks import Block
-from workbench.project.schema import Column, ModelEntry, Project
+from workbench.project.continuity import continuing, paired_by_model
+from workbench.project.schema import Column, Project
 
 MOST_ANSWERS = 20  # in each column
 _TYPING_PAUSE_SECONDS = 1.0
@@ -69,7 +70,8 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
         self.undo_stack.cleanChanged.connect(self.state_changed)
         self.session = project.session
-        self._answers: dict[str, tuple[Answer, ...]] = {}
+        self._columns: dict[str, Column] = {}
+        self._is_only_copy = False
         self._has_new_answers = False
         self._take_answers(project)
 
@@ -83,7 +85,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.is_edited or (self._has_new_answers and self.project.save_session)
+        return self.is_edited or self._is_only_copy or (self._has_new_answers and self.project.save_session)
 
     def edit(self, title: str, project: Project, place: Place | None = None, *, typing: bool = False) -> None:
         self.undo_stack.push(_Edit(self, title, project, place, typing))
@@ -98,16 +100,18 @@ class Document(QObject):
         if place:
             self.revisited.emit(place)
 
-    def replace(self, title: str, project: Project) -> None:
-        """Another version of the whole project. Columns of the same model go on, and undo brings this one back."""
-        unmatched = list(self.project.columns())
-        project = project.model_copy(update={"models": tuple(_continuing(each, unmatched) for each in project.models)})
-        self._take_answers(project)
-        self.edit(title, project)
+    def reload(self, project: Project) -> None:
+        """Takes the version that is on disk. Undo brings this one back, and no answer is dropped."""
+        project = continuing(self.project, project)
+        self.session = project.session.model_copy(update=self.session.model_dump(include={"preview", "markdown"}))
+        self._has_new_answers = self._take_answers(project) and self.is_modified
+        self.edit(tr("Reload from disk"), project)
+        self.undo_stack.setClean()
         self.session_changed.emit()
+        self.state_changed.emit()
 
     def answers(self, column: str) -> tuple[Answer, ...]:
-        return self._answers.get(column, ())
+        return self._columns[column].answers if column in self._columns else ()
 
     def add_answer(self, column: str, answer: Answer) -> None:
         # A failure without text is worth seeing once, but should not push real answers out.
@@ -115,7 +119,8 @@ class Document(QObject):
         self.set_answers(column, (*kept, answer)[-MOST_ANSWERS:])
 
     def set_answers(self, column: str, answers: tuple[Answer, ...]) -> None:
-        self._answers[column], self._has_new_answers = answers, True
+        self._columns[column] = self._column(column).model_copy(update={"answers": answers})
+        self._has_new_answers = True
         self.session_changed.emit()
         self.state_changed.emit()
 
@@ -126,8 +131,10 @@ class Document(QObject):
 
     def to_save(self) -> Project:
         entries = self.project.columns()
-        columns = tuple(Column(model=entry.model, answers=self.answers(entry.key)) for entry in entries)
-        session = self.session.model_copy(update={"columns": columns if any(c.answers for c in columns) else ()})
+        columns = tuple(self._column(entry.key).model_copy(update={"model": entry.model}) for entry in entries)
+        session = self.session.model_copy(
+            update={"columns": columns if any(c.answers or c.model_extra for c in columns) else ()}
+        )
         return self.project.model_copy(update={"session": session})
 
     def mark_saved(self) -> None:
@@ -135,20 +142,21 @@ class Document(QObject):
         self.undo_stack.setClean()
         self.state_changed.emit()
 
-    def _take_answers(self, project: Project) -> None:
-        """Each saved column goes to the entry of its model, or else to one that has none, as after a rename."""
-        saved, entries = list(project.session.columns), list(project.columns())
-        pairs = []
-        for entry in list(entries):
-            if match := next((each for each in saved if each.model == entry.model), None):
-                pairs.append((entry, match))
-                saved.remove(match)
-                entries.remove(entry)
-        for entry, each in [*pairs, *zip(entries, saved, strict=False)]:
-            unsaved = self.answers(entry.key) if self._has_new_answers else ()
-            self._answers[entry.key] = tuple({answer.id: answer for answer in (*each.answers, *unsaved)}.values())
+    def set_only_copy(self, is_only_copy: bool) -> None:
+        """While its file is gone or damaged, it needs saving even without edits."""
+        self._is_only_copy = is_only_copy
+        self.state_changed.emit()
 
+    def _column(self, key: str) -> Column:
+        return self._columns.get(key) or Column(model="")
 
-def _continuing(entry: ModelEntry, unmatched: list[ModelEntry]) -> ModelEntry:
-    index = next((index for index, old in enumerate(unmatched) if old.model == entry.model), None)
-    return entry if index is None else entry.with_key(unmatched.pop(index).key)
+    def _take_answers(self, project: Project) -> bool:
+        """Adds the project's answers to those that are here. Returns whether it lacked any of those."""
+        lacked = False
+        for entry, saved in paired_by_model(project.columns(), project.session.columns):
+            saved = saved or Column(model=entry.model)
+            known = {answer.id for answer in saved.answers}
+            own = [answer for answer in self.answers(entry.key) if answer.id not in known]
+            self._columns[entry.key] = saved.model_copy(update={"answers": (*saved.answers, *own)})
+            lacked = lacked or bool(own)
+        return lacked

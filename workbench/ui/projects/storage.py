@@ -72,7 +72,10 @@ class Storage(QObject):
 
     def copy_files_to(self, folder: Path) -> None:
         document = self.document
-        copy_files({*document.files, *named_files(document.project, document.folder)}, document.folder, folder)
+        names = {*document.files, *named_files(document.project, document.folder)}
+        if self.path is None:  # its stand-in folder will be deleted, and undo may still come back to these
+            names |= {path.name for path in self._slot.files_folder.glob("*")}
+        copy_files(names, document.folder, folder)
 
     def check_file(self) -> None:
         if self.path is None:
@@ -82,8 +85,6 @@ class Storage(QObject):
         if conflict and conflict.loaded and not self.document.is_edited:
             self._load(conflict.loaded)
         elif conflict != self.conflict:
-            if conflict and not conflict.loaded:
-                self.document.undo_stack.resetClean()  # the window now holds the only good copy
             self._set_conflict(conflict)
 
     def take_disk_version(self) -> None:
@@ -126,8 +127,7 @@ class Storage(QObject):
 
     def _load(self, loaded: Loaded) -> None:
         self._version = loaded.version
-        self.document.replace(tr("Reload from disk"), loaded.project)
-        self.document.undo_stack.setClean()
+        self.document.reload(loaded.project)
         self._set_conflict(None)
         self.reloaded.emit(loaded.warnings)
 
@@ -152,6 +152,7 @@ class Storage(QObject):
 
     def _set_conflict(self, conflict: Conflict | None) -> None:
         self.conflict = conflict
+        self.document.set_only_copy(conflict is not None and conflict.loaded is None)
         self.changed.emit()
 
     def _poll(self) -> None:

@@ -79,6 +79,8 @@ class Workspace(QObject):
 
     async def close(self, page: ProjectPage, *, keep_draft: bool = False) -> None:
         await page.author.shut_down()
+        if page not in self.pages:
+            return  # it was closed twice
         page.storage.close(keep_draft=keep_draft)
         index = self.pages.index(page)
         del self.pages[index], self._context.documents[index]

@@ -123,6 +123,7 @@ class AnswerColumn(Card):
 
     def refresh(self) -> None:
         answers, call = () if self.run else self._document.answers(self.entry.key), self._state.call
+        self._back = min(self._back, max(0, len(answers) - 1))
         index = max(0, len(answers) - 1 - self._back)
         answer, before = answers[index] if answers else None, answers[index - 1] if index else None
         self.model.setText(literal(f"{self.entry.model} ▾"))
@@ -244,7 +245,6 @@ class AnswerColumn(Card):
         QGuiApplication.clipboard().setText(text)
 
     def _clear(self) -> None:
-        self._back = 0
         self._document.set_answers(self.entry.key, ())
 
     def _remove(self) -> None:

@@ -33,6 +33,7 @@ class BlockCommands(QObject):
         super().__init__(parent)
         self.document, self._context, self._widget = document, context, parent
         self._tasks = Tasks(self)
+        self._were_on: dict[Layer, set[str]] = {}
 
     def fill_add_menu(self, layer: Layer, menu: QMenu) -> None:
         new: dict[str, Block | None] = {
@@ -119,7 +120,11 @@ class BlockCommands(QObject):
             )
 
     def switch_layer(self, layer: Layer, enabled: bool) -> None:
-        blocks = (block.edited(enabled=enabled) for block in self.document.project.blocks(layer))
+        """Switching it on again leaves off the blocks that were off before."""
+        old = self.document.project.blocks(layer)
+        were_on = self._were_on.get(layer, set()) & {block.key for block in old}
+        self._were_on[layer] = {block.key for block in old if block.enabled}
+        blocks = (block.edited(enabled=enabled and (block.key in were_on or not were_on)) for block in old)
         title = tr("Switch layer on") if enabled else tr("Switch layer off")
         self.document.edit(title, edits.set_blocks(self.document.project, layer, blocks))
 

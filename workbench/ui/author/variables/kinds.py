@@ -1,12 +1,11 @@
 """The kinds of value that a variable can have, and how each is written in a field."""
 
-import re
 from contextlib import suppress
 from typing import Any, Literal
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
 
 Kind = Literal["text", "number", "flag", "data", "file"]
 
@@ -37,13 +36,7 @@ def from_text(text: str, kind: Kind) -> Any:
         return text
     if not text.strip():
         return None
-    return parse_number(text) if kind == "number" else parse_json(text)
-
-
-def parse_number(text: str) -> int | float:
-    if not re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text := text.strip()):
-        raise InputError(tr("This is not a number. Write it like 12 or 0.5."))
-    return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return parse_number(text) if kind == "number" else parse_json(text, deepest=VALUE_DEPTH)
 
 
 def converted(value: Any, kind: Kind) -> Any:

@@ -73,6 +73,9 @@ class VariableRow(QWidget):
         self.field.setPlaceholderText(tr("no value") if value is None else tr("empty"))
         self.file.setText(literal(source.file or source.prompt or "") if source else "")
 
+    def revert(self) -> None:
+        self._show_value(self._value, self.kind)
+
     def choose_file(self) -> None:
         self._tasks.start(self._choose_file())
 
