@@ -46,7 +46,7 @@ def test_ollama_is_where_its_variable_says(monkeypatch, host, root):
         ({"preset": "opnai"}, "Did you mean “openai”"),
         ({"protocol": "grpc"}, "does not speak"),
         ({"base_url": ""}, "needs the address"),
-        ({"base_url": "localhost:80"}, "must look like"),
+        ({"base_url": "llm.example:80"}, "must look like"),
         ({"base_url": "http://h:99999"}, "must look like"),
         ({"base_url": "http://me:hunter22@h"}, "password or a key"),
         ({"base_url": "http://:hunter22@h"}, "password or a key"),
@@ -96,3 +96,7 @@ def test_an_unusable_proxy_variable_is_named_and_not_passed_over(monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "gopher://h")
     with pytest.raises(InputError, match=r"(?i)HTTPS_PROXY is not a usable proxy"):
         choose_route("https://api.example", "")
+
+
+def test_a_local_address_needs_no_scheme():
+    assert Connection("n", "custom", base_url="localhost:81").url("models") == "http://localhost:81/v1/models"

@@ -209,3 +209,9 @@ def test_a_runaway_fragment_is_watched_and_rendered_again_once_mended(workers, t
     assert templates.render("jinja2", source, {}, tmp_path)["files"] == ["part"]
     (tmp_path / "part").write_text("fine")
     assert templates.render("jinja2", source, {}, tmp_path)["faults"] == []
+
+
+@pytest.mark.parametrize(("source", "fixes"), [("{{ a }} {% if", []), ("{% if a", ["{% if a %}"])])
+def test_a_half_typed_statement_is_called_unclosed(rendered, source, fixes):
+    [problem] = rendered(source, a=1).problems
+    assert (problem.message, [fix.text for fix in problem.fixes]) == ("This {% is not closed with %}.", fixes)

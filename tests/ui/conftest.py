@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from tests.support.projects import write_project
 from tests.support.window import Driver, activate
+from workbench.ui.garbage import collected_on_this_thread
 from workbench.ui.window import MainWindow
 
 
@@ -50,8 +51,8 @@ def start(services, windows, qapp):
 
     async def open_window(*paths):
         windows.append(MainWindow(services, list(paths)))
+        windows[-1].showNormal()
         windows[-1].resize(1440, 900)
-        windows[-1].show()
         await activate(windows[-1])
         driver = Driver(windows[-1])
         await driver.preview()
@@ -81,3 +82,9 @@ def _empty_clipboard(qapp):
     """The offscreen platform would free its content after Python has ended, and crash."""
     yield
     qapp.clipboard().clear()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _garbage_collection(qapp):
+    with collected_on_this_thread():
+        yield

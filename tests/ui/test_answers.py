@@ -72,7 +72,7 @@ async def test_markdown_is_optional_and_reasoning_has_a_fold(opened, server):
     body = app.column.body
     click(body.fold)
     assert (body.reasoning.isVisible(), body.reasoning.text()) == (True, "Hmm.")
-    await choose(app.column.menu, "Show as Markdown")
+    await choose(app.column.menu, "Show all answers as Markdown")
     assert (body.markdown.toPlainText(), body.text.isVisible()) == ("Yes <b>raw</b>", False)
 
 
@@ -125,7 +125,7 @@ async def test_a_connection_is_added_tested_used_and_removed_in_the_window(
     assert await app.run() == "Hello."
     assert (server.requests[-1].headers["authorization"], app.column.prefix.text()) == (
         f"Bearer {KEY}",
-        "prefix: emulated",
+        "emulated",
     )
     assert files_holding(KEY, home) == []
 
@@ -160,7 +160,7 @@ async def test_the_real_small_model_answers_and_better_ones_are_offered(
     monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
     layers = {"purpose": "What is the capital of France?", "prefix": "The capital of France is"}
     app = await opened(layers, models=["local/smollm2-135m"], params={"temperature": 0, "max_tokens": 8, "stop": "."})
-    assert (app.column.demo.text(), server.requests) == ("This is a small demo model.", [])
+    assert (app.column.demo.text(), server.requests) == ("This is a small demo model. DEEPSEEK_API_KEY is set.", [])
     assert await app.run() == "The capital of France is Paris"
     await until(lambda: "Ollama is running. DEEPSEEK_API_KEY is set." in app.column.demo.text())
     click(app.column, "Use Ollama…")

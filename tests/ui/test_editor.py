@@ -1,5 +1,7 @@
+import asyncio
+
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit
@@ -20,7 +22,7 @@ async def test_blocks_are_added_named_moved_and_switched_off(opened):
     type_text("Second\n")
     await app.back()
     await until(lambda: "Second" in words_in(app.view("system", 1)))
-    press("Ctrl+Alt+Up")
+    press("Alt+Up")
     assert await app.preview() == "Two\n\nOne\n\nHi"
     await choose(app.view("system", 0).menu, "Move to layer", "Current desk")
     type_text("!")
@@ -222,3 +224,38 @@ async def test_a_layer_comes_back_on_as_it_was(opened):
     for expected in ("", "A"):
         click(app.author.layers.panes["purpose"].switch)
         assert await app.preview() == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "result"), [(" }} x", "{{ limit }} x"), ("}}", "{{ limit }}"), (" x }}", "{{ limit }} x }}")]
+)
+async def test_a_tag_that_completion_closed_is_not_closed_twice(opened, typed, result):
+    app = await opened({"purpose": ""}, variables={"limit": 1})
+    type_text(f"{{{{ li\n{typed}")
+    assert app.texts("purpose") == [result]
+
+
+async def test_a_clicked_block_stays_under_the_pointer_until_it_is_typed_in(opened):
+    app = await opened({"system": "S", "purpose": "word here"})
+    press("Ctrl+1")
+    panes, editor = app.author.layers.panes, app.editor("purpose")
+    await until(lambda: panes["system"].height() > 3 * panes["purpose"].height())
+    point = editor.mapTo(app.window, QPoint(12, 9))
+    QTest.mouseClick(app.window.windowHandle(), Qt.LeftButton, pos=point)
+    await asyncio.sleep(0.1)
+    assert (editor.hasFocus(), panes["purpose"].outlined, editor.mapTo(app.window, QPoint(12, 9))) == (
+        True,
+        True,
+        point,
+    )
+    type_text("x")
+    await until(lambda: panes["purpose"].height() > 3 * panes["system"].height())
+
+
+async def test_tab_passes_through_each_layers_own_controls(opened):
+    app = await opened({"system": "S", "purpose": "P"})
+    press("Ctrl+1", "Shift+Backtab")
+    panes = app.author.layers.panes
+    assert panes["system"].menu.hasFocus()
+    press("Tab", "Tab")
+    assert panes["instruction"].menu.hasFocus()

@@ -80,7 +80,7 @@ async def test_typing_goes_on_beside_a_runaway_template(opened):
     type_text("typed ")
     assert (app.texts("purpose"), app.author.live.snapshot) == (["typed P"], old)
     assert (await app.preview()).endswith("typed P")
-    assert "ran for more than 3 seconds" in app.view("system").notice.text()
+    assert app.view("system").notice.text() == "The template was stopped: it ran for more than 3 seconds."
 
 
 async def test_a_large_value_is_folded_until_it_is_clicked(opened):

@@ -251,3 +251,10 @@ async def test_a_tab_that_is_closed_twice_closes_once(opened):
     for _ in range(2):
         app.window.workspace.tabs.tabCloseRequested.emit(0)
     await until(lambda: [page.document.title for page in app.window.workspace.pages] == ["Untitled"])
+
+
+async def test_a_notice_is_only_as_tall_as_its_text(opened, path):
+    app = await opened()
+    path.unlink()
+    await until(app.page.conflict_notice.isVisible)
+    await until(lambda: app.page.conflict_notice.height() < 3 * app.window.fontMetrics().height())

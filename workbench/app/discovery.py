@@ -20,14 +20,19 @@ class Offer:
     reason: str
 
 
-async def find_offers(services: Services) -> list[Offer]:
-    """Asks Ollama for its models, and looks for the names of keys. No key is sent anywhere."""
-    offers = []
+async def running_offers(services: Services) -> list[Offer]:
+    """Asks Ollama for its models."""
     with suppress(WorkbenchError, TimeoutError):
-        ollama = Connection("ollama", "ollama")
-        if (await asyncio.wait_for(services.probe(ollama, key=""), _PATIENCE_SECONDS)).models:
-            offers.append(Offer(ollama.name, ollama.title, tr("Ollama is running.")))
-    for name, preset in presets().items():
-        if preset.needs_key and (variable := Connection(name, name).found_key_variable):
-            offers.append(Offer(name, preset.title, tr("{variable} is set.", variable=variable)))
-    return offers
+        ollama = await asyncio.to_thread(services.connections.get, "ollama")
+        if (await asyncio.wait_for(services.probe(ollama), _PATIENCE_SECONDS)).models:
+            return [Offer(ollama.name, ollama.title, tr("Ollama is running."))]
+    return []
+
+
+def key_offers() -> list[Offer]:
+    """The vendors whose usual variable is set. Nothing is sent."""
+    return [
+        Offer(name, preset.title, tr("{variable} is set.", variable=variable))
+        for name, preset in presets().items()
+        if preset.needs_key and (variable := Connection(name, name).found_key_variable)
+    ]

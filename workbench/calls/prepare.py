@@ -43,6 +43,10 @@ def prefix_mode(choice: str, connection: Connection) -> PrefixMode:
     return "native" if choice == "native" or (choice == "auto" and connection.vendor.prefix) else "emulated"
 
 
+def emulation_note() -> str:
+    return tr("The prefix is emulated: the model is told to start with it, and may not.")
+
+
 def prepare(composition: Composition, connection: Connection, provider: Provider) -> Call:
     """Sends nothing and reads no key."""
     entry, prompt = composition.entry, composition.prompt
@@ -52,7 +56,7 @@ def prepare(composition: Composition, connection: Connection, provider: Provider
     mode = prefix_mode(entry.prefix, connection)
     if prompt.prefix and mode == "emulated":
         prompt = _with_emulated_prefix(prompt)
-        notes.append(tr("The prefix is emulated: the model is told to start with it, and may not."))
+        notes.append(emulation_note())
     elif prompt.prefix and not connection.vendor.prefix:
         notes.append(tr("{title} is not known to continue a prefix, and may ignore it.", title=connection.title))
     params, own_stops = _split_stops(composition.params, connection.vendor.most_stops)

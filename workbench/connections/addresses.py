@@ -21,6 +21,12 @@ def split_address(address: str, schemes: tuple[str, ...]) -> SplitResult | None:
     return parts if usable and address.isprintable() and " " not in address else None
 
 
+def with_scheme(address: str) -> str:
+    """A server on this machine may be named without one. For any other, http or https would be a guess."""
+    local = None if "://" in address else split_address(f"http://{address}", ("http",))
+    return f"http://{address}" if local and is_loopback(local.hostname or "") else address
+
+
 def check_base_url(address: str) -> None:
     """Errors do not quote the address, which may hold a secret."""
     parts = split_address(address, ("http", "https"))

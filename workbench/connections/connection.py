@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from workbench.connections.addresses import check_base_url, endpoint, origin, with_host
+from workbench.connections.addresses import check_base_url, endpoint, origin, with_host, with_scheme
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
@@ -48,7 +48,7 @@ class Connection:
     def address(self) -> str:
         vendor = self.vendor
         if self.base_url or not (host := os.environ.get(vendor.host_variable)):
-            return self.base_url or vendor.base_url
+            return with_scheme(self.base_url) or vendor.base_url
         moved = with_host(vendor.base_url, host)
         try:
             check_base_url(moved)
@@ -65,7 +65,7 @@ class Connection:
         """Where the environment may hold the key. A vendor's usual key never goes to another address."""
         if self.key_variable:
             return (self.key_variable,)
-        at_vendor = not self.base_url or origin(self.base_url) == origin(self.vendor.base_url)
+        at_vendor = not self.base_url or origin(self.address) == origin(self.vendor.base_url)
         return tuple(self.vendor.key_variables) if at_vendor else ()
 
     @property

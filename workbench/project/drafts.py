@@ -4,6 +4,7 @@ import json
 import logging
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +37,7 @@ class DraftSlot:
 
     @classmethod
     def create(cls, drafts_folder: Path) -> "DraftSlot":
-        return cls(drafts_folder / secrets.token_hex(8))
+        return cls(drafts_folder / f"{time.time_ns():x}-{secrets.token_hex(4)}")  # sorted as they were opened
 
     @property
     def files_folder(self) -> Path:

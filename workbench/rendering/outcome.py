@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 
 class Fault(TypedDict):
     message: str
-    line: int
+    line: int | None  # None if the whole template is at fault
     missing: NotRequired[str]  # the variable that has no value
     repair: NotRequired[tuple[str, str]]  # a label, and the template with the fault mended
 

@@ -165,7 +165,7 @@ class _Rendering:
             self._use(name, use)
             # Also when it is only tested for: a file that went missing must not quietly change the prompt.
             if cause := self._values.unreadable.get(name):
-                line = source.count("\n", 0, max(source.find(name), 0)) + 1
+                line: int | None = source.count("\n", 0, max(source.find(name), 0)) + 1
                 line = next((fault["line"] for fault in outcome["faults"] if fault.get("missing") == name), line)
                 message = tr("“{name}” has no value.", name=name) + " " + cause
                 self._report(layer, block, Problem(message, line=line, variable=name))

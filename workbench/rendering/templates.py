@@ -57,7 +57,7 @@ def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[
     for number, line in enumerate(re.findall(r".*\n|.+", source), 1):
         for index, text in enumerate(_SIMPLE_FIELD[engine].split(line)):
             if index % 2 == 0:
-                pieces.append(Piece(text, "broken" if number in faulty else "literal", number, None))
+                pieces.append(Piece(text, "broken" if faulty & {number, None} else "literal", number, None))
                 continue
             # An unknown name may belong to a loop, so only known ones count.
             value = str(values[text]) if text in values and room > 0 else None

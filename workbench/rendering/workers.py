@@ -84,4 +84,4 @@ def _with_values(outcome: Outcome, values: Mapping[str, Any]) -> Outcome:
 
 
 def _failure(message: str) -> Outcome:
-    return {"pieces": None, "faults": [{"message": message, "line": 1}], "variables": {}, "files": []}
+    return {"pieces": None, "faults": [{"message": message, "line": None}], "variables": {}, "files": []}

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_title
 from workbench.ui.author.answers.columns import MOST_COLUMNS
-from workbench.ui.author.editor.block_commands import BlockCommands
+from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.help import show_about, show_layer_guide
 from workbench.ui.keys import RUN_KEYS
@@ -84,9 +84,22 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
         Action("find_next", tr("Find next"), lambda: window.author.find_bar.step(1), ["F3"]),
         Action("find_previous", tr("Find previous"), lambda: window.author.find_bar.step(-1), ["Shift+F3"]),
         None,
-        on_block("add_block", tr("Add a text block below"), BlockCommands.add_below, "Ctrl+Shift+B"),
-        on_block("block_up", tr("Move block up"), partial(BlockCommands.shift, by=-1), "Ctrl+Alt+Up"),
-        on_block("block_down", tr("Move block down"), partial(BlockCommands.shift, by=1), "Ctrl+Alt+Down"),
+        *(
+            on_block(
+                f"add_block_{index}",
+                title,
+                partial(BlockCommands.add_below, make=make),
+                "" if index else "Ctrl+Shift+B",
+            )
+            for index, (title, make) in enumerate(new_blocks().items())
+        ),
+        None,
+        on_block("rename_block", tr("Rename block…"), BlockCommands.rename, "F2"),
+        on_block("duplicate_block", tr("Duplicate block"), BlockCommands.duplicate, "Ctrl+Shift+D"),
+        on_block("copy_block", tr("Copy block"), BlockCommands.copy, ""),
+        on_block("remove_block", tr("Remove block"), BlockCommands.remove, ""),
+        on_block("block_up", tr("Move block up"), partial(BlockCommands.shift, by=-1), "Alt+Up"),
+        on_block("block_down", tr("Move block down"), partial(BlockCommands.shift, by=1), "Alt+Down"),
         on_block("switch_block", tr("Switch block on or off"), BlockCommands.switch, "Ctrl+/"),
     ]
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.app.services import Services
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr
+from workbench.ui.garbage import collected_on_this_thread
 from workbench.ui.window import MainWindow
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def run_window(paths: list[Path]) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Prompt Workbench")
     application.setQuitOnLastWindowClosed(False)  # streams and drafts are closed first, while the loop still runs
-    with asyncio.Runner(loop_factory=partial(qasync.QEventLoop, application)) as runner:
+    with collected_on_this_thread(), asyncio.Runner(loop_factory=partial(qasync.QEventLoop, application)) as runner:
         runner.run(_show_until_closed(paths))
     return 0
 

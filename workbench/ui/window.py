@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu
 
@@ -34,6 +34,7 @@ from workbench.ui.widgets.controls import (
 )
 
 _TOLD_MS = 2500
+_USUAL_SIZE = QSize(1440, 900)
 
 
 class MainWindow(QMainWindow):
@@ -51,7 +52,10 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self)
         self._build()
         if not self.restoreGeometry(context.preferences.state("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            room = self.screen().availableSize() * 0.92  # the frame needs some too
+            self.resize(room.boundedTo(_USUAL_SIZE))
+            if room.boundedTo(_USUAL_SIZE) != _USUAL_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.workspace.changed.connect(self._show_status)
         self.workspace.told.connect(self._tell)
         self.workspace.tabs.tabCloseRequested.connect(self._close_tab)

@@ -24,6 +24,8 @@ def syntax_fault(sandbox: Sandbox, source: str, error: TemplateSyntaxError) -> F
         for fault in _candidates(sandbox, source, error):
             if _is_mended(sandbox, fault["repair"][1], error):
                 return fault
+        if unclosed := next(_unclosed_tags(source), None):
+            return {"message": unclosed["message"], "line": unclosed["line"]}  # closing it would not be enough yet
     return {"message": _sentence(error.message or ""), "line": error.lineno}
 
 
@@ -31,7 +33,10 @@ def _is_mended(sandbox: Sandbox, repaired: str, error: TemplateSyntaxError) -> b
     try:
         sandbox.compile(sandbox.parse_exactly(repaired), raw=True)
     except TemplateSyntaxError as other:
-        return other.message != error.message and other.lineno > error.lineno
+        only_its_end_is_missing = "needs to be closed" in (other.message or "") and "end of template" in (
+            other.message or ""
+        )
+        return other.message != error.message and (other.lineno > error.lineno or only_its_end_is_missing)
     return True
 
 
@@ -86,6 +91,8 @@ def _unclosed_tags(source: str) -> Iterator[Fault]:
 def _as_plain_text(source: str, error: TemplateSyntaxError) -> Iterator[Fault]:
     before = [found for found in _openers(source) if found[1] <= error.lineno]
     for opener, line, rest in reversed(before[-5:]):
+        if opener[0] == "{%" and rest.strip("-+ ").partition(" ")[0] in _TAGS:
+            continue  # it is meant as a tag
         repaired = source[: opener.start()] + f'{{{{ "{opener[0]}" }}}}' + source[opener.end() :]
         empty = opener[0] == "{{" and rest.partition("}")[0].strip() == ""
         yield {

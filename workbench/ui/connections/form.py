@@ -124,12 +124,12 @@ class ConnectionForm(QWidget):
             self.route.clear()
             connection = Connection("unnamed", CUSTOM_PRESET)
         moved = keeps_key and connection.address and origin(connection.address) != origin(self._old.address)
-        stored = tr("enter it again for the new address") if moved else tr("stored; type to replace it")
+        stored = tr("enter it again for the new address") if moved else tr("set; type to replace it")
         self.key.setPlaceholderText(stored if keeps_key else replace(connection, has_key=False).key_status)
         self.key_variable.setPlaceholderText(
             ", ".join(connection.key_variables) or tr("name of an environment variable")
         )
         keeps_password = self._old.has_proxy_password and connection.proxy == self._old.proxy
         self.proxy_password.setPlaceholderText(
-            tr("password stored") if keeps_password else tr("password, if it needs one")
+            tr("password set; type to replace it") if keeps_password else tr("password, if it needs one")
         )

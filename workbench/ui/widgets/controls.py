@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QVBoxLayout,
     QWidget,
 )
@@ -61,9 +63,12 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def button(text: str, clicked: Callable[[], object] | None = None, role: str = "", *, name: str = "") -> QPushButton:
+def button(
+    text: str, clicked: Callable[[], object] | None = None, role: str = "", *, name: str = "", elided: bool = False
+) -> QPushButton:
     """`name` is for screen readers and the tooltip, where the text is only a sign."""
-    widget = QPushButton(literal(text), autoDefault=False)
+    widget = (_ElidedButton if elided else QPushButton)(literal(text))
+    widget.setAutoDefault(False)
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the editor
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -74,9 +79,11 @@ def button(text: str, clicked: Callable[[], object] | None = None, role: str = "
     return widget
 
 
-def menu_button(text: str, fill: Callable[[QMenu], object], role: str, *, name: str) -> QPushButton:
+def menu_button(
+    text: str, fill: Callable[[QMenu], object], role: str, *, name: str, elided: bool = False
+) -> QPushButton:
     """Its menu is filled each time it opens."""
-    widget = button(text, role=role, name=name)
+    widget = button(text, role=role, name=name, elided=elided)
     widget.clicked.connect(lambda: pop_up(widget, fill, widget.mapToGlobal(widget.rect().bottomLeft())))
     return widget
 
@@ -175,3 +182,23 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class _ElidedButton(QPushButton):
+    """Gives way to its neighbours by shortening the middle of its text."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(70, self.maximumHeight()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, metrics = QStyleOptionButton(), self.fontMetrics()
+        self.initStyleOption(option)
+        if (lacking := self.sizeHint().width() - self.width()) > 0:
+            room = metrics.horizontalAdvance(self.text()) - lacking
+            option.text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)

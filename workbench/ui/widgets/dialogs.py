@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import shiboken6
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.core.i18n import tr
@@ -20,6 +21,11 @@ async def shown(dialog: QDialog) -> AsyncIterator[int]:
     """Waits for the dialog's result. It is deleted after the block, in which its fields can be read."""
     result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
+    if dialog.hasHeightForWidth() and not dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
+        # Qt would make it as tall as its wrapped text is when narrow.
+        dialog.ensurePolished()
+        width = max(dialog.minimumWidth(), dialog.sizeHint().width())
+        dialog.resize(width, dialog.heightForWidth(width))
     dialog.open()
     try:
         yield await result

@@ -85,6 +85,11 @@ class TextEdit(QPlainTextEdit):
     def selected_text(self) -> str:
         return self._stand_ins.to_real(self.textCursor().selectedText().replace("\u2029", "\n"))
 
+    def clear_selection(self) -> None:
+        if (cursor := self.textCursor()).hasSelection():
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
+
     def set_most_lines(self, lines: int) -> None:
         self._most_lines = lines
         self._fit()
@@ -111,6 +116,8 @@ class TextEdit(QPlainTextEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self.composing = False
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.clear_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENTER and self.single_line:

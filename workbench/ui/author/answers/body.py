@@ -5,6 +5,7 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from workbench.calls.prepare import emulation_note
 from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
 from workbench.core.diff import diff
@@ -89,7 +90,7 @@ class AnswerBody(QWidget):
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
         notes = [
-            *answer.notes,
+            *(note for note in answer.notes if note != emulation_note()),  # the column's chip says that
             *([tr("The answer is the same as the one before.")] if against and against.text == answer.text else []),
         ]
         if answer.error and not has_text:

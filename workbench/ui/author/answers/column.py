@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
-from workbench.app.discovery import find_offers
+from workbench.app.discovery import Offer, key_offers, running_offers
 from workbench.calls.compose import Composition
 from workbench.calls.statistics import describe, describe_first_token
 from workbench.connections.presets import EMBEDDED_PRESET
@@ -31,6 +31,7 @@ from workbench.ui.widgets.controls import (
     add_item,
     button,
     column,
+    holding,
     label,
     literal,
     menu_button,
@@ -40,6 +41,8 @@ from workbench.ui.widgets.controls import (
     rule,
 )
 from workbench.ui.widgets.notice import Link, Notice
+
+_MOST_OFFERS = 2
 
 
 class AnswerColumn(Card):
@@ -54,8 +57,8 @@ class AnswerColumn(Card):
         self.run: Run | None = None
         self._back = 0  # how many answers before the latest the shown one is
         self._shown: object = None
-        self.model = button("", self.choose_model, "heading", name=tr("Choose the model"))
-        self.model.setMinimumWidth(60)
+        self._was_stopped = False  # before there was any answer
+        self.model = button("", self.choose_model, "heading", name=tr("Choose the model"), elided=True)
         self.prefix = menu_button("", self._fill_prefix_menu, "chip", name=tr("How the prefix is sent"))
         self.menu = menu_button("⋯", self._fill_menu, "quiet", name=tr("Column menu"))
         self.body, self.demo = AnswerBody(), Notice()
@@ -68,22 +71,23 @@ class AnswerColumn(Card):
         self.diff = button(tr("Diff"), self.refresh, "chip", name=tr("Compare with the answer before"))
         self.diff.setCheckable(True)
         self.stop_link = button(tr("Stop"), self.stop, "link")
-        heading = row(self.model, STRETCH, self.changed_mark, self.prefix, self.menu, margins=(PADDING - 4, 6, 6, 6))
-        history = (self.diff, self.older, self.position, self.newer)
-        footer = row(self.figures, *history, self.stop_link, margins=(PADDING, 4, 6, 4), spacing=2)
+        heading = row(self.model, STRETCH, self.prefix, self.menu, margins=(PADDING - 4, 6, 6, 6))
+        steps = (self.diff, self.older, self.position, self.newer)
+        self._history = holding(row(self.changed_mark, STRETCH, *steps, margins=(8, 0, 6, 4), spacing=2))
+        footer = row(self.figures, self.stop_link, margins=(PADDING, 4, 6, 4), spacing=2)
         footer.addStrut(self.older.sizeHint().height())
         demo = row(self.demo, margins=(6, 0, 6, 6))
-        self.setLayout(column(heading, rule(), self.body, demo, rule(), footer, spacing=0))
+        self.setLayout(column(heading, rule(), self.body, self._history, demo, rule(), footer, spacing=0))
         self.setMinimumWidth(290)
-        self._show_demo_notice([])
+        self._show_demo_notice(key_offers())
         self.refresh()
 
     def show_entry(self, entry: ModelEntry) -> None:
         if entry is not self.entry:
             if entry.model != self.entry.model:
                 self.stop()
-            self.entry = entry
-            self._show_demo_notice([])
+            self.entry, self._was_stopped = entry, False
+            self._show_demo_notice(key_offers())
             self.refresh()
 
     def show_state(self, state: ColumnState) -> None:
@@ -127,15 +131,17 @@ class AnswerColumn(Card):
         index = max(0, len(answers) - 1 - self._back)
         answer, before = answers[index] if answers else None, answers[index - 1] if index else None
         self.model.setText(literal(f"{self.entry.model} ▾"))
+        self.model.setToolTip(plain_tip(self.entry.model))
         self.prefix.setVisible(bool(call and call.prefix))
         if call:
             native = call.prefix_mode == "native"
-            self.prefix.setText(tr("prefix: native") if native else tr("prefix: emulated"))
+            self.prefix.setText(tr("prefix: native") if native else tr("emulated"))
             restyle(self.prefix, tone="good" if native else "warning")
         known = self._state.fingerprint
         self.changed_mark.setVisible(bool(answer and answer.prompt and known and known != answer.prompt))
         for each in (self.diff, self.older, self.position, self.newer):
             each.setVisible(len(answers) > 1)
+        self._history.setVisible(len(answers) > 1 or not self.changed_mark.isHidden())
         self.position.setText(f"{index + 1}/{len(answers)}")
         self.older.setEnabled(before is not None)
         self.diff.setEnabled(before is not None)
@@ -162,9 +168,11 @@ class AnswerColumn(Card):
         connection, model = split_model(self.entry.model)
         download = self._context.services.local_models.download_notice(model) if connection == EMBEDDED_PRESET else None
         hint = tr("Press {keys} to see this model's answer.", keys=run_keys_text())
-        return self._state.obstacle or (
-            tr("{hint}\nIt needs a {download}, from Hugging Face.", hint=hint, download=download) if download else hint
-        )
+        if download and self._was_stopped:
+            hint = tr("Stopped. Press {keys} to go on from where the download ended.", keys=run_keys_text())
+        elif download:
+            hint += "\n" + tr("It needs a {download}, from Hugging Face.", download=download)
+        return self._state.obstacle or hint
 
     def _remedies(self, answer: Answer) -> list[Link]:
         kind, connection = answer.error.kind if answer.error else "", split_model(answer.model)[0]
@@ -184,23 +192,25 @@ class AnswerColumn(Card):
                 self._finish()
         if split_model(self.entry.model)[0] == EMBEDDED_PRESET:
             # Only now, because opening a project must make no request.
-            offers = await find_offers(self._context.services)
-            self._show_demo_notice([(offer.title, offer.reason, offer.connection) for offer in offers[:2]])
+            self._show_demo_notice([*await running_offers(self._context.services), *key_offers()])
 
     def _finish(self) -> None:
         run, self.run = self.run, None
         if run is not None:
-            if answer := run.answer():
+            answer = run.answer()
+            self._was_stopped = answer is None
+            if answer:
                 self._document.add_answer(self.entry.key, answer)
             self.refresh()
             self.running_changed.emit()
 
-    def _show_demo_notice(self, offers: list[tuple[str, str, str]]) -> None:
+    def _show_demo_notice(self, offers: list[Offer]) -> None:
         if split_model(self.entry.model)[0] != EMBEDDED_PRESET:
             return self.demo.say("")
-        text = " ".join([tr("This is a small demo model."), *(reason for _, reason, _ in offers)])
+        offers = offers[:_MOST_OFFERS]
+        text = " ".join([tr("This is a small demo model."), *(offer.reason for offer in offers)])
         links: list[Link] = [
-            (tr("Use {name}…", name=title), partial(self.choose_model, name)) for title, _, name in offers
+            (tr("Use {name}…", name=each.title), partial(self.choose_model, each.connection)) for each in offers
         ]
         return self.demo.say(text, links=links or [(tr("Use a better one…"), self.choose_model)])
 
@@ -235,7 +245,12 @@ class AnswerColumn(Card):
         answers, markdown = document.answers(key), document.session.markdown
         add_item(menu, tr("Run this column"), partial(self.run_wanted.emit, key))
         add_item(menu, tr("Copy the answer"), self._copy, enabled=bool(answers or self.run))
-        add_item(menu, tr("Show as Markdown"), partial(document.set_view, markdown=not markdown), checked=markdown)
+        add_item(
+            menu,
+            tr("Show all answers as Markdown"),
+            partial(document.set_view, markdown=not markdown),
+            checked=markdown,
+        )
         menu.addSeparator()
         add_item(menu, tr("Clear the answers"), self._clear, enabled=bool(answers))
         add_item(menu, tr("Remove the column"), self._remove, enabled=len(document.project.columns()) > 1)

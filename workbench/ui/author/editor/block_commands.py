@@ -1,6 +1,7 @@
 """What can be done to a block, from a menu or the keyboard."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -36,13 +37,8 @@ class BlockCommands(QObject):
         self._were_on: dict[Layer, set[str]] = {}
 
     def fill_add_menu(self, layer: Layer, menu: QMenu) -> None:
-        new: dict[str, Block | None] = {
-            tr("Add text"): TextBlock(text=""),
-            tr("Add examples"): ExamplesBlock.model_validate({"examples": []}),
-            tr("Add history"): HistoryBlock(history="history"),
-            tr("Paste block"): _block_on_clipboard(),
-        }
-        for title, block in new.items():
+        for title, make in new_blocks().items():
+            block = make()
             usable = block is not None and edits.accepts(layer, block)
             add_item(menu, title, partial(self.add, layer, block), enabled=usable)
 
@@ -51,7 +47,7 @@ class BlockCommands(QObject):
             return
         layer, block = found
         blocks = self.document.project.blocks(layer)
-        add_item(menu, tr("Rename…"), lambda: self._tasks.start(self._rename(block)))
+        add_item(menu, tr("Rename…"), partial(self.rename, key))
         self._add_options(layer, block, menu)
         menu.addSeparator()
         add_item(menu, tr("Move up"), partial(self.shift, key, -1), enabled=block is not blocks[0])
@@ -61,8 +57,8 @@ class BlockCommands(QObject):
             usable = other != layer and edits.accepts(other, block)
             add_item(layers, layer_title(other), partial(self.move, key, other), enabled=usable)
         menu.addSeparator()
-        add_item(menu, tr("Duplicate"), partial(self.add, layer, block, blocks.index(block) + 1))
-        add_item(menu, tr("Copy block"), partial(_copy, block))
+        add_item(menu, tr("Duplicate"), partial(self.duplicate, key))
+        add_item(menu, tr("Copy block"), partial(self.copy, key))
         projects = menu.addMenu(tr("Copy to project"))
         for target in self._context.documents:
             if target is not self.document:
@@ -105,9 +101,21 @@ class BlockCommands(QObject):
         if block is not None:
             self.placed.emit(_add_to(self.document, layer, block, index))
 
-    def add_below(self, key: str) -> None:
-        if found := self.document.project.find(key):
-            self.add(found[0], TextBlock(text=""), self.document.project.blocks(found[0]).index(found[1]) + 1)
+    def add_below(self, key: str, make: Callable[[], Block | None]) -> None:
+        if (found := self.document.project.find(key)) and (block := make()) and edits.accepts(found[0], block):
+            self.add(found[0], block, self.document.project.blocks(found[0]).index(found[1]) + 1)
+
+    def duplicate(self, key: str) -> None:
+        self.add_below(key, partial(self._block, key))
+
+    def rename(self, key: str) -> None:
+        if block := self._block(key):
+            self._tasks.start(self._rename(block))
+
+    def copy(self, key: str) -> None:
+        """As the JSON of the project file, so that it also travels through a chat or an editor."""
+        if block := self._block(key):
+            QGuiApplication.clipboard().setText(format_json({n: v for n, v in encode(block).items() if n != "id"}))
 
     def change(self, title: str, key: str, **changes: object) -> None:
         if block := self._block(key):
@@ -204,6 +212,15 @@ class BlockCommands(QObject):
             self.document.edit(tr("Change locale"), edits.update(self.document.project, locale=locale))
 
 
+def new_blocks() -> dict[str, Callable[[], Block | None]]:
+    return {
+        tr("Add text"): lambda: TextBlock(text=""),
+        tr("Add examples"): lambda: ExamplesBlock.model_validate({"examples": []}),
+        tr("Add history"): lambda: HistoryBlock(history="history"),
+        tr("Paste block"): _block_on_clipboard,
+    }
+
+
 def engine_titles() -> dict[str, str]:
     return {"jinja2": "Jinja2", "fstring": "f-string", "static": tr("Static")}
 
@@ -212,13 +229,6 @@ def _add_to(document: Document, layer: Layer, block: Block, index: int | None = 
     copy = block.duplicated()
     document.edit(tr("Add block"), edits.insert_block(document.project, layer, copy, index), Place("block", copy.key))
     return copy.key
-
-
-def _copy(block: Block) -> None:
-    """As the JSON of the project file, so that it also travels through a chat or an editor."""
-    QGuiApplication.clipboard().setText(
-        format_json({name: value for name, value in encode(block).items() if name != "id"})
-    )
 
 
 def _block_on_clipboard() -> Block | None:

@@ -1,6 +1,6 @@
 """The controls in the heading of a layer or a block."""
 
-from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtGui import QDrag, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -31,22 +31,30 @@ def token_text(tokens: int) -> str:
 class Heading(QWidget):
     """A row by which its block is dragged to another place."""
 
+    clicked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.block_key: str | None = None
-        self._pressed_at = QPoint()
+        self._pressed_at, self._is_pressed = QPoint(), False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position().toPoint()
+        self._pressed_at, self._is_pressed = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._is_pressed = False
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        event.ignore()
+        pressed, self._is_pressed = self._is_pressed, False
+        if pressed:
+            self.clicked.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         far_enough = (
             event.position().toPoint() - self._pressed_at
         ).manhattanLength() > QApplication.startDragDistance()
         if self.block_key and far_enough and event.buttons() & Qt.MouseButton.LeftButton:
+            self._is_pressed = False
             data, drag = QMimeData(), QDrag(self.window())
             data.setData(BLOCK_KEY_TYPE, self.block_key.encode())
             drag.setMimeData(data)

@@ -33,6 +33,7 @@ class BlockView(QWidget):
         self.menu = menu_button("⋯", partial(commands.fill_block_menu, block.key), "quiet", name=tr("Block menu"))
         self._heading = Heading()
         self._heading.block_key = block.key
+        self._heading.clicked.connect(self.body.setFocus)
         controls = row(self._title, self.chips, self._tokens, self.switch, self.menu)
         self._heading.setLayout(column(rule(), controls, spacing=3))
         self.setLayout(column(self._heading, self.body, self.notice, spacing=2))
@@ -48,8 +49,9 @@ class BlockView(QWidget):
         self.chips.show_block(block, active=self._active)
 
     def set_active(self, active: bool) -> None:
+        if self._active and not active:
+            self.body.clear_selection()
         self._active = active
-        self.body.set_active(active)
         self.chips.show_block(self.block, active=active)
 
     def show_findings(self, rendered: Block, tokens: int, problems: Sequence[Problem], names: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.i18n import tr
@@ -18,17 +19,18 @@ from workbench.ui.widgets.text_edit import LineEdit
 
 
 class Body(QWidget):
+    typed = Signal()
     grows = False  # into the room that the focused pane is given
 
     def __init__(self, document: Document, block: Block, editor: QWidget, *before: QWidget) -> None:
         super().__init__()
-        self.document, self.block, self._editor = document, block, editor
+        self.document, self.block, self.editor = document, block, editor
         self.setLayout(row(*before, editor))
         self.setFocusProxy(editor)
 
     def show_block(self, block: Block) -> None:
         self.block = block
-        restyle(self._editor, dimmed=not block.enabled)
+        restyle(self.editor, dimmed=not block.enabled)
 
     def show_findings(self, problems: Sequence[Problem], variable_names: Sequence[str]) -> None:
         pass
@@ -36,7 +38,12 @@ class Body(QWidget):
     def show_matches(self, spots: Sequence[Spot]) -> None:
         pass
 
-    def set_active(self, active: bool) -> None:
+    def set_grown(self, grown: bool) -> None:
+        if self.grows:
+            policy = QSizePolicy.Policy
+            self.editor.setSizePolicy(policy.Ignored, policy.MinimumExpanding if grown else policy.Fixed)
+
+    def clear_selection(self) -> None:
         pass
 
     def select(self, spot: Spot) -> None:
@@ -48,11 +55,12 @@ class Body(QWidget):
 
 class TextBody(Body):
     grows = True
+    editor: TemplateEdit
 
     def __init__(self, document: Document, block: TextBlock, name: str) -> None:
-        self.editor = TemplateEdit(name)
-        super().__init__(document, block, self.editor)
+        super().__init__(document, block, TemplateEdit(name))
         self.editor.edited.connect(self._store)
+        self.editor.edited.connect(self.typed)
 
     def show_block(self, block: Block) -> None:
         super().show_block(block)
@@ -67,10 +75,12 @@ class TextBody(Body):
     def show_matches(self, spots: Sequence[Spot]) -> None:
         self.editor.mark_matches([(spot.start, spot.end) for spot in spots])
 
-    def set_active(self, active: bool) -> None:
-        self.editor.set_most_lines(14 if active else 6)
-        policy = QSizePolicy.Policy
-        self.editor.setSizePolicy(policy.Ignored, policy.MinimumExpanding if active else policy.Fixed)
+    def set_grown(self, grown: bool) -> None:
+        super().set_grown(grown)
+        self.editor.set_most_lines(14 if grown else 6)
+
+    def clear_selection(self) -> None:
+        self.editor.clear_selection()
 
     def select(self, spot: Spot) -> None:
         self.editor.setTextCursor(self.editor.cursor_for(spot.start, spot.end))
@@ -94,6 +104,8 @@ class TextBody(Body):
 
 
 class ExamplesBody(Body):
+    grows = True
+
     def __init__(self, document: Document, block: ExamplesBlock) -> None:
         self.table = ExamplesTable(document, block)
         super().__init__(document, block, self.table)
@@ -102,12 +114,16 @@ class ExamplesBody(Body):
         assert isinstance(block, ExamplesBlock)
         if block is not self.block:
             self.table.show_block(block)
+            if self.table.state() == self.table.State.EditingState:
+                self.typed.emit()
         super().show_block(block)
 
-    def set_active(self, active: bool) -> None:
-        self.table.set_most_rows(12 if active else 4)
-        if not active:
-            self.table.clearSelection()
+    def set_grown(self, grown: bool) -> None:
+        super().set_grown(grown)
+        self.table.set_most_rows(12 if grown else 6)
+
+    def clear_selection(self) -> None:
+        self.table.clearSelection()
 
     def select(self, spot: Spot) -> None:
         self.table.setCurrentIndex(self.table.examples.index(*(spot.cell or (0, 0))))

@@ -22,6 +22,7 @@ class LayerPane(Card):
         self.layer, self._commands = layer, commands
         self.views: list[BlockView] = []
         self._drop_index: int | None = None
+        self._is_pressed = False
         self._number, self._hint, self._tokens = (
             label(str(LAYERS.index(layer) + 1), "title"),
             ElidedLabel(),
@@ -34,6 +35,7 @@ class LayerPane(Card):
             "", self._fill_menu, "quiet", name=tr("Blocks of the layer {name}", name=layer_title(layer))
         )
         self._heading = Heading()
+        self._heading.clicked.connect(self.enter)
         title = label(layer_title(layer), "title")
         self._heading.setLayout(
             row(self._number, title, self.chips, self._hint, self._tokens, self.switch, self.menu, spacing=8)
@@ -67,16 +69,17 @@ class LayerPane(Card):
     def show_tokens(self, tokens: int) -> None:
         self._tokens.setText(token_text(tokens))
 
-    def set_active(self, active: bool) -> None:
+    def set_active(self, active: bool, *, filled: bool) -> None:
+        """`filled` says that one of its blocks takes the pane's spare room."""
+        self._layout.setStretchFactor(self._blocks, int(filled))
         self.outlined = active
-        self._layout.setStretchFactor(self._blocks, int(active and any(view.body.grows for view in self.views)))
         self.show_views(self.views)
         self.update()
 
     def tab_stops(self) -> list[QWidget]:
         stops: list[QWidget] = [self.chips.engine, self.chips.locale_chip, self.switch, self.menu]
         for view in self.views:
-            stops += [view.chips.engine, view.chips.locale_chip, view.switch, view.menu, view.body]
+            stops += [view.chips.engine, view.chips.locale_chip, view.switch, view.menu, view.body.editor]
         return stops
 
     def enter(self) -> None:
@@ -87,10 +90,14 @@ class LayerPane(Card):
             self._commands.add(self.layer, TextBlock(text=""))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        event.accept()
+        self._is_pressed = event.button() == Qt.MouseButton.LeftButton
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        pass  # its first click may have been on a pane that has moved since
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        pressed, self._is_pressed = self._is_pressed, False
+        if pressed:
             self.enter()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -32,14 +32,13 @@ class LayersEditor(QWidget):
         self.panes = {layer: LayerPane(layer, self.commands) for layer in LAYERS}
         self.views: dict[str, BlockView] = {}
         self.active: str | None = None  # the key of the block that last had the focus
+        self._grown: str | None = None
         self._column = column(*self.panes.values(), spacing=GAP - 2)
         self._column.addStretch(0)
         self._area = scrolling(self._column)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self._area))
-        self.setMinimumWidth(370)
-        self._focus_timer = QTimer(self, singleShot=True, interval=20)
-        self._focus_timer.timeout.connect(self._follow_focus)
+        self.setMinimumWidth(340)
         self._scroll_timer = QTimer(self, singleShot=True, interval=30)  # after the panes have found their sizes
         self._scroll_timer.timeout.connect(self._scroll_to_active)
         self._show_project()
@@ -100,36 +99,48 @@ class LayersEditor(QWidget):
         if arranged != list(self.views.values()):
             for first, second in pairwise(stop for pane in self.panes.values() for stop in pane.tab_stops()):
                 QWidget.setTabOrder(first, second)
-        self._activate(self.active if self.active in self.views else None)
+        self._activate(self.active if self.active in self.views else None, grow=False)
 
     def _new_view(self, layer: Layer, block: Block) -> BlockView:
         view = BlockView(self.commands, block, layer_title(layer))
         view.variable_wanted.connect(self.variable_wanted)
+        view.body.typed.connect(self._grow_active)
         if isinstance(view.body, TextBody):
-            view.body.editor.cursorPositionChanged.connect(self._scroll_timer.start)
+            view.body.editor.cursorPositionChanged.connect(self._follow_cursor)
         return view
 
     def _follow_focus(self) -> None:
         focused = QApplication.focusWidget()
         key = next((key for key, view in self.views.items() if focused and view.body.isAncestorOf(focused)), None)
-        if key is None or key == self.active:
-            return
-        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
-            self._focus_timer.start()  # text that moved under a pressed button would get selected
-        else:
-            self._activate(key)
+        if key is not None and key != self.active:
+            # Taking room from a pane above would move the text from under the pointer, so that waits for typing.
+            keys, clicked = list(self.views), QApplication.mouseButtons() != Qt.MouseButton.NoButton
+            is_below = self._grown in keys and keys.index(key) > keys.index(self._grown)
+            self._activate(key, grow=not (clicked and is_below))
 
-    def _activate(self, key: str | None) -> None:
-        changed, self.active = key != self.active, key
-        view = self.views.get(key or "")
-        for each in self.views.values():
-            each.set_active(each is view)
-        for pane in self.panes.values():
-            pane.set_active(view in pane.views)
-            self._column.setStretchFactor(pane, int(view is not None and view in pane.views and view.body.grows))
-        self._column.setStretch(len(self.panes), int(view is None or not view.body.grows))
-        if changed:
+    def _follow_cursor(self) -> None:
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
             self._scroll_timer.start()
+
+    def _grow_active(self) -> None:
+        if self._grown != self.active:
+            self._activate(self.active)
+
+    def _activate(self, key: str | None, *, grow: bool = True) -> None:
+        changed, self.active = key != self.active, key
+        if grow and key != self._grown:
+            self._grown = key
+            self._scroll_timer.start()
+        active, grown = self.views.get(key or ""), self.views.get(self._grown or "")
+        for each in self.views.values():
+            each.set_active(each is active)
+            each.body.set_grown(each is grown)
+        filling = grown if grown and grown.body.grows else None
+        for pane in self.panes.values():
+            pane.set_active(active in pane.views, filled=filling in pane.views)
+            self._column.setStretchFactor(pane, int(filling in pane.views))
+        self._column.setStretch(len(self.panes), int(filling is None))
+        if changed:
             self.active_changed.emit()
 
     def _scroll_to_active(self) -> None:

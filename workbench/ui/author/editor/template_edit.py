@@ -19,6 +19,7 @@ _BEING_TYPED = {
     "jinja2": re.compile(r"(\{[{%])(?:(?![}%]\}).)*?(?<![\w.|])(?<!\| )(\w*)$"),
     "fstring": re.compile(r"(?<!\{)(\{)(\w*)$"),
 }
+_UNCLOSED = re.compile(r"\{[{%#](?!.*[}%#]\})")
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 _MOST_MARKS = 200
 
@@ -30,6 +31,7 @@ class TemplateEdit(TextEdit):
         self.highlighter = TemplateHighlighter(self.document())
         self.variable_names: Sequence[str] = ()
         self.completer: QCompleter | None = None
+        self._closed_at: tuple[int, str] | None = None
         self._problem_marks: list[QTextEdit.ExtraSelection] = []
         self._match_marks: list[QTextEdit.ExtraSelection] = []
 
@@ -44,18 +46,21 @@ class TemplateEdit(TextEdit):
         return start, start + len(lines[index].removesuffix("\r"))
 
     def range_of(self, line: int, variable: str | None) -> tuple[int, int]:
-        """The variable's name in a tag on that line, or else the whole line."""
+        """The variable's name in a tag on that line, or else a tag that is left open, or the whole line."""
         start, end = self.line_range(line)
         name = (
             re.compile(rf"\{{[^}}]*?\b({re.escape(variable)})\b").search(self.text(), start, end) if variable else None
         )
-        return name.span(1) if name else (start, end)
+        if name:
+            return name.span(1)
+        unclosed = _UNCLOSED.search(self.text(), start, end)
+        return unclosed.start() if unclosed else start, end
 
     def mark_problems(self, problems: Sequence[Problem]) -> None:
         look = QTextCharFormat()
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         look.setUnderlineColor(QColor(colours().danger))
-        ranges = (self.range_of(problem.line or 1, problem.variable) for problem in problems[:_MOST_MARKS])
+        ranges = (self.range_of(each.line, each.variable) for each in problems[:_MOST_MARKS] if each.line)
         self._problem_marks = self._marks(ranges, look)
         self.setExtraSelections([*self._match_marks, *self._problem_marks])
 
@@ -79,6 +84,7 @@ class TemplateEdit(TextEdit):
         before = self.text()
         if not asked:
             super().keyPressEvent(event)
+            self._drop_repeated_closer()
         if asked or self.text() != before or self._is_completing():
             self._offer_names(asked=asked)
 
@@ -139,3 +145,17 @@ class TemplateEdit(TextEdit):
         closer = {"{": "}", "{{": " }}" if typed[0].startswith("{{ ") else "}}"}.get(typed[1], "")
         cursor.insertText(name if is_closed else name + closer)
         self.setTextCursor(cursor)
+        self._closed_at = None if is_closed else (cursor.position(), closer)
+
+    def _drop_repeated_closer(self) -> None:
+        """Fingers go on to close the tag that the completion has just closed."""
+        if self._closed_at is None:
+            return
+        (start, closer), cursor = self._closed_at, self.textCursor()
+        if not start <= cursor.position() <= start + len(" }}"):
+            self._closed_at = None
+            return
+        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+        if closer and cursor.selectedText().lstrip(" ") == closer.strip():
+            self._closed_at = None
+            cursor.removeSelectedText()

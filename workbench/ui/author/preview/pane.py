@@ -28,6 +28,8 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece
 
+_TOKENS_AROUND_A_MESSAGE = 5  # its role, and the marks of a chat template
+
 
 class PreviewPane(Card):
     source_clicked = Signal(object, int)  # a Span, and the offset in its text
@@ -41,7 +43,7 @@ class PreviewPane(Card):
         self._opened: set[object] = set()
         self.views = Segments({"messages": tr("Messages"), "plain": tr("Plain text"), "request": tr("Request")})
         self.views.chosen.connect(self.choose_view)
-        self.model = menu_button("", self._fill_models, "chip", name=tr("The model to preview for"))
+        self.model = menu_button("", self._fill_models, "chip", name=tr("The model to preview for"), elided=True)
         self.copy = menu_button("⋯", self._fill_copy_menu, "quiet", name=tr("Copy the prompt"))
         self.token_bar, self.total = TokenBar(), label(role="muted")
         self.text, self.notes = PromptText(), Notice()
@@ -106,7 +108,7 @@ class PreviewPane(Card):
         self.text.show_margin(roles=not is_request and view != "plain", bars=not is_request)
         self.text.set_pieces(folded(pieces, self._opened))
         self.text.setPlaceholderText(tr("Nothing to send yet. Write in a layer, or give a variable a value."))
-        self.model.setText(literal(f"{self._entry().model[:40]} ▾"))
+        self.model.setText(literal(f"{self._entry().model} ▾"))
         self.notes.say("\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain")
         self._show_tokens(sent, state.call)
 
@@ -114,7 +116,8 @@ class PreviewPane(Card):
         tokens: Counter[Layer] = Counter()
         for (layer, _), count in count_tokens(prompt.spans()).items():
             tokens[layer] += count
-        total, size = tokens.total(), call.provider.context_size(split_model(call.model)[1]) if call else None
+        total = tokens.total() + _TOKENS_AROUND_A_MESSAGE * len(prompt.messages)
+        size = call.provider.context_size(split_model(call.model)[1]) if call else None
         self.token_bar.show_tokens(tokens)
         self.total.setText(
             tr("≈{n:,} of {size:,} tokens", n=total, size=size) if size else tr("≈{n:,} tokens", n=total)

@@ -31,7 +31,7 @@ class VariablesForm(Card):
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(label(tr("Variables"), "title"), margins=(PADDING, 11, PADDING, 11))
         self.setLayout(column(heading, rule(), self._area, margins=(0, 0, 0, 4), spacing=0))
-        self.setMinimumWidth(190)
+        self.setMinimumWidth(170)
         self._show_rows()
         document.changed.connect(self._show_rows)
 

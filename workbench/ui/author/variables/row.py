@@ -56,8 +56,7 @@ class VariableRow(QWidget):
         self.field.edited.connect(self._store_text)
         self.flag = named(QCheckBox(literal(name)), name)
         self.flag.clicked.connect(self._store)
-        self.file = button("", self.choose_file, "field", name=tr("Choose the file of {name}", name=name))
-        self.file.setMinimumWidth(40)
+        self.file = button("", self.choose_file, "field", name=tr("Choose the file of {name}", name=name), elided=True)
         self.setLayout(column(row(self.flag, self._title, self.menu), self.field, self.file, self._error, spacing=1))
         self._error.hide()
 
