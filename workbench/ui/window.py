@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
         self.problems = button("", actions["problem"].trigger, "link")
         self.problems.setProperty("tone", "danger")
         status = row(self.file_status, self.problems, self.message, margins=(8, 0, 10, 0), spacing=14)
-        status.addStrut(self.problems.sizeHint().height())
+        status.addStrut(self.fontMetrics().height() + 3)  # as tall with the link as without
         self.statusBar().addPermanentWidget(holding(status), 1)
         self.statusBar().setSizeGripEnabled(False)
         self._message_timer = QTimer(self, singleShot=True, interval=_TOLD_MS)

@@ -75,7 +75,7 @@ class AnswerColumn(Card):
         steps = (self.diff, self.older, self.position, self.newer)
         self._history = holding(row(self.changed_mark, STRETCH, *steps, margins=(8, 0, 6, 4), spacing=2))
         footer = row(self.figures, self.stop_link, margins=(PADDING, 4, 6, 4), spacing=2)
-        footer.addStrut(self.older.sizeHint().height())
+        footer.addStrut(self.fontMetrics().height() + 4)  # as tall with the link as without
         demo = row(self.demo, margins=(6, 0, 6, 6))
         self.setLayout(column(heading, rule(), self.body, self._history, demo, rule(), footer, spacing=0))
         self.setMinimumWidth(290)
