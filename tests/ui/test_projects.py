@@ -258,3 +258,13 @@ async def test_a_notice_is_only_as_tall_as_its_text(opened, path):
     path.unlink()
     await until(app.page.conflict_notice.isVisible)
     await until(lambda: app.page.conflict_notice.height() < 3 * app.window.fontMetrics().height())
+
+
+async def test_enter_presses_the_button_that_has_the_focus(opened, path):
+    app = await opened()
+    type_text("My ")
+    press("Ctrl+W")
+    await dialog("Save")
+    press("Tab", "Return")
+    await until(lambda: app.page.document.title == "Untitled")
+    assert on_disk(path)["layers"] == {"purpose": "Hi"}

@@ -68,7 +68,6 @@ def button(
 ) -> QPushButton:
     """`name` is for screen readers and the tooltip, where the text is only a sign."""
     widget = (_ElidedButton if elided else QPushButton)(literal(text))
-    widget.setAutoDefault(False)
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the editor
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
