@@ -87,6 +87,7 @@ def test_run_gives_one_answer_per_model_and_one_failure_spoils_no_other(project,
         "usage": {"input_tokens": 11, "output_tokens": 7},
         "notes": [],
         "error": None,
+        "cost": 0,
     }
 
 

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from pathlib import Path
 
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
+from workbench.calls.prices import Prices, with_cost
 from workbench.calls.send import send
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
@@ -13,11 +15,11 @@ from workbench.core.chunks import Chunk
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr, trn
 from workbench.project.schema import split_model
-from workbench.providers.base import ModelInfo, Provider
+from workbench.providers.base import ModelInfo
 from workbench.providers.embedded.engine import EmbeddedEngine
 from workbench.providers.lazy_transport import LazyTransport
 from workbench.providers.local import LocalModels
-from workbench.providers.openai_chat import OpenAIChat
+from workbench.providers.registry import Providers
 from workbench.rendering.templates import Templates
 from workbench.rendering.workers import RenderWorkers
 
@@ -39,25 +41,21 @@ class Services:
         self._transport = LazyTransport()
         self._engine = EmbeddedEngine(folders.cache / "models")
         self.local_models = LocalModels(self._engine)
-        self._providers: dict[str, Provider] = {
-            "embedded": self.local_models,
-            "openai-chat": OpenAIChat(self._transport),
-        }
+        self._providers = Providers(self._transport, self.local_models)
+        self.prices = Prices(folders.config / "prices.json")
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
         """Without a connection, it looks one up, which may wait for the keyring."""
         connection = connection or self.connections.get(split_model(composition.entry.model)[0])
-        return prepare(composition, connection, self._providers[connection.wire])
+        return prepare(composition, connection, self._providers)
 
-    def send(self, call: Call) -> AsyncGenerator[Chunk, None]:
-        return send(call, self.connections)
+    def send(self, call: Call, project_path: Path | None = None) -> AsyncGenerator[Chunk, None]:
+        return with_cost(send(call, self.connections), call, self.prices)
 
-    async def probe(
-        self, connection: Connection, *, key: str | None = None, proxy_password: str | None = None
-    ) -> Probe:
-        """Asks the server for its models, which costs nothing. Raises `ProviderError`."""
-        access = await asyncio.to_thread(self.connections.access, connection, key=key, proxy_password=proxy_password)
-        models = await self._providers[connection.wire].list_models(access)
+    async def probe(self, connection: Connection, **secrets: str | None) -> Probe:
+        """Asks the server for its models, which costs nothing. `secrets` are for `ConnectionStore.access`."""
+        access = await asyncio.to_thread(self.connections.access, connection, **secrets)
+        models = await self._providers.get(connection.wire).list_models(access)
         return Probe(_summary(access, len(models)), models)
 
     def close(self) -> None:

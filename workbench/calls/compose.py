@@ -24,11 +24,17 @@ class Composition:
     entry: ModelEntry
     prompt: RenderedPrompt
     params: Params
+    project: Project  # with the column's variant applied
+    given: Mapping[str, Any]  # values that override the project's
 
     def fingerprint(self) -> str:
         """Changes with anything that could change the answer of a given model, and is the same on every machine."""
         settings = {n: v for n, v in self.params.given().items() if v is not None and n not in _PATIENCE_ONLY}
-        digest = hashlib.sha256(format_json([settings, self.entry.prefix, self.prompt.prefix_text]).encode())
+        digest = hashlib.sha256(
+            format_json(
+                [settings, self.entry.prefix, self.entry.mode, self.project.output_schema, self.prompt.prefix_text]
+            ).encode()
+        )
         for message in self.prompt.messages:
             digest.update(f"\0{message.role}\0".encode())
             for span in message.spans():
@@ -43,8 +49,12 @@ def compose(
 ) -> Composition:
     project = apply_variant(project, entry.variant)
     prompt = render(project, folder, templates, given)
-    unsent = [name for name in ("tools", "agent", "output_schema") if getattr(project, name)]
+    unsent = [name for name in ("tools", "agent") if getattr(project, name)]
     notes = [tr("“{name}” is kept in the project, but this version does not send it.", name=name) for name in unsent]
     return Composition(
-        entry, replace(prompt, notes=(*prompt.notes, *notes)), project.params.overridden_by(entry.params)
+        entry,
+        replace(prompt, notes=(*prompt.notes, *notes)),
+        project.params.overridden_by(entry.params),
+        project,
+        given or {},
     )

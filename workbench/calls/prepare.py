@@ -12,6 +12,7 @@ from workbench.core.messages import Message, Text
 from workbench.core.params import Params
 from workbench.project.schema import split_model
 from workbench.providers.base import Provider, Question, Request
+from workbench.providers.registry import Providers
 from workbench.rendering.prompt import SEPARATOR, RenderedPrompt, added
 
 PrefixMode = Literal["native", "emulated"]
@@ -47,9 +48,9 @@ def emulation_note() -> str:
     return tr("The prefix is emulated: the model is told to start with it, and may not.")
 
 
-def prepare(composition: Composition, connection: Connection, provider: Provider) -> Call:
+def prepare(composition: Composition, connection: Connection, providers: Providers) -> Call:
     """Sends nothing and reads no key."""
-    entry, prompt = composition.entry, composition.prompt
+    entry, prompt, provider = composition.entry, composition.prompt, providers.get(connection.wire)
     if entry.mode == "raw":
         raise InputError(tr("{model} is set to raw completion, which this version cannot send.", model=entry.model))
     notes = list(prompt.notes)

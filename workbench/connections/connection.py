@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from workbench.connections.addresses import check_base_url, endpoint, origin, with_host, with_scheme
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
+from workbench.connections.protocols import protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.suggest import nearest_or_all
-
-PROTOCOLS = ("openai-chat",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +95,9 @@ class Connection:
         choices = [name for name in presets() if name != EMBEDDED_PRESET]
         if self.preset not in choices:
             raise InputError(tr("“{name}” is not a preset.", name=self.preset) + nearest_or_all(self.preset, choices))
-        if self.protocol and self.protocol not in PROTOCOLS:
+        if self.protocol and self.protocol not in protocol_names():
             message = tr("This version does not speak “{name}”.", name=self.protocol)
-            raise InputError(message + nearest_or_all(self.protocol, PROTOCOLS))
+            raise InputError(message + nearest_or_all(self.protocol, protocol_names()))
         if not self.address:
             raise InputError(tr("This connection needs the address of its server."))
         check_base_url(self.address)
@@ -119,7 +118,8 @@ class Access:
     route: Route
     key: str = field(default="", repr=False)
     key_origin: str = ""  # a sentence that says where the key came from
+    secret: str = field(default="", repr=False)  # the second half of the key, for vendors that have one
 
     @property
     def secrets(self) -> list[str]:
-        return [secret for secret in (self.key, self.route.proxy and self.route.proxy.password) if secret]
+        return [secret for secret in (self.key, self.secret, self.route.proxy and self.route.proxy.password) if secret]

@@ -28,6 +28,7 @@ class Preset:
     base_url: str = ""
     host_variable: str = ""  # an environment variable that moves the server
     key_variables: Sequence[str] = ()
+    secret_variables: Sequence[str] = ()  # for the second half of a key, which only `ernie-token` uses
     needs_key: bool = True
     open_model_list: bool = False  # the list needs no key, so it cannot test one
     most_stops: int | None = None

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -11,6 +12,12 @@ from workbench.core import chunks
 from workbench.core.chunks import Chunk, FinishReason
 from workbench.core.errors import InputError
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
+
+_LEAST_LOGPROB = -9999.0
+_NOT_PRINTED: Any = {
+    **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite"), True),
+    "usage": {"cached_tokens", "cache_write_tokens", "reasoning_tokens"},
+}
 
 
 class _Record(BaseModel):
@@ -25,11 +32,24 @@ class CalledTool(_Record):
 class TokenUsage(_Record):
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
 
 
 class Failure(_Record):
     kind: str
     message: str
+
+    @property
+    def refused(self) -> str | None:
+        return (self.model_extra or {}).get("refused")
+
+
+class Token(_Record):
+    token: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()
 
 
 class Timing(_Record):
@@ -52,10 +72,13 @@ class Answer(_Record):
     prefix_length: int = 0  # how many characters of `text` are the prefix that the model continued
     timing: Timing = Timing.model_construct()
     prompt: str = ""  # the fingerprint of the request that it answers
+    cost: float | None = None  # in US dollars; None if the price is unknown
+    tokens: tuple[Token, ...] = ()  # where log probabilities were asked for and given
+    favourite: bool = False
 
     def as_json(self) -> dict[str, Any]:
         """The shape that `--json` prints."""
-        return self.model_dump(mode="json", exclude={"prefix_length", "timing", "prompt"})
+        return self.model_dump(mode="json", exclude=_NOT_PRINTED)
 
 
 class Assembler:
@@ -67,13 +90,17 @@ class Assembler:
         self._tool_names: dict[int, str] = {}
         self._tool_arguments: dict[int, list[str]] = {}
         self._usage = chunks.Usage()
+        self._tokens: list[chunks.TokenOdds] = []
+        self._cost: float | None = None
         self._finish: chunks.Finish | None = None
         self._sent_at = time.monotonic()
         self._last_token_after: float | None = None
         self.prefix = ""
         self.first_token_after: float | None = None
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, chunk: Chunk, at: float | None = None) -> None:
+        """`at` is when it arrived, in seconds on any one clock. Only a replay needs to give it."""
+        at = time.monotonic() if at is None else at
         match chunk:
             case chunks.TextDelta():
                 self._text.append(chunk.text)
@@ -83,16 +110,22 @@ class Assembler:
                 self._tool_names[chunk.index] = self._tool_names.get(chunk.index) or chunk.name
                 self._tool_arguments.setdefault(chunk.index, []).append(chunk.arguments)
             case _:
-                return self._add_fact(chunk)
-        self._last_token_after = round(time.monotonic() - self._sent_at, 3)
+                return self._add_fact(chunk, at)
+        self._last_token_after = round(at - self._sent_at, 3)
         if self.first_token_after is None:
             self.first_token_after = self._last_token_after
         return None
 
-    def _add_fact(self, chunk: Chunk) -> None:
+    def _add_fact(self, chunk: Chunk, at: float) -> None:
         match chunk:
+            case chunks.Recorded():
+                self._id = chunk.id
             case chunks.Sent():
-                self._sent_at = time.monotonic()
+                self._sent_at = at
+            case chunks.TokenOdds():
+                self._tokens.append(chunk)
+            case chunks.Cost():
+                self._cost = chunk.dollars
             case chunks.Prefix():
                 self.prefix = chunk.text
             case chunks.Usage():
@@ -123,13 +156,23 @@ class Assembler:
                 for index, name in self._tool_names.items()
             ),
             finish=finish.reason,
-            usage=TokenUsage(input_tokens=self._usage.input_tokens, output_tokens=self._usage.output_tokens),
+            usage=TokenUsage(**asdict(self._usage)),
             notes=tuple(dict.fromkeys(map(_mended, self._notes))),
             error=Failure(**finish.error.as_json()) if finish.error else None,
             prefix_length=len(self.prefix),
             timing=Timing(first_token=self.first_token_after, last_token=self._last_token_after),
             prompt=self._prompt,
+            cost=self._cost,
+            tokens=tuple(map(_token, self._tokens)),
         )
+
+
+def _token(odds: chunks.TokenOdds) -> Token:
+    def storable(logprob: float) -> float:
+        return round(max(_LEAST_LOGPROB, min(0.0, logprob)), 4)  # JSON has no infinity
+
+    alternatives = tuple((_mended(token), storable(logprob)) for token, logprob in odds.alternatives)
+    return Token(token=_mended(odds.token), logprob=storable(odds.logprob), alternatives=alternatives)
 
 
 def _mended(text: str) -> str:

@@ -52,6 +52,30 @@ class Usage:
 
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None  # of the input, read from the provider's prompt cache
+    cache_write_tokens: int | None = None  # of the input, written to it
+    reasoning_tokens: int | None = None  # of the output
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    dollars: float
+
+
+@dataclass(frozen=True, slots=True)
+class TokenOdds:
+    """One token that the model wrote, and what it might have written instead. It brings no text of its own."""
+
+    token: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    """The call is in the history under this id, which becomes that of its answer."""
+
+    id: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,4 +89,17 @@ class Finish:
     error: ProviderError | None = None
 
 
-Chunk = Progress | Sent | Prefix | TextDelta | ReasoningDelta | ToolCallDelta | Usage | Note | Finish
+Chunk = (
+    Recorded
+    | Progress
+    | Sent
+    | Prefix
+    | TextDelta
+    | ReasoningDelta
+    | ToolCallDelta
+    | TokenOdds
+    | Usage
+    | Cost
+    | Note
+    | Finish
+)

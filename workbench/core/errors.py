@@ -55,12 +55,22 @@ class PromptError(InputError):
 
 class ProviderError(WorkbenchError):
     def __init__(
-        self, kind: FailureKind, message: str, *, passing: bool = False, retry_after: float | None = None
+        self,
+        kind: FailureKind,
+        message: str,
+        *,
+        passing: bool = False,
+        retry_after: float | None = None,
+        refused: str | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.passing = passing  # the same request may succeed later
         self.retry_after = retry_after
+        self.refused = refused  # "prefix", or our name for the parameter that the server would not take
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | ({"refused": self.refused} if self.refused else {})
 
 
 class ContextTooLargeError(ProviderError):

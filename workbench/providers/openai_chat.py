@@ -84,7 +84,7 @@ class OpenAIChat:
         reader = _Reader(access, model)
         yield Sent()
         async with transport.open(
-            request.url, self.headers(access.key), request.body, access.route, request.timeout
+            request.url, self.headers(access.key), request.body, access, request.timeout
         ) as reply:
             if reply.status >= 300:
                 raise http_failure(reply.status, reply.headers, await reply.text(), access, model)
@@ -99,7 +99,7 @@ class OpenAIChat:
 
     async def list_models(self, access: Access) -> list[ModelInfo]:
         transport, url = await self._transport.get(), access.connection.url("models")
-        async with transport.open(url, self.headers(access.key), None, access.route, _LIST_SECONDS) as reply:
+        async with transport.open(url, self.headers(access.key), None, access, _LIST_SECONDS) as reply:
             text = await reply.text()
         if reply.status >= 300:
             raise http_failure(reply.status, reply.headers, text, access, "")

@@ -12,6 +12,7 @@ import truststore
 from httpx_sse import EventSource
 from socksio import ProtocolError as SocksError
 
+from workbench.connections.connection import Access
 from workbench.connections.proxies import Proxy, Route
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
@@ -52,6 +53,17 @@ class Reply:
                 if event.data:
                     yield event.data
 
+    async def lines(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[str, None]:
+        """The lines of newline-delimited JSON. httpx's own would also split at U+2028."""
+        unfinished: list[bytes] = []
+        async for chunk in self._body(is_complete):
+            *ended, rest = chunk.split(b"\n")
+            for end in ended:
+                line, unfinished = b"".join([*unfinished, end]), []
+                if line.strip():
+                    yield line.decode(errors="replace")
+            unfinished.append(rest)
+
     async def _body(self, is_complete: Callable[[], bool]) -> AsyncIterator[bytes]:
         yield self._start
         try:
@@ -73,9 +85,10 @@ class Transport:
 
     @asynccontextmanager
     async def open(
-        self, url: str, headers: Mapping[str, str], body: Any, route: Route, timeout: float
+        self, url: str, headers: Mapping[str, str], body: Any, access: Access, timeout: float
     ) -> AsyncIterator[Reply]:
         """POST `body` as JSON, or GET without one. `timeout` is the longest silence."""
+        route = access.route
         idle = self._idle.setdefault(route.proxy, [])
         client = idle.pop() if idle else self._new_client(route.proxy)
         client.cookies.clear()  # a request holds only what its preview shows

@@ -1,0 +1,123 @@
+"""What calls cost: by the user's own prices, else by the table of genai-prices."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from workbench.calls.prepare import Call
+from workbench.connections.addresses import is_loopback, origin
+from workbench.connections.connection import Connection
+from workbench.core.chunks import Chunk, Cost, Finish, Usage
+from workbench.core.encodings import decode
+from workbench.core.errors import FileError, InputError
+from workbench.core.files import read_bytes, write_atomically
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json, parse_json
+from workbench.project.schema import split_model
+
+_FORMAT = 1
+_MILLION = 1_000_000
+# Its names for our presets. It has no prices for Qwen, Hunyuan or ERNIE.
+_VENDORS = {
+    **{name: name for name in ("openai", "azure", "anthropic", "deepseek", "mistral", "openrouter")},
+    "gemini": "google",
+    "moonshot": "moonshotai",
+    "glm": "zhipuai",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def __str__(self) -> str:
+        return tr("free") if not (self.input or self.output) else f"${self.input:g} / ${self.output:g}"
+
+
+class Prices:
+    """The first look at the table takes a while, so the window asks from a thread."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def own(self) -> dict[str, Price]:
+        """The user's, by CONNECTION/MODEL."""
+        if not self._path.exists():
+            return {}
+        with suppress(InputError, LookupError, TypeError, AttributeError, ValueError):
+            data = parse_json(decode(read_bytes(self._path), self._path.name).text)
+            if data["format"] == _FORMAT:
+                return {
+                    model: Price(float(row["input"]), float(row["output"])) for model, row in data["prices"].items()
+                }
+        raise FileError(tr("{name} is damaged, or was written by a newer version.", name=self._path))
+
+    def set(self, model: str, price: Price | None) -> None:
+        prices = {name: asdict(each) for name, each in {**self.own(), model: price}.items() if each}
+        write_atomically(self._path, format_json({"format": _FORMAT, "prices": prices}).encode() + b"\n")
+
+    def price(self, connection: Connection, model: str) -> Price | None:
+        """For short prompts; some models charge more for long ones."""
+        sample = 1000
+        costs = [self.cost(connection, model, usage) for usage in (Usage(sample, 0), Usage(0, sample))]
+        known = [round(cost * _MILLION / sample, 6) for cost in costs if cost is not None]
+        return Price(*known) if len(known) == len(costs) else None
+
+    def cost(self, connection: Connection, model: str, usage: Usage) -> float | None:
+        """None if the price or a count is unknown."""
+        own = None
+        with suppress(FileError):
+            own = self.own().get(f"{connection.name}/{model}")
+        if own is None and _is_free(connection, model):
+            return 0
+        if usage.input_tokens is None or usage.output_tokens is None:
+            return None
+        if own:
+            return (usage.input_tokens * own.input + usage.output_tokens * own.output) / _MILLION
+        return _listed_cost(connection, model, usage)
+
+
+def _is_free(connection: Connection, model: str) -> bool:
+    """A model server on this machine. A custom one there may be a gateway, and Ollama passes cloud models on."""
+    is_server = not connection.vendor.needs_key and bool(connection.vendor.base_url) and not model.endswith("cloud")
+    return connection.is_embedded or (is_server and is_loopback(urlsplit(connection.address).hostname or ""))
+
+
+def _listed_cost(connection: Connection, model: str, usage: Usage) -> float | None:
+    vendor, usual = _VENDORS.get(connection.preset), connection.vendor.base_url
+    if vendor is None or (connection.preset != "azure" and origin(connection.address) != origin(usual)):
+        return None  # whoever is at another address has prices of their own
+    import genai_prices
+
+    counts = genai_prices.Usage(
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+    )
+    try:
+        return float(genai_prices.calc_price(counts, model, provider_id=vendor).total_price)
+    except (LookupError, ValueError):
+        return None
+
+
+async def with_cost(chunks: AsyncGenerator[Chunk, None], call: Call, prices: Prices) -> AsyncGenerator[Chunk, None]:
+    """Adds the cost before the finish, unless the provider has stated it."""
+    usage, is_stated = Usage(), False
+    async with aclosing(chunks):
+        async for chunk in chunks:
+            if isinstance(chunk, Usage):
+                usage = chunk
+            elif isinstance(chunk, Cost):
+                is_stated = True
+            elif isinstance(chunk, Finish) and not is_stated:
+                dollars = await asyncio.to_thread(prices.cost, call.connection, split_model(call.model)[1], usage)
+                if dollars is not None:
+                    yield Cost(dollars)
+            yield chunk
