@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import ollama
 from tests.support.private_keyring import private_keyring
 from tests.support.processes import accepts_connections, free_port, running
 
@@ -40,12 +41,7 @@ def program(name, package):
 def llama_server():
     """The base URL of a real llama-server, which serves SmolLM2-135M-Instruct as "smol"."""
     server = shutil.which("llama-server", path=_TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
-    from tests.support import smol_gguf  # slow to import
-
-    try:
-        model = smol_gguf.model_file()
-    except smol_gguf.DownloadError as error:
-        unavailable(str(error))
+    model = _smol_file()
     port = free_port()
     command = [server, "--model", model, "--alias", "smol", "--host", "127.0.0.1", "--port", str(port)]
     command += ["--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--offline"]
@@ -53,6 +49,14 @@ def llama_server():
     variables = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
     with running(command, ready=lambda: _is_healthy(port), env=variables):
         yield f"http://127.0.0.1:{port}/v1"
+
+
+@pytest.fixture(scope="session")
+def ollama_server(tmp_path_factory):
+    """The root URL of a real Ollama. "smol" has its stock template; "smol-prefill" continues an assistant message."""
+    server = shutil.which("ollama", path=_TOOLS / "ollama" / "bin") or program("ollama", "ollama")
+    with ollama.serving(server, _smol_file(), tmp_path_factory.mktemp("ollama")) as url:
+        yield url
 
 
 @pytest.fixture
@@ -106,6 +110,15 @@ def microsocks():
     command = [server, "-i", "127.0.0.1", "-p", str(proxy.port), "-u", proxy.user, "-P", proxy.password]
     with running(command, ready=lambda: accepts_connections(proxy.port)):
         yield proxy
+
+
+def _smol_file():
+    from tests.support import smol_gguf  # slow to import
+
+    try:
+        return smol_gguf.model_file()
+    except smol_gguf.DownloadError as error:
+        unavailable(str(error))
 
 
 def _is_healthy(port):
