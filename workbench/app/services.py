@@ -8,12 +8,14 @@ from pathlib import Path
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
 from workbench.calls.prices import Prices, with_cost
+from workbench.calls.recording import recorded
 from workbench.calls.send import send
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.chunks import Chunk
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr, trn
+from workbench.history.store import History
 from workbench.project.schema import split_model
 from workbench.providers.base import ModelInfo
 from workbench.providers.embedded.engine import EmbeddedEngine
@@ -43,6 +45,7 @@ class Services:
         self.local_models = LocalModels(self._engine)
         self._providers = Providers(self._transport, self.local_models)
         self.prices = Prices(folders.config / "prices.json")
+        self.history = History(folders.data / "history.sqlite")
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
         """Without a connection, it looks one up, which may wait for the keyring."""
@@ -50,7 +53,8 @@ class Services:
         return prepare(composition, connection, self._providers)
 
     def send(self, call: Call, project_path: Path | None = None) -> AsyncGenerator[Chunk, None]:
-        return with_cost(send(call, self.connections), call, self.prices)
+        chunks = with_cost(send(call, self.connections), call, self.prices)
+        return recorded(chunks, call, project_path, self.history, self.prices)
 
     async def probe(self, connection: Connection, **secrets: str | None) -> Probe:
         """Asks the server for its models, which costs nothing. `secrets` are for `ConnectionStore.access`."""
@@ -59,6 +63,7 @@ class Services:
         return Probe(_summary(access, len(models)), models)
 
     def close(self) -> None:
+        self.history.close()
         self.workers.close()
         self._engine.close()
 

@@ -22,9 +22,13 @@ from workbench.rendering.templates import Templates
 @dataclass(frozen=True, slots=True)
 class Inputs:
     project: Project
-    folder: Path
+    path: Path
     given: dict[str, Any]
     variant: str | None
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
 
     def entries(self, models: Sequence[str]) -> list[ModelEntry]:
         """A model that the project lists keeps its column's settings."""
@@ -54,7 +58,7 @@ def read_inputs(
         if not name or not equals:
             raise InputError(tr("--var takes NAME=VALUE, not “{given}”.", given=assignment))
         given[name] = _typed(name, text, project.variables.get(name))
-    return Inputs(project, path.resolve().parent, given, variant)
+    return Inputs(project, path.resolve(), given, variant)
 
 
 def _read_vars(path: Path) -> dict[str, Any]:

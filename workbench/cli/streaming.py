@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
+from pathlib import Path
 
 from workbench.app.services import Services
 from workbench.calls.prepare import Call
@@ -19,15 +20,15 @@ from workbench.project.schema import ModelEntry
 
 
 class _Column:
-    def __init__(self, services: Services, call: Call) -> None:
+    def __init__(self, services: Services, call: Call, path: Path) -> None:
         self.call = call
         self.assembler = assembler_for(call)
         self.unshown: asyncio.Queue[Chunk | None] = asyncio.Queue()
-        self.task = asyncio.create_task(self._collect(services))
+        self.task = asyncio.create_task(self._collect(services, path))
 
-    async def _collect(self, services: Services) -> None:
+    async def _collect(self, services: Services, path: Path) -> None:
         try:
-            async with aclosing(services.send(self.call)) as chunks:
+            async with aclosing(services.send(self.call, path)) as chunks:
                 async for chunk in chunks:
                     self.assembler.add(chunk)
                     self.unshown.put_nowait(chunk)
@@ -63,7 +64,7 @@ async def answer_all(services: Services, inputs: Inputs, entries: Sequence[Model
     calls = [services.prepare(composition) for composition in inputs.compose(entries, services.templates)]
     for call in calls:
         call.prompt.check()
-    columns = [_Column(services, call) for call in calls]
+    columns = [_Column(services, call, inputs.path) for call in calls]
     try:
         with suppress(asyncio.CancelledError):  # Ctrl+C, after which the partial answers are still given
             for column in columns:
@@ -92,10 +93,10 @@ async def _show(column: _Column, *, quiet: bool) -> None:
         if not last.endswith("\n"):
             write("\n")
     if not quiet:
-        _summarise(column.assembler.answer())
+        summarise(column.assembler.answer())
 
 
-def _summarise(answer: Answer) -> None:
+def summarise(answer: Answer) -> None:
     for tool in answer.tool_calls:
         write(f"{tool.name}({format_json(tool.arguments, indent=None)})\n")
     for note in answer.notes:
