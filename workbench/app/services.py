@@ -45,7 +45,7 @@ class Services:
         self.local_models = LocalModels(self._engine)
         self._providers = Providers(self._transport, self.local_models)
         self.prices = Prices(folders.config / "prices.json")
-        self.history = History(folders.data / "history.sqlite")
+        self.history = History(folders)
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
         """Without a connection, it looks one up, which may wait for the keyring."""

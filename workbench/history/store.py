@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from workbench.core.folders import Folders
 from workbench.history import changes, queries
 from workbench.history.database import connect, explained, schema_version, transaction
 from workbench.history.records import Asked, Owner, Search, StoredRun, Summary, Totals
@@ -25,9 +26,9 @@ class History:
     `HistoryError`. The file is opened on first use, and made by the first write.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._writer = Writer(path)
+    def __init__(self, folders: Folders) -> None:
+        self.path = folders.data / "history.sqlite"
+        self._writer = Writer(self.path)
         self._tapes: list[Tape] = []
 
     @property

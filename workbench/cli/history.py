@@ -1,0 +1,248 @@
+"""`workbench history`"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from workbench.cli.options import AsJson, ProjectFile, Verbose
+from workbench.cli.output import print_json, say, write
+from workbench.core.errors import InputError
+from workbench.core.folders import Folders
+from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import format_json
+
+if TYPE_CHECKING:
+    from workbench.history.records import Owner, StoredRun, Summary
+    from workbench.history.store import History
+
+app = typer.Typer(rich_markup_mode=None)
+
+Run = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, the start of one, or "last".')]
+OfProject = Annotated[Path | None, typer.Option("--project", metavar="PROJECT", help="Only those of this project.")]
+Starred = Annotated[bool, typer.Option("--starred", help="Only starred runs.")]
+Most = Annotated[int, typer.Option("--limit", metavar="N", min=0, max=10**9, help="At most this many; 0 for all.")]
+
+_MEGABYTE = 2**20
+
+
+@contextmanager
+def opened() -> Iterator["History"]:
+    from workbench.history.store import History
+
+    with closing(History(Folders.for_user())) as history:
+        yield history
+
+
+def stored_run(history: "History", name: str) -> "StoredRun":
+    if run := history.load(history.resolve(name).number):
+        return run
+    raise InputError(tr("There is no run “{name}” in the history.", name=name))
+
+
+@app.callback(invoke_without_command=True)
+def _history(
+    context: typer.Context,
+    project: OfProject = None,
+    starred: Starred = False,
+    most: Most = 20,
+    as_json: AsJson = False,
+    _verbose: Verbose = False,
+) -> None:
+    """List, search and manage past runs."""
+    if context.invoked_subcommand is None:
+        search([], project, starred, most, as_json)
+    elif project or starred or as_json:
+        raise InputError(tr("Give the options after “{command}”.", command=context.invoked_subcommand))
+
+
+@app.command("list")
+def list_runs(project: OfProject = None, starred: Starred = False, most: Most = 20, as_json: AsJson = False) -> None:
+    """List the runs, newest first."""
+    search([], project, starred, most, as_json)
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="Each must occur in the run.")],
+    project: OfProject = None,
+    starred: Starred = False,
+    most: Most = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Search prompts, answers, notes and model names."""
+    from workbench.history.records import Search
+
+    wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in words)
+    with opened() as history:
+        runs = history.summaries(history.find(Search(wanted, _owner(project), starred), most or None))
+    if as_json:
+        print_json([_as_json(run) for run in runs])
+    elif runs:
+        write("".join(f"{_line(run)}\n" for run in runs))
+    else:
+        say(tr("No run matches.") if words or project or starred else tr("No runs yet. “workbench run” makes one."))
+
+
+@app.command()
+def show(run: Run, as_json: AsJson = False) -> None:
+    """Print a run's request and answer."""
+    from workbench.calls.replay import replayed
+    from workbench.history.wording import money
+    from workbench.project.encode import encode
+
+    with opened() as history:
+        stored = stored_run(history, run)
+    summary = stored.summary
+    if as_json:
+        calls = [
+            {
+                "request": {"url": call.asked.url, "body": call.asked.body},
+                "answer": replayed(call).as_json(),
+                "project": encode(call.asked.version.project),
+                "given": call.asked.version.given,
+            }
+            for call in stored.calls
+        ]
+        print_json({**_as_json(summary), "calls": calls})
+        return
+    parts = [_line(summary), tr("Cost: {cost}", cost=money(summary.dollars))]
+    parts += [tr("Note: {note}", note=summary.note)] if summary.note else []
+    for call in stored.calls:
+        answer = replayed(call)
+        parts += ["", "[request]", call.asked.url, format_json(call.asked.body), "", "[answer]", answer.text]
+        parts += [*([answer.error.message] if answer.error else []), *answer.notes]
+    write("\n".join(parts) + "\n")
+
+
+@app.command()
+def star(
+    run: Run,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the star away.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Star a run, which keeps it when the history is full."""
+    with opened() as history:
+        run_id = history.resolve(run).id
+        history.set_starred(run_id, not remove).result()
+        _print_run(history.resolve(run_id), as_json)
+
+
+@app.command()
+def annotate(
+    run: Run, note: Annotated[str, typer.Argument(metavar="NOTE", help='"" removes it.')], as_json: AsJson = False
+) -> None:
+    """Set a run's note."""
+    with opened() as history:
+        run_id = history.resolve(run).id
+        history.set_note(run_id, note).result()
+        _print_run(history.resolve(run_id), as_json)
+
+
+@app.command()
+def delete(runs: Annotated[list[str], typer.Argument(metavar="RUN...")], as_json: AsJson = False) -> None:
+    """Erase runs for good."""
+    with opened() as history:
+        found = {run.number: run.id for run in map(history.resolve, runs)}
+        history.delete(found).result()
+    if as_json:
+        print_json({"deleted": list(found.values())})
+    else:
+        say(trn("Deleted {n} run.", "Deleted {n} runs.", len(found)))
+
+
+@app.command()
+def diff(old: Run, new: Run, as_json: AsJson = False) -> None:
+    """Compare the prompts of two runs, layer by layer."""
+    from workbench.history.comparison import compare
+
+    with opened() as history:
+        versions = [stored_run(history, name).calls[-1].asked.version for name in (old, new)]
+    changed = [section for section in compare(*versions) if section.is_changed]
+    if as_json:
+        print_json([asdict(section) for section in changed])
+        return
+    marks = {"same": "{}", "deleted": "[-{}-]", "inserted": "{{+{}+}}"}
+    for section in changed:
+        write(f"[{section.title}]\n{''.join(marks[change].format(text) for change, text in section.changes)}\n")
+    if not changed:
+        say(tr("There is no difference."))
+
+
+@app.command()
+def restore(run: Run, project: ProjectFile, as_json: AsJson = False) -> None:
+    """Write a run's prompt into a project file, in place of the one that is there."""
+    from workbench.history.restore import restored
+    from workbench.project.files import load_project, save_project
+
+    with opened() as history:
+        stored = stored_run(history, run)
+    loaded = load_project(project)
+    save_project(restored(loaded.project, stored.calls[-1].asked.version), project, replacing=loaded.version)
+    _print_run(stored.summary, as_json)
+
+
+@app.command()
+def usage(project: OfProject = None, as_json: AsJson = False) -> None:
+    """Add up calls, tokens and cost."""
+    from workbench.history.wording import describe_totals
+
+    with opened() as history:
+        totals = history.totals(owner.id, owner.path) if (owner := _owner(project)) else history.grand_totals()
+    if as_json:
+        print_json(asdict(totals))
+    else:
+        write(f"{describe_totals(totals)}\n")
+
+
+@app.command()
+def size(
+    cap: Annotated[
+        int | None, typer.Option("--cap", metavar="MB", min=1, max=10**7, help="Drop old runs beyond this size.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the history's size, or set its cap."""
+    with opened() as history:
+        if cap:
+            history.set_limit(cap * _MEGABYTE).result()
+        used, most = history.size()
+    if as_json:
+        print_json({"path": str(history.path), "bytes": used, "cap_bytes": most})
+    else:
+        said = tr(
+            "{path}: {used:,.1f} of {most:,} MB", path=history.path, used=used / _MEGABYTE, most=most // _MEGABYTE
+        )
+        write(f"{said}\n")
+
+
+def _owner(path: Path | None) -> "Owner | None":
+    from workbench.history.records import Owner
+    from workbench.project.files import load_project
+
+    return Owner(load_project(path).project.id, path) if path else None
+
+
+def _print_run(run: "Summary", as_json: bool) -> None:
+    if as_json:
+        print_json(_as_json(run))
+    else:
+        write(f"{_line(run)}\n")
+
+
+def _as_json(run: "Summary") -> dict[str, Any]:
+    from workbench.history.wording import when
+
+    fields = {name: value for name, value in asdict(run).items() if name != "number"}
+    return fields | {"started": when(run).isoformat(timespec="seconds")}
+
+
+def _line(run: "Summary") -> str:
+    from workbench.history.wording import outcome, when
+
+    remarks = [f"[{' '.join(remark.split())[:40]}]" for remark in (outcome(run), run.note) if remark]
+    parts = [f"{when(run):%Y-%m-%d %H:%M}", run.project_name, run.model, run.variant, *remarks, run.excerpt[:60]]
+    return f"{run.id} {'★' if run.starred else ' '} {'  '.join(filter(None, parts))}"

@@ -1,0 +1,1 @@
+"""The History view: runs beside their answers and versions."""
