@@ -2,7 +2,8 @@
 
 import getpass
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -29,9 +30,40 @@ BaseUrl = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="
 AsTyped = Annotated[bool | None, typer.Option("--url-as-typed/--no-url-as-typed", help="Add no path to the address.")]
 KeyEnv = Annotated[str | None, typer.Option("--key-env", metavar="VAR", help="Take the key from this variable.")]
 KeyStdin = Annotated[bool, typer.Option("--key-stdin", help="Read the key from standard input, into the keyring.")]
+SecretEnv = Annotated[
+    str | None,
+    typer.Option("--secret-env", metavar="VAR", help="For ernie-token: take the secret key from this variable."),
+]
+SecretStdin = Annotated[
+    bool, typer.Option("--secret-stdin", help="Read the secret key from standard input, on the line after the key.")
+]
+Headers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--header", metavar="NAME:VALUE", help="An extra header; repeatable. The value '$VAR' reads a variable."
+    ),
+]
+GoneHeaders = Annotated[
+    list[str] | None, typer.Option("--remove-header", metavar="NAME", help="Stop sending this header; repeatable.")
+]
+CaFile = Annotated[
+    str | None, typer.Option("--ca-file", metavar="FILE", help='Also trust the authorities in this file; "" for none.')
+]
 ProxyUrl = Annotated[
     str | None, typer.Option("--proxy", metavar="URL", help='A proxy, "direct", or "" for the system\'s.')
 ]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class _Credentials:
+    """The options that may bring a secret."""
+
+    key_env: str | None
+    key_stdin: bool
+    secret_env: str | None
+    secret_stdin: bool
+    proxy: str | None
+    headers: list[str]
 
 
 @app.command()
@@ -43,7 +75,11 @@ def add(
     as_typed: AsTyped = None,
     key_env: KeyEnv = None,
     key_stdin: KeyStdin = False,
+    secret_env: SecretEnv = None,
+    secret_stdin: SecretStdin = False,
     proxy: ProxyUrl = None,
+    headers: Headers = None,
+    ca_file: CaFile = None,
     as_json: AsJson = False,
     _verbose: Verbose = False,
 ) -> None:
@@ -56,7 +92,8 @@ def add(
         raise InputError(tr("“{name}” exists already. Change it with “workbench connection edit”.", name=name))
     new = Connection(name, name if name in presets() else CUSTOM_PRESET)
     changes = {"preset": preset, "protocol": protocol, "base_url": base_url, "url_as_typed": as_typed}
-    _save(store, new, changes, key_env, key_stdin, proxy, as_json)
+    credentials = _Credentials(key_env, key_stdin, secret_env, secret_stdin, proxy, headers or [])
+    _save(store, new, changes | {"ca_file": _absolute(ca_file)}, credentials, as_json)
 
 
 @app.command()
@@ -68,14 +105,26 @@ def edit(
     as_typed: AsTyped = None,
     key_env: KeyEnv = None,
     key_stdin: KeyStdin = False,
+    secret_env: SecretEnv = None,
+    secret_stdin: SecretStdin = False,
     proxy: ProxyUrl = None,
+    headers: Headers = None,
+    gone_headers: GoneHeaders = None,
+    ca_file: CaFile = None,
     as_json: AsJson = False,
     _verbose: Verbose = False,
 ) -> None:
     """Change the given settings of a connection, and keep the others."""
     store = _store()
     changes = {"preset": preset, "protocol": protocol, "base_url": base_url, "url_as_typed": as_typed}
-    _save(store, store.get(name), changes, key_env, key_stdin, proxy, as_json)
+    credentials = _Credentials(key_env, key_stdin, secret_env, secret_stdin, proxy, headers or [])
+    old = store.get(name)
+    for header in gone_headers or []:
+        if old.without_headers([header]) == old:
+            raise InputError(tr("“{name}” has no header {header}.", name=name, header=header.partition(":")[0]))
+    _save(
+        store, old.without_headers(gone_headers or []), changes | {"ca_file": _absolute(ca_file)}, credentials, as_json
+    )
 
 
 @app.command("list")
@@ -124,56 +173,85 @@ def _probe(name: str) -> "Probe":
     return with_services(lambda services: services.probe(services.connections.get(name)))
 
 
+def _absolute(path: str | None) -> str | None:
+    return path and str(Path(path).expanduser().absolute())
+
+
 def _save(
-    store: "ConnectionStore",
-    old: "Connection",
-    changes: dict[str, Any],
-    key_env: str | None,
-    key_stdin: bool,
-    proxy: str | None,
-    as_json: bool,
+    store: "ConnectionStore", old: "Connection", changes: dict[str, Any], given: _Credentials, as_json: bool
 ) -> None:
+    from workbench.connections.headers import format_headers, parse_header, variable_in
     from workbench.connections.proxies import split_setting
 
-    if key_env and key_stdin:
+    if given.key_env and given.key_stdin:
         raise InputError(tr("Give either --key-env or --key-stdin."))
-    proxy, password = split_setting(proxy) if proxy is not None else (None, None)
-    changes = {**changes, "proxy": proxy, "key_variable": "" if key_stdin else key_env}
-    new = replace(old, **{field: value for field, value in changes.items() if value is not None})
+    if given.secret_env and given.secret_stdin:
+        raise InputError(tr("Give either --secret-env or --secret-stdin."))
+    proxy, password = split_setting(given.proxy) if given.proxy is not None else (None, None)
+    changes = changes | {
+        "proxy": proxy,
+        "key_variable": "" if given.key_stdin else given.key_env,
+        "secret_variable": "" if given.secret_stdin else given.secret_env,
+    }
+    headers = dict(map(parse_header, given.headers))
+    new = replace(old, **{field: value for field, value in changes.items() if value is not None}).with_headers(headers)
     new.check()
-    key = _read_key() if key_stdin else None
+    if (given.secret_env or given.secret_stdin) and not new.takes_secret:
+        raise InputError(tr("Only the protocol ernie-token takes a secret key."))
+    key = _read_key(tr("Key: "), last=not given.secret_stdin) if given.key_stdin else None
+    secret = _read_key(tr("Secret key: "), last=True) if given.secret_stdin else None
     # A secret held in memory would end with this command.
-    if (key or password) and (problem := store.vault.problem()):
+    if (key or secret or password or not all(map(variable_in, headers.values()))) and (
+        problem := store.vault.problem()
+    ):
         advice = tr(
-            "Secrets are never written to a file, so nothing was saved. Use --key-env, or HTTPS_PROXY for a proxy."
+            "Secrets and the values of headers are never written to a file, so nothing was saved. "
+            "Use --key-env, --secret-env, --header 'NAME:$VARIABLE', or HTTPS_PROXY for a proxy."
         )
         raise InputError(f"{problem} {advice}")
-    if problem := store.save(new, key=key, proxy_password=password):
+    if problem := store.save(new, key=key, proxy_password=password, secret=secret, headers=format_headers(headers)):
         say(f"{problem} " + tr("The settings hold no secret, so they were saved to a file."))
-    if old.has_key and not key_env and not store.get(new.name).has_key:
-        say(tr("The key was removed, as it was given for another address."))
+    _report_losses(old.without_headers(headers), store.get(new.name))
     row = _row(store, new.name)
     print_json(row) if as_json else write(tr("Saved {name}: {url} ({status})", **row) + "\n")
 
 
-def _read_key() -> str:
-    key = (getpass.getpass(tr("Key: ")) if sys.stdin.isatty() else sys.stdin.read()).lstrip("\ufeff").strip()
+def _report_losses(old: "Connection", new: "Connection") -> None:
+    from workbench.connections.addresses import origin
+
+    if old.has_key and not (new.has_key or new.key_variable):
+        say(tr("The key was removed, as it was given for another address."))
+    if old.has_secret and new.takes_secret and not (new.has_secret or new.secret_variable):
+        say(tr("The secret key was removed, as it was given for another address."))
+    if old.stored_header_names and origin(old.address) != origin(new.address):
+        message = tr("The values of these headers were for another address. Give them again, or remove them: {names}.")
+        say(message.format(names=", ".join(old.stored_header_names)))
+
+
+def _read_key(prompt: str, *, last: bool) -> str:
+    text = getpass.getpass(prompt) if sys.stdin.isatty() else sys.stdin.read() if last else sys.stdin.readline()
+    key = text.lstrip("\ufeff").strip()
     if not key:
         raise InputError(tr("Standard input held no key."))
     return key
 
 
 def _row(store: "ConnectionStore", name: str) -> dict[str, Any]:
+    from workbench.connections.protocols import chat_url
+
     row: dict[str, Any] = {"name": name, "saved": name in store.saved_names()}
     try:
         found = store.get(name)
-        url = "" if found.is_embedded else found.url("chat/completions")
+        url = "" if found.is_embedded or found.lacks_address else chat_url(found)
     except InputError as error:
         return row | {"ready": False, "status": error.message}
     return row | {
         "preset": found.preset,
+        "protocol": found.wire,
         "url": url,
         "proxy": found.proxy,
+        "headers": list(found.header_names),
+        "ca_file": found.ca_file,
         "ready": found.is_ready,
         "status": found.key_status,
     }

@@ -2,15 +2,19 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from workbench.connections.addresses import check_base_url, endpoint, origin, with_host, with_scheme
+from workbench.connections.headers import check_name, variable_in
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
 from workbench.connections.protocols import protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.suggest import nearest_or_all
+
+TWO_PART_KEY_PROTOCOL = "ernie-token"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,11 @@ class Connection:
     proxy: str = ""  # see `choose_route`
     has_key: bool = False
     has_proxy_password: bool = False
+    secret_variable: str = ""  # for the second half of the key
+    has_secret: bool = False
+    header_names: tuple[str, ...] = ()  # every extra header; a value is a secret unless it comes from a variable
+    header_variables: tuple[tuple[str, str], ...] = ()  # a header's name, and the environment variable that it reads
+    ca_file: str = ""  # authorities that are trusted besides the system's
 
     @property
     def vendor(self) -> Preset:
@@ -48,46 +57,123 @@ class Connection:
         vendor = self.vendor
         if self.base_url or not (host := os.environ.get(vendor.host_variable)):
             return with_scheme(self.base_url) or vendor.base_url
-        moved = with_host(vendor.base_url, host)
+        moved = with_host(vendor.base_url, host) if vendor.base_url else with_scheme(host.strip())
         try:
             check_base_url(moved)
         except InputError as error:
             raise InputError(f"{vendor.host_variable}: {error.message}") from None
         return moved
 
+    @property
+    def lacks_address(self) -> bool:
+        vendor = self.vendor
+        return not (self.is_embedded or self.base_url or vendor.base_url or os.environ.get(vendor.host_variable))
+
+    def require_address(self) -> None:
+        if self.lacks_address:
+            message = tr("This connection needs the address of its server.")
+            if self.name == self.preset != CUSTOM_PRESET:
+                advice = tr(
+                    "Enter it under Models > Connections, or with “workbench connection edit {name} --base-url URL”.",
+                    name=self.name,
+                )
+                message = tr("{title} needs the address of your server.", title=self.title) + f" {advice}"
+            if variable := self.vendor.host_variable:
+                message += " " + tr("It can also come from {name}.", name=variable)
+            raise InputError(message)
+
     def url(self, name: str) -> str:
+        self.require_address()
         own = self.address.rstrip("/") != self.vendor.base_url
         return endpoint(self.address, name, as_typed=self.url_as_typed, add_version=own)
 
     @property
     def key_variables(self) -> tuple[str, ...]:
         """Where the environment may hold the key. A vendor's usual key never goes to another address."""
-        if self.key_variable:
-            return (self.key_variable,)
-        at_vendor = not self.base_url or origin(self.address) == origin(self.vendor.base_url)
-        return tuple(self.vendor.key_variables) if at_vendor else ()
+        return self._variables(self.key_variable, self.vendor.key_variables)
 
     @property
     def found_key_variable(self) -> str | None:
-        return next((name for name in self.key_variables if os.environ.get(name, "").strip()), None)
+        return _first_set(self.key_variables)
+
+    @property
+    def takes_secret(self) -> bool:
+        return self.wire == TWO_PART_KEY_PROTOCOL
+
+    @property
+    def secret_variables(self) -> tuple[str, ...]:
+        return self._variables(self.secret_variable, self.vendor.secret_variables) if self.takes_secret else ()
+
+    @property
+    def found_secret_variable(self) -> str | None:
+        return _first_set(self.secret_variables)
+
+    def _variables(self, own: str, usual: Sequence[str]) -> tuple[str, ...]:
+        if own:
+            return (own,)
+        # A vendor without an address gives each customer one, so the one that the user entered is the vendor's.
+        at_vendor = not (self.base_url and self.vendor.base_url) or origin(self.address) == origin(self.vendor.base_url)
+        return tuple(usual) if at_vendor else ()
 
     @property
     def sends_key(self) -> bool:
         return self.has_key or self.found_key_variable is not None
 
     @property
+    def lacks_key(self) -> bool:
+        return not self.sends_key and bool(self.key_variable or (self.vendor.needs_key and self.key_variables))
+
+    @property
+    def lacks_secret(self) -> bool:
+        return self.takes_secret and not (self.has_secret or self.found_secret_variable)
+
+    @property
     def is_ready(self) -> bool:
-        return self.sends_key or not (self.key_variable or (self.vendor.needs_key and self.key_variables))
+        return not (self.lacks_address or self.lacks_key or self.lacks_secret)
 
     @property
     def key_status(self) -> str:
+        """The first thing that is missing, or else where the key comes from."""
+        if self.lacks_address:
+            return tr("needs an address")
+        return tr("needs a secret key") if self.lacks_secret and not self.lacks_key else self.key_source
+
+    @property
+    def key_source(self) -> str:
         if self.has_key:
             return tr("has a key")
         if variable := self.found_key_variable:
             return tr("key from {name}", name=variable)
-        return tr("sends no key") if self.is_ready else tr("needs a key: {name} is not set", name=self.key_variables[0])
+        return (
+            tr("needs a key: {name} is not set", name=self.key_variables[0]) if self.lacks_key else tr("sends no key")
+        )
+
+    @property
+    def stored_header_names(self) -> tuple[str, ...]:
+        return tuple(name for name in self.header_names if name not in dict(self.header_variables))
+
+    def with_headers(self, headers: Mapping[str, str]) -> "Connection":
+        """Adds or replaces headers. Of a value, only the name of a variable is kept here."""
+        rest = self.without_headers(headers)
+        variables = [(name, variable) for name, value in headers.items() if (variable := variable_in(value))]
+        return replace(
+            rest, header_names=(*rest.header_names, *headers), header_variables=(*rest.header_variables, *variables)
+        )
+
+    def without_headers(self, names: Iterable[str]) -> "Connection":
+        gone = {name.lower() for name in names}
+        return replace(
+            self,
+            header_names=tuple(name for name in self.header_names if name.lower() not in gone),
+            header_variables=tuple(pair for pair in self.header_variables if pair[0].lower() not in gone),
+        )
 
     def check(self) -> None:
+        self.check_settings()
+        self.require_address()
+
+    def check_settings(self) -> None:
+        """Lets the address be missing, as the variable that gave it may be unset today."""
         if not re.fullmatch(r"\w[\w.-]{0,63}", self.name):
             raise InputError(tr("A connection's name is up to 64 letters, digits, dots, dashes and underscores."))
         if self.name == EMBEDDED_PRESET:
@@ -98,16 +184,24 @@ class Connection:
         if self.protocol and self.protocol not in protocol_names():
             message = tr("This version does not speak “{name}”.", name=self.protocol)
             raise InputError(message + nearest_or_all(self.protocol, protocol_names()))
-        if not self.address:
-            raise InputError(tr("This connection needs the address of its server."))
-        check_base_url(self.address)
+        if self.address:
+            check_base_url(self.address)
         # Lower case mixed with digits is what a key pasted into the wrong field looks like.
-        if self.key_variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]+[0-9]{0,2}", self.key_variable):
+        variables = filter(None, (self.key_variable, self.secret_variable))
+        if not all(re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]+[0-9]{0,2}", name) for name in variables):
             raise InputError(
                 tr("Give the name of an environment variable, such as MY_API_KEY, and not the key itself.")
             )
         if self.proxy not in ("", DIRECT) and parse_proxy(self.proxy, tr("That")).password:
             raise InputError(tr("The proxy's password must be given apart from its address."))
+        for name in self.header_names:
+            check_name(name)
+        if len({name.lower() for name in self.header_names}) < len(self.header_names):
+            raise InputError(tr("Two headers have the same name."))
+
+
+def _first_set(variables: Sequence[str]) -> str | None:
+    return next((name for name in variables if os.environ.get(name, "").strip()), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +213,13 @@ class Access:
     key: str = field(default="", repr=False)
     key_origin: str = ""  # a sentence that says where the key came from
     secret: str = field(default="", repr=False)  # the second half of the key, for vendors that have one
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the transport adds them
 
     @property
     def secrets(self) -> list[str]:
-        return [secret for secret in (self.key, self.secret, self.route.proxy and self.route.proxy.password) if secret]
+        values = list(self.headers.values())
+        tokens = [value.partition(" ")[2] for value in values if value.lower().startswith(("bearer ", "basic "))]
+        password = self.route.proxy.password if self.route.proxy else ""
+        # Longest first, or masking one that is part of another would leave the rest of that to be read.
+        found = dict.fromkeys(filter(None, (self.key, self.secret, password, *values, *tokens)))
+        return sorted(found, key=lambda secret: -len(secret))

@@ -3,37 +3,20 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
-from workbench.connections.addresses import origin
 from workbench.connections.connection import Access, Connection
+from workbench.connections.headers import parse_headers, usable_value
 from workbench.connections.index import Index
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
 from workbench.connections.proxies import DIRECT, choose_route
+from workbench.connections.secrets import Secrets, Typed, usable_key
 from workbench.connections.vault import KeyringUnavailableError, Vault
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
-
-
-@dataclass(frozen=True, slots=True)
-class Secrets:
-    """Each secret remembers what it was given for, and goes nowhere else."""
-
-    key: str = field(default="", repr=False)
-    key_for: str = ""
-    proxy_password: str = field(default="", repr=False)
-    proxy_password_for: str = ""
-
-    def __bool__(self) -> bool:
-        return bool(self.key or self.proxy_password)
-
-    def valid_for(self, connection: Connection) -> "Secrets":
-        address, proxy = origin(connection.address), connection.proxy
-        key = self.key if self.key_for == address and not connection.key_variable else ""
-        return Secrets(key, address, self.proxy_password if self.proxy_password_for == proxy else "", proxy)
 
 
 class ConnectionStore:
@@ -65,12 +48,26 @@ class ConnectionStore:
         advice = tr("Add it under Models > Connections, or with “workbench connection add”.")
         raise InputError(message + (did_you_mean(name, self.names()) or f" {advice}"))
 
-    def save(self, connection: Connection, *, key: str | None = None, proxy_password: str | None = None) -> str | None:
-        """None keeps a stored secret and "" removes it. Returns why the keyring was not used, if it was not."""
+    def save(
+        self,
+        connection: Connection,
+        *,
+        key: str | None = None,
+        proxy_password: str | None = None,
+        secret: str | None = None,
+        headers: str | None = None,
+    ) -> str | None:
+        """The secrets are those of `Typed`. Returns why the keyring was not used, if it was not."""
+        connection = connection.with_headers(parse_headers(headers or ""))
         connection.check()
+        if connection.ca_file:
+            from workbench.connections.certificates import read_authorities  # ssl is slow to import
+
+            read_authorities(connection.ca_file)
         name = connection.name
         with self._index.editing() as entries:
-            secrets = self._merged_secrets(connection, key, proxy_password, in_keyring=entries.get(name, {}) is None)
+            stored = self._stored_secrets(name, in_keyring=entries.get(name, {}) is None)
+            secrets = Typed(key, proxy_password, secret, headers).over(stored, connection)
             try:
                 self._save_in_keyring(_flagged(connection, secrets), secrets)
             except KeyringUnavailableError as error:
@@ -92,34 +89,53 @@ class ConnectionStore:
                 self.vault.delete(f"settings:{name}")
             self._in_memory.pop(name, None)
 
-    def access(self, connection: Connection, *, key: str | None = None, proxy_password: str | None = None) -> Access:
+    def access(
+        self,
+        connection: Connection,
+        *,
+        key: str | None = None,
+        proxy_password: str | None = None,
+        secret: str | None = None,
+        headers: str | None = None,
+    ) -> Access:
         """Reads the secrets. Those given here are used instead, to try settings before they are saved."""
         if connection.is_embedded:
             return Access(connection, choose_route("", DIRECT))
+        connection.require_address()
+        given = parse_headers(headers or "")
+        wanted = (
+            connection.has_key and key is None,
+            connection.has_proxy_password and proxy_password is None,
+            connection.has_secret and secret is None,
+            connection.without_headers(given).stored_header_names
+            and self._index.read().get(connection.name, {}) is None,
+        )
+        connection = connection.with_headers(given)
         try:
-            stored = connection.has_key or connection.has_proxy_password
-            secrets = self._merged_secrets(connection, key, proxy_password, in_keyring=stored)
+            stored = self._stored_secrets(connection.name, in_keyring=any(wanted))
         except KeyringUnavailableError as error:
             raise ProviderError("auth", tr("The key could not be read.") + " " + error.message) from None
+        secrets = Typed(key, proxy_password, secret, headers).over(stored, connection)
         try:
             route = choose_route(connection.address, connection.proxy, secrets.proxy_password)
         except InputError as error:
             raise ProviderError("proxy", error.message) from None
-        if secrets.key:
-            typed = key is not None or connection.name in self._in_memory
-            source = tr("The key is the one typed in.") if typed else tr("The key came from the system keyring.")
-            return Access(connection, route, secrets.key, source)
-        return Access(connection, route, *_key_from_environment(connection))
+        typed = key is not None or connection.name in self._in_memory
+        source = tr("The key is the one typed in.") if typed else tr("The key came from the system keyring.")
+        try:
+            key, source = (secrets.key, source) if secrets.key else _key_from_environment(connection)
+            secret = secrets.secret or _secret_from_environment(connection)
+            return Access(connection, route, key, source, secret, _header_values(connection, secrets))
+        except InputError as error:
+            raise ProviderError("auth", error.message) from None
 
-    def _merged_secrets(
-        self, connection: Connection, key: str | None, password: str | None, *, in_keyring: bool
-    ) -> Secrets:
-        old = self._in_memory.get(connection.name)
-        if old is None and in_keyring and None in (key, password):
-            old = _secrets_from(self.vault.read(f"secrets:{connection.name}"))
-        kept = (old or Secrets()).valid_for(connection)
-        key = kept.key if key is None else _usable_key(key, tr("The key"))
-        return replace(kept, key=key, proxy_password=kept.proxy_password if password is None else password)
+    def _stored_secrets(self, name: str, *, in_keyring: bool) -> Secrets:
+        if name in self._in_memory or not in_keyring:
+            return self._in_memory.get(name, Secrets())
+        text = self.vault.read(f"secrets:{name}")
+        with suppress(ValueError, TypeError):
+            return Secrets(**json.loads(text or ""))
+        return Secrets()
 
     def _save_in_keyring(self, connection: Connection, secrets: Secrets) -> None:
         if secrets:
@@ -141,7 +157,12 @@ class ConnectionStore:
 
 
 def _flagged(connection: Connection, secrets: Secrets) -> Connection:
-    return replace(connection, has_key=bool(secrets.key), has_proxy_password=bool(secrets.proxy_password))
+    return replace(
+        connection,
+        has_key=bool(secrets.key),
+        has_proxy_password=bool(secrets.proxy_password),
+        has_secret=bool(secrets.secret),
+    )
 
 
 def _settings(connection: Connection) -> dict[str, Any]:
@@ -151,37 +172,47 @@ def _settings(connection: Connection) -> dict[str, Any]:
 def _from_settings(name: str, settings: dict[str, Any]) -> Connection:
     known = {each.name: settings[each.name] for each in fields(Connection) if each.name in settings}
     try:
+        known["header_names"] = tuple(known.get("header_names", ()))
+        known["header_variables"] = tuple(dict(known.get("header_variables", ())).items())
         connection = Connection(**{**known, "name": name})
-        connection.check()
-    except (InputError, TypeError, AttributeError) as error:
+        connection.check_settings()
+    except (InputError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
             tr("The settings of the connection “{name}” are damaged: {cause}", name=name, cause=error)
         ) from None
     return connection
 
 
-def _secrets_from(text: str | None) -> Secrets | None:
-    with suppress(ValueError, TypeError):
-        return Secrets(**json.loads(text or ""))
-    return None
-
-
 def _key_from_environment(connection: Connection) -> tuple[str, str]:
     if variable := connection.found_key_variable:
-        try:
-            return _usable_key(os.environ[variable], variable), tr("The key came from {name}.", name=variable)
-        except InputError as error:
-            raise ProviderError("auth", error.message) from None
-    if connection.is_ready:
+        return usable_key(os.environ[variable], variable), tr("The key came from {name}.", name=variable)
+    if not connection.lacks_key:
         return "", tr("No key was sent.")
     message = tr("{title} has no key. Set {variable}, or enter one for the connection.")
-    raise ProviderError("auth", message.format(title=connection.title, variable=connection.key_variables[0]))
+    raise InputError(message.format(title=connection.title, variable=connection.key_variables[0]))
 
 
-def _usable_key(key: str, what: str) -> str:
-    key = key.strip()
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(
-            tr("{what} holds a line break or another character that no key has. Copy it again.", what=what)
-        )
-    return key
+def _secret_from_environment(connection: Connection) -> str:
+    if variable := connection.found_secret_variable:
+        return usable_key(os.environ[variable], variable)
+    if not connection.secret_variables:
+        return ""
+    message = tr("{title} has no secret key. Set {variable}, or enter one for the connection.")
+    raise InputError(message.format(title=connection.title, variable=connection.secret_variables[0]))
+
+
+def _header_values(connection: Connection, secrets: Secrets) -> dict[str, str]:
+    variables, values = dict(connection.header_variables), {}
+    for name in connection.header_names:
+        if name in variables:
+            value = os.environ.get(variables[name], "").strip()
+            missing = tr(
+                "The header {name} has no value, as {variable} is not set.", name=name, variable=variables[name]
+            )
+        else:
+            value = secrets.headers.get(name.lower(), "")
+            missing = tr("No value of the header {name} is stored for this address. Enter it again.", name=name)
+        if not value:
+            raise InputError(missing)
+        values[name] = usable_value(name, value)
+    return values

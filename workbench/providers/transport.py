@@ -1,6 +1,7 @@
 """HTTP. No other module imports the library, so its errors and habits stop here."""
 
 import asyncio
+import logging
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -12,15 +13,24 @@ import truststore
 from httpx_sse import EventSource
 from socksio import ProtocolError as SocksError
 
+from workbench.connections.addresses import origin
+from workbench.connections.certificates import explain, read_authorities
 from workbench.connections.connection import Access
-from workbench.connections.proxies import Proxy, Route
-from workbench.core.errors import ProviderError
+from workbench.connections.proxies import Proxy
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 
 MAX_REPLY_BYTES = 128 * 2**20
 _CONNECT_SECONDS = 20
 _DRAIN_SECONDS = 0.1
+_PROXY_REFUSALS = ("401 ", "407 ", "Invalid username", "Requested ")  # how httpcore words a failed login
+
+# They would log whole URLs, which may hold a token, and the password of a SOCKS proxy.
+for _library in ("httpx", "httpcore"):
+    logging.getLogger(_library).setLevel(logging.WARNING)
+
+_Authorities = str | bytes  # those of a CA file; empty for the system's alone
 
 
 class Reply:
@@ -76,30 +86,50 @@ class Reply:
         yield b"\n\n"  # some servers leave their last event open
 
 
+class _Setup:
+    """Follows httpcore while it connects."""
+
+    def __init__(self) -> None:
+        self.first_handshake_failed = False  # behind a proxy, that is the one with the proxy
+        self._socks_stream: Any = None
+
+    async def trace(self, step: str, details: Mapping[str, Any]) -> None:
+        if step == "connection.start_tls.failed":
+            self.first_handshake_failed = True
+        elif step == "socks.connect_tcp.complete":
+            self._socks_stream = details["return_value"]
+
+    async def abandon(self) -> None:
+        """httpcore leaves the socket open when a SOCKS proxy refuses."""
+        if self._socks_stream is not None:
+            await self._socks_stream.aclose()
+
+
 class Transport:
     """Serves one event loop. Each request in flight has a client to itself, which scales better than a shared pool."""
 
     def __init__(self) -> None:
-        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._idle: dict[Proxy | None, list[httpx.AsyncClient]] = {}
+        self._tls: dict[_Authorities, ssl.SSLContext] = {"": _tls_context("")}
+        self._idle: dict[tuple[Proxy | None, _Authorities], list[httpx.AsyncClient]] = {}
 
     @asynccontextmanager
     async def open(
         self, url: str, headers: Mapping[str, str], body: Any, access: Access, timeout: float
     ) -> AsyncIterator[Reply]:
         """POST `body` as JSON, or GET without one. `timeout` is the longest silence."""
-        route = access.route
-        idle = self._idle.setdefault(route.proxy, [])
-        client = idle.pop() if idle else self._new_client(route.proxy)
+        proxy, authorities = access.route.proxy, await self._authorities(access.connection.ca_file)
+        idle = self._idle.setdefault((proxy, authorities), [])
+        client = idle.pop() if idle else _new_client(proxy, self._tls[authorities])
         client.cookies.clear()  # a request holds only what its preview shows
-        response = None
+        response, setup = None, _Setup()
         try:
             request = client.build_request(
                 "GET" if body is None else "POST",
                 url,
-                headers=headers,
+                headers=_with_extra(headers, url, access),
                 content=None if body is None else format_json(body, indent=None).encode(),
                 timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+                extensions={"trace": setup.trace},
             )
             async with asyncio.timeout(timeout):  # httpx would wait for a silent SOCKS server for ever
                 response = await client.send(request, stream=True)
@@ -107,10 +137,14 @@ class Transport:
                 yield Reply(response, chunks, await _first_bytes(chunks) if response.is_success else b"")
                 await _drain(chunks)
         except (httpx.HTTPError, httpx.InvalidURL, SocksError, OSError) as error:
-            raise _translated(error, url, route, timeout, answering=response is not None) from error
+            raise _translated(error, url, access, timeout, setup, answering=response is not None) from error
         finally:
-            idle.append(client)
-            if response is not None:
+            if response is None:
+                # A tunnel whose handshake failed would hold its place in the client's pool for ever.
+                await client.aclose()
+                await setup.abandon()
+            else:
+                idle.append(client)
                 await response.aclose()
 
     async def aclose(self) -> None:
@@ -118,13 +152,41 @@ class Transport:
         for client in (client for clients in idle.values() for client in clients):
             await client.aclose()
 
-    def _new_client(self, proxy: Proxy | None) -> httpx.AsyncClient:
-        through = None
-        if proxy:
-            tls = self._tls if proxy.url.startswith("https") else None
-            through = httpx.Proxy(proxy.url, auth=(proxy.user, proxy.password) if proxy.user else None, ssl_context=tls)
-        # A redirect could carry the key to another host.
-        return httpx.AsyncClient(verify=self._tls, proxy=through, trust_env=False, follow_redirects=False)
+    async def _authorities(self, ca_file: str) -> _Authorities:
+        """The file is read for each request, so that a corrected one counts at once."""
+        if not ca_file:
+            return ""
+        try:
+            authorities = await asyncio.to_thread(read_authorities, ca_file)
+        except InputError as error:
+            raise ProviderError("network", error.message) from None
+        if authorities not in self._tls:
+            self._tls[authorities] = await asyncio.to_thread(_tls_context, authorities)
+        return authorities
+
+
+def _tls_context(authorities: _Authorities) -> ssl.SSLContext:
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if authorities:
+        context.load_verify_locations(cadata=authorities)
+    return context
+
+
+def _new_client(proxy: Proxy | None, tls: ssl.SSLContext) -> httpx.AsyncClient:
+    through = None
+    if proxy:
+        login = (proxy.user, proxy.password) if proxy.user else None
+        through = httpx.Proxy(proxy.url, auth=login, ssl_context=tls if proxy.url.startswith("https") else None)
+    # A redirect could carry the key to another host.
+    return httpx.AsyncClient(verify=tls, proxy=through, trust_env=False, follow_redirects=False)
+
+
+def _with_extra(headers: Mapping[str, str], url: str, access: Access) -> httpx.Headers:
+    """The connection's headers replace the provider's, and go only to the connection's own origin."""
+    merged = httpx.Headers(headers)
+    if access.headers and origin(url) == origin(access.connection.address):
+        merged.update(access.headers)
+    return merged
 
 
 async def _bounded(response: httpx.Response) -> AsyncGenerator[bytes, None]:
@@ -154,18 +216,30 @@ async def _drain(chunks: AsyncIterator[bytes]) -> None:
                 pass
 
 
-def _translated(error: Exception, url: str, route: Route, timeout: float, *, answering: bool) -> ProviderError:
-    host, cause = urlsplit(url).netloc, _root_cause(error)
+def _translated(
+    error: Exception, url: str, access: Access, timeout: float, setup: _Setup, *, answering: bool
+) -> ProviderError:
+    route, host, cause = access.route, urlsplit(url).netloc, _root_cause(error)
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-    if isinstance(cause, ssl.SSLError):
+    if isinstance(cause, ssl.SSLError) and not answering:
+        why = explain(cause, access.connection.ca_file)
+        if route.proxy and setup.first_handshake_failed:
+            message = tr("No secure connection to the proxy {proxy} could be made: {cause}")
+            return ProviderError("proxy", message.format(proxy=route.proxy.url, cause=why))
         return ProviderError(
-            "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=cause)
+            "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=why)
         )
     reason = tr("the connection was refused") if isinstance(cause, ConnectionRefusedError) else str(cause).rstrip(".")
     reason = reason or type(error).__name__
     hung_up = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError) and not answering
     if route.proxy and (connecting or hung_up or isinstance(error, httpx.ProxyError | SocksError)):
         message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)
+        if reason.startswith(_PROXY_REFUSALS):
+            message += " " + tr("Check the proxy's user and password.")
+        elif isinstance(error, SocksError):
+            message += " " + tr("Is it a SOCKS5 proxy?")
+        elif connecting:
+            message += " " + tr("Check the proxy's address, and that it is running.")
         return ProviderError("proxy", message, passing=hung_up)
     if isinstance(error, httpx.TimeoutException | TimeoutError) and not connecting:
         return ProviderError("timeout", tr("{host} was silent for {seconds:g} seconds.", host=host, seconds=timeout))
