@@ -1,12 +1,13 @@
 """The engine with the real smollm2-135m."""
 
 import asyncio
+import math
 from contextlib import closing
 
 import pytest
 
 from tests.providers.embedded.asking import MODEL, advance, ask, body, drain, is_text, says, text_of
-from workbench.core.chunks import Finish, Note, Sent, Usage
+from workbench.core.chunks import Finish, Note, Sent, TokenOdds, Usage
 from workbench.core.errors import ContextTooLargeError
 from workbench.providers.embedded.engine import EmbeddedEngine
 
@@ -26,7 +27,7 @@ def reading(chunks):
 
 
 async def test_it_answers(engine):
-    chunks = await ask(engine, FRANCE, max_tokens=None, logprobs=True)
+    chunks = await ask(engine, FRANCE, max_tokens=None, reasoning_effort="low")
     assert text_of(chunks) == "The capital of France is Paris."
     assert chunks[-2:] == [Usage(27, 8), Finish("stop")]
     assert isinstance(chunks[0], Note)
@@ -122,3 +123,49 @@ async def test_a_prompt_that_does_not_fit_gives_both_sizes(engine):
     with pytest.raises(ContextTooLargeError, match=r"9,020 tokens.*8,192") as caught:
         await ask(engine, "1" * 9000)
     assert (caught.value.current_size, caught.value.target_size) == (9020, 8192)
+
+
+def odds_of(chunks):
+    return [chunk for chunk in chunks if isinstance(chunk, TokenOdds)]
+
+
+async def test_each_token_has_its_odds_only_on_request(engine):
+    assert odds_of(await ask(engine, FRANCE)) == []
+    odds = odds_of(await ask(engine, FRANCE, logprobs=True, top_logprobs=3))
+    assert [each.token for each in odds] == ["The", " capital", " of", " France", " is", " Paris", "."]
+    for each in odds:
+        chances = [math.exp(logprob) for _, logprob in each.alternatives]
+        assert each.alternatives[0] == (each.token, each.logprob)
+        assert chances == sorted(chances, reverse=True) and sum(chances) <= 1
+    assert len(odds[0].alternatives) == 3
+
+
+async def test_the_odds_are_those_before_the_temperature(engine):
+    settings = {"logprobs": True, "top_logprobs": 5, "max_tokens": 1, "seed": 1}
+    cold, warm = [odds_of(await ask(engine, FRANCE, temperature=each, **settings))[0] for each in (0, 0.7)]
+    assert cold.alternatives == warm.alternatives
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"stop": ["al of Fr"]},
+        {"stop": [" of"]},
+        {"stop": ["capital city"], "max_tokens": 2},
+        {"prefix": "The capital of France is "},
+        {"prefix": "The capital of France is Par"},
+        {"prefix": "def add(a, b):\n    "},
+    ],
+)
+async def test_the_tokens_join_to_the_continuation(engine, settings):
+    chunks = await ask(engine, FRANCE, logprobs=True, top_logprobs=20, **settings)
+    odds = odds_of(chunks)
+    assert "".join(each.token for each in odds) == text_of(chunks) != ""
+    assert all(each.token and all(math.isfinite(logprob) for _, logprob in each.alternatives) for each in odds)
+
+
+async def test_a_character_of_several_tokens_belongs_to_the_last(engine):
+    chunks = await ask(engine, "Repeat it.", prefix="🦜🦜🦜🦜🦜🦜🦜🦜", logprobs=True, max_tokens=7)
+    tokens = [each.token for each in odds_of(chunks)]
+    assert "".join(tokens) == text_of(chunks)
+    assert tokens[0] == "" and "🦜" in tokens

@@ -20,8 +20,8 @@ def test_null_means_unset():
 
 
 def test_each_key_that_is_not_honoured_gets_a_note():
-    _, notes = read(logprobs=True, reasoning_effort="low", top_k=3, stream=True, stream_options={})
-    assert [note.split("“")[1].split("”")[0] for note in notes] == ["logprobs", "reasoning_effort"]
+    _, notes = read(logit_bias={}, logprobs=True, reasoning_effort="low", top_k=3, stream=True, stream_options={})
+    assert [note.split("“")[1].split("”")[0] for note in notes] == ["logit_bias", "reasoning_effort"]
 
 
 def test_the_default_system_message_is_added_with_a_note():

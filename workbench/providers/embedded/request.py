@@ -27,6 +27,8 @@ class Settings(BaseModel):
     max_tokens: Annotated[int, Field(ge=1)] | None = None
     stop: list[str] = []
     seed: int | None = None
+    logprobs: bool = False
+    top_logprobs: Annotated[int, Field(ge=0, le=20)] = 0
     continue_final_message: bool = False
 
     @field_validator("stop", mode="before")

@@ -7,7 +7,7 @@ From the worker:  {"call": 1, "type": "TextDelta", "fields": {...}}; "call" is n
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from workbench.core.chunks import Chunk, Finish, Note, Progress, Sent, TextDelta, Usage
+from workbench.core.chunks import Chunk, Finish, Note, Progress, Sent, TextDelta, TokenOdds, Usage
 from workbench.core.errors import ContextTooLargeError, ProviderError
 
 
@@ -20,7 +20,7 @@ Event = Chunk | Loaded | ProviderError
 
 _TYPES: dict[str, type[Event]] = {
     kind.__name__: kind
-    for kind in (Progress, Sent, TextDelta, Usage, Note, Finish, Loaded, ProviderError, ContextTooLargeError)
+    for kind in (Progress, Sent, TextDelta, TokenOdds, Usage, Note, Finish, Loaded, ProviderError, ContextTooLargeError)
 }
 
 
@@ -36,4 +36,7 @@ def encode(call: int | None, event: Event) -> dict[str, Any]:
 
 
 def decode(message: dict[str, Any]) -> tuple[int | None, Event]:
-    return message["call"], _TYPES[message["type"]](**message["fields"])
+    kind, fields = _TYPES[message["type"]], message["fields"]
+    if kind is TokenOdds:
+        fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
+    return message["call"], kind(**fields)

@@ -13,6 +13,7 @@ from workbench.providers.embedded.store import GRAPH, TOKENIZER
 from workbench.providers.embedded.worker.chat_format import ChatFormat
 from workbench.providers.embedded.worker.decoder import Decoder
 from workbench.providers.embedded.worker.healing import Healer
+from workbench.providers.embedded.worker.odds import OddsReporter
 from workbench.providers.embedded.worker.prompt_cache import PromptCache
 from workbench.providers.embedded.worker.sampling import Sampler
 
@@ -68,6 +69,7 @@ class ChatModel:
     ) -> Iterator[Chunk]:
         sampler, stops = Sampler(settings), StopScanner(settings.stop)
         characters = self._format.tokenizer.decode_stream()  # holds back a character until all its bytes are there
+        odds = OddsReporter(self._format.tokenizer, settings.top_logprobs)
         owed = repeated = loose_end
         written = 0
         reason: FinishReason = "length"
@@ -75,21 +77,27 @@ class ChatModel:
             if is_cancelled():
                 return
             logits = self._decoder.step(token)
-            token = sampler.choose(self._healer.restricted(logits, owed) if owed else logits)
+            logits = self._healer.restricted(logits, owed) if owed else logits
+            token = sampler.choose(logits)
             if token in self._format.end_tokens:
                 written, reason = written + 1, "stop"
                 break
             text = characters.step(token) or ""
             only_repeats = bool(text) and owed.startswith(text)
             written += not only_repeats
-            owed = self._healer.still_owed(owed, token)
             text, repeated = text[len(repeated) :], repeated[len(text) :]
+            if settings.logprobs and not only_repeats:
+                odds.add(logits, token, text, owed)
+            owed = self._healer.still_owed(owed, token)
             if passed := stops.feed(text):
                 yield TextDelta(passed)
+                yield from odds.release(passed)
             if stops.matched is not None:
                 reason = "stop"
                 break
         if held := stops.flush():
             yield TextDelta(held)
+            yield from odds.release(held)
+        yield from odds.flush()
         yield Usage(prompt_size, written)
         yield Finish(reason)
