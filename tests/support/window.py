@@ -110,11 +110,15 @@ class Driver:
 
     @property
     def saved_form(self):
-        return encode(self.page.document.project)
+        return encode(self.page.document.stored)
 
     @property
     def column(self):
-        return next(iter(self.author.answers.columns.values()))
+        return self.columns[0]
+
+    @property
+    def columns(self):
+        return list(self.author.answers.columns.values())
 
     def view(self, layer, index=0):
         return self.author.layers.panes[layer].views[index]

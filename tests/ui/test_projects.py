@@ -74,7 +74,7 @@ async def test_an_outside_change_beside_local_edits_offers_both_versions(opened,
     await until(app.page.conflict_notice.isVisible)
     page = app.page
     click(page, choice)
-    assert [each.document.project.blocks("purpose")[0].text for each in app.window.workspace.pages] == tabs
+    assert [each.document.stored.blocks("purpose")[0].text for each in app.window.workspace.pages] == tabs
     assert (page.conflict_notice.isHidden(), on_disk(path)["layers"]["purpose"]) == (True, "Theirs")
     assert await app.window.files.save(page)
     assert tabs[0] in path.read_text()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.calls.prepare import Call
+from workbench.calls.thinking import ThinkSplitter
 from workbench.core.chunks import Chunk, Finish, Note, Prefix, ReasoningDelta, TextDelta, ToolCallDelta
 from workbench.core.i18n import tr
 from workbench.core.secrets import StreamMask, masked
@@ -34,18 +35,19 @@ class Shaper:
         self._expected_start = "" if native else call.prefix.strip()
         self._start = ""
         self._echo = _EchoRemover(native if _echoes(call) else "")
+        self._thinking = ThinkSplitter(enabled=not native)  # after a prefix, the tag would not be leading
         self._stops = StopScanner(call.own_stops)
         self._text_mask, self._reasoning_mask = StreamMask(secrets), StreamMask(secrets)
 
     def shape(self, chunk: Chunk) -> Iterator[Chunk]:
         match chunk:
             case TextDelta():
-                yield from self._text(self._text_mask.feed(self._stops.feed(self._echo.feed(chunk.text))))
+                for part in self._thinking.feed(self._echo.feed(chunk.text)):
+                    yield from self._words(part)
                 if self._stops.matched is not None:
                     yield from self.shape(Finish("stop"))
             case ReasoningDelta():
-                if reasoning := self._reasoning_mask.feed(chunk.text):
-                    yield ReasoningDelta(reasoning)
+                yield from self._words(chunk)
             case ToolCallDelta():
                 yield replace(chunk, arguments=masked(chunk.arguments, self._secrets))
             case Note():
@@ -54,6 +56,12 @@ class Shaper:
                 yield from self._ending(chunk)
             case _:
                 yield chunk
+
+    def _words(self, part: TextDelta | ReasoningDelta) -> Iterator[Chunk]:
+        if isinstance(part, TextDelta):
+            yield from self._text(self._text_mask.feed(self._stops.feed(part.text)))
+        elif reasoning := self._reasoning_mask.feed(part.text):
+            yield ReasoningDelta(reasoning)
 
     def _text(self, text: str, *, even_if_empty: bool = False) -> Iterator[Chunk]:
         # The prefix waits for the model, so that a call that fails is not left with it as its answer.
@@ -66,6 +74,8 @@ class Shaper:
             yield TextDelta(text)
 
     def _ending(self, finish: Finish) -> Iterator[Chunk]:
+        for part in self._thinking.flush():
+            yield from self._words(part)
         if reasoning := self._reasoning_mask.flush():
             yield ReasoningDelta(reasoning)
         held = self._text_mask.feed(self._stops.flush()) + self._text_mask.flush()

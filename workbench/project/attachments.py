@@ -43,7 +43,11 @@ def adopt_file(folder: Path, picked: Path) -> str:
     """The name by which a project reads `picked`. A file from elsewhere is copied in, never over another."""
     if picked.resolve().is_relative_to(folder.resolve()):
         return picked.resolve().relative_to(folder.resolve()).as_posix()
-    data = read_bytes(picked)
+    return adopt_bytes(folder, picked.name, read_bytes(picked))
+
+
+def adopt_bytes(folder: Path, name: str, data: bytes) -> str:
+    picked = Path(name)
     names = (picked.name if number == 1 else f"{picked.stem}-{number}{picked.suffix}" for number in count(1))
     return next(name for name in names if _place(folder / name, data))
 

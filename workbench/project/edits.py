@@ -10,7 +10,7 @@ from workbench.core.i18n import tr
 from workbench.core.layers import Layer
 from workbench.core.params import Params
 from workbench.project.base import new_id
-from workbench.project.blocks import Block, TextBlock
+from workbench.project.blocks import Block, Example, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.project.schema import ModelEntry, Project, Source
 from workbench.project.validation import findings
 
@@ -74,13 +74,23 @@ def remove_variable(project: Project, name: str) -> Project:
     return update(project, variables=_without(project.variables, name), sources=_without(project.sources, name))
 
 
-def set_param(project: Project, name: str, value: Any) -> Project:
+def with_param(params: Params, name: str, value: Any) -> Params:
     """None unsets the parameter."""
-    given = _without(project.params.given(), name)
+    given = _without(params.given(), name)
     try:
-        return update(project, params=Params.model_validate(given if value is None else {**given, name: value}))
+        return Params.model_validate(given if value is None else {**given, name: value})
     except ValidationError as error:
         raise ProjectError(findings(error)[0].cause) from None
+
+
+def add_example(project: Project, example: Example) -> tuple[Project, str]:
+    """To the last example block that is switched on, or else a new one. Also returns the block's key."""
+    blocks = [block for _, block in project.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled]
+    if blocks:
+        return replace_block(project, blocks[-1].edited(examples=(*blocks[-1].examples, example))), blocks[-1].key
+    block = ExamplesBlock.model_validate({"examples": [example]})
+    histories = (index for index, each in enumerate(project.blocks("instruction")) if isinstance(each, HistoryBlock))
+    return insert_block(project, "instruction", block, next(histories, None)), block.key
 
 
 def model_entry(reference: str) -> ModelEntry:
@@ -92,6 +102,11 @@ def model_entry(reference: str) -> ModelEntry:
 
 def add_column(project: Project, reference: str) -> Project:
     return update(project, models=(*project.columns(), model_entry(reference)))
+
+
+def copy_column(project: Project, key: str, **changes: Any) -> Project:
+    [entry] = (entry for entry in project.columns() if entry.key == key)
+    return update(project, models=(*project.columns(), entry.model_copy(update=changes).with_key(new_id())))
 
 
 def update_column(project: Project, key: str, **changes: Any) -> Project:

@@ -16,6 +16,7 @@ from workbench.project.blocks import Block, StoredBlocks, TextBlock
 FORMAT = 1
 MAIN_VARIANT = "main"
 DEFAULT_MODEL = "local/smollm2-360m"
+MOST_COLUMNS = 8  # that the window adds
 
 
 def _short_layer_names(value: Any) -> Any:
@@ -73,6 +74,10 @@ class ModelEntry(Keyed):
     mode: Literal["chat", "raw"] = "chat"
     prefix: Literal["auto", "native", "emulated"] = "auto"
 
+    @property
+    def variant_name(self) -> str:
+        return self.variant or MAIN_VARIANT
+
 
 StoredModelEntry = Annotated[
     ModelEntry,
@@ -113,6 +118,8 @@ class Session(Node):
 
     preview: Literal["messages", "plain", "request"] = "messages"
     markdown: StrictBool = False
+    scroll_together: StrictBool = False
+    variant: str = MAIN_VARIANT
     columns: tuple[Column, ...] = ()
 
 

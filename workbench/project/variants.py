@@ -23,10 +23,13 @@ def apply_variant(project: Project, name: str | None) -> Project:
     if variant is None:
         hint = nearest_or_all(name, [MAIN_VARIANT, *project.variants])
         raise ProjectError(tr("There is no variant “{name}”.", name=name) + hint)
+    inherited = {block.key for layer, block in project.all_blocks() if layer not in variant.layers}
     layers = {
         layer: tuple(
             _overridden(block, variant.blocks[block.key], name) if block.key in variant.blocks else block
-            for block in variant.layers.get(layer, project.blocks(layer))
+            for block in (
+                _own_blocks(variant.layers[layer], inherited) if layer in variant.layers else project.blocks(layer)
+            )
         )
         for layer in LAYERS
     }
@@ -38,6 +41,11 @@ def apply_variant(project: Project, name: str | None) -> Project:
             **{field: value for field, value in replaced.items() if value is not None},
         }
     )
+
+
+def _own_blocks(blocks: tuple[Block, ...], inherited: set[str]) -> Iterator[Block]:
+    """Main may since have moved a block's original into a layer that is inherited, and keys must be unique."""
+    return (block.edited(id=f"{block.key}-own") if block.key in inherited else block for block in blocks)
 
 
 def idle_overrides(project: Project) -> Iterator[Finding]:

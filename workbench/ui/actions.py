@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_title
-from workbench.ui.author.answers.columns import MOST_COLUMNS
+from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS
+from workbench.ui.author.answers.column_commands import SAMPLE_COUNTS
+from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.help import show_about, show_layer_guide
@@ -117,11 +119,13 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     def theme(choice: str, text: str) -> Action:
         return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
 
-    def is_markdown() -> bool:
-        return window.workspace.current.document.session.markdown
+    def switch(choice: str, text: str) -> Action:
+        def is_on() -> bool:
+            return bool(getattr(window.workspace.current.document.session, choice))
 
-    def flip_markdown() -> None:
-        window.workspace.current.document.set_view(markdown=not is_markdown())
+        return Action(
+            choice, text, lambda: window.workspace.current.document.set_view(**{choice: not is_on()}), checked=is_on
+        )
 
     return [
         Action("palette", tr("Command palette…"), lambda: show_palette(window, window.commands.actions), ["Ctrl+K"]),
@@ -136,7 +140,14 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         preview("messages", tr("Preview as messages"), "Alt+1"),
         preview("plain", tr("Preview as plain text"), "Alt+2"),
         preview("request", tr("Preview the request"), "Alt+3"),
-        Action("markdown", tr("Answers as Markdown"), flip_markdown, checked=is_markdown),
+        switch("markdown", tr("Answers as Markdown")),
+        switch("scroll_together", tr("Scroll the answers together")),
+        Action(
+            "zoom_answers",
+            tr("Fill the window with the answers"),
+            lambda: window.author.zoom.toggle(window.author.answers),
+            ["Ctrl+Shift+A"],
+        ),
         Action(
             "zoom",
             tr("Fill the window with this pane"),
@@ -155,12 +166,36 @@ def _view_menu(window: "MainWindow") -> list[Item]:
 
 
 def _run_menu(window: "MainWindow") -> list[Item]:
+    def sample(times: int) -> None:
+        window.author.run(times=times)
+
+    def has_two_answers() -> bool:
+        return len(listed_answers(window.workspace.current.document)) > 1
+
+    def is_in_variant() -> bool:
+        return window.workspace.current.document.variant != MAIN_VARIANT
+
     def has_curl() -> bool:
         return window.author.preview.curl_call is not None
 
     return [
         Action("run", tr("Run"), lambda: window.author.run(), RUN_KEYS),
         Action("stop", tr("Stop"), lambda: window.author.stop(), ["Esc"], lambda: window.author.answers.is_running),
+        *(Action(f"sample_{n}", tr("Sample {n} times", n=n), partial(sample, n)) for n in SAMPLE_COUNTS),
+        Action(
+            "compare",
+            tr("Compare two answers…"),
+            lambda: compare_answers(window, window.workspace.current.document),
+            enabled=has_two_answers,
+        ),
+        None,
+        Action("new_variant", tr("New variant…"), lambda: window.author.variants.add()),
+        Action(
+            "promote",
+            tr("Promote the variant to main"),
+            lambda: window.author.variants.promote(),
+            enabled=is_in_variant,
+        ),
         None,
         Action("parameters", tr("Parameters…"), lambda: window.author.toggle_parameters(), ["Ctrl+Shift+P"]),
         Action("curl", tr("Copy as curl"), lambda: window.author.preview.copy_as_curl(), enabled=has_curl),
@@ -172,7 +207,7 @@ def _models_menu(window: "MainWindow") -> list[Item]:
         return len(window.author.answers.columns) < MOST_COLUMNS
 
     def change_first() -> None:
-        next(iter(window.author.answers.columns.values())).choose_model()
+        next(iter(window.author.answers.columns.values())).commands.choose_model()
 
     return [
         Action("model", tr("Change the first model…"), change_first),

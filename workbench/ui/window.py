@@ -12,7 +12,8 @@ from workbench.app.services import Services
 from workbench.core.i18n import tr, trn
 from workbench.core.resources import resource_path
 from workbench.ui.actions import Commands
-from workbench.ui.author.parameters import summary
+from workbench.ui.author.editor.pictures import SUFFIXES as PICTURE_SUFFIXES
+from workbench.ui.author.parameters.fields import summary
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
 from workbench.ui.keys import run_keys_text
@@ -29,6 +30,7 @@ from workbench.ui.widgets.controls import (
     holding,
     label,
     literal,
+    menu_button,
     plain_tip,
     row,
 )
@@ -108,11 +110,13 @@ class MainWindow(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """JSON files open as projects, and any other file becomes a variable."""
+        """JSON files open as projects, pictures become blocks, and any other file becomes a variable."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         projects = [path for path in paths if path.suffix.lower() == ".json"]
         for path in paths:
-            if path not in projects:
+            if path.suffix.lower() in PICTURE_SUFFIXES:
+                self.author.layers.add_picture(path)
+            elif path not in projects:
                 self.author.variables.add_file(path)
         if projects:
             self._open(projects)
@@ -127,7 +131,10 @@ class MainWindow(QMainWindow):
         new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
         header = QFrame()
         header.setObjectName("header")
-        controls = (self.parameters_button, self.stop_button, self.run_button)
+        self.variant_button = menu_button(
+            "", lambda menu: self.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
+        )
+        controls = (self.variant_button, self.parameters_button, self.stop_button, self.run_button)
         header.setLayout(row(self.workspace.tabs, new, STRETCH, *controls, margins=(8, 4, 10, 8), spacing=8))
         self.setCentralWidget(holding(column(header, self.workspace.stack, spacing=0)))
         self.file_status, self.message = label(role="muted"), ElidedLabel(to_the_right=True)
@@ -152,6 +159,7 @@ class MainWindow(QMainWindow):
         self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))
         self.problems.setVisible(bool(obstacles))
         self.parameters_button.setText(f"{summary(document.project.params)} ▾")
+        self.variant_button.setText(literal(tr("Variant: {name}", name=document.variant) + " ▾"))
         self.stop_button.setVisible(self.author.answers.is_running)
         self.commands.refresh()
         history, actions = document.undo_stack, self.commands.actions

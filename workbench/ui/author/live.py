@@ -85,15 +85,15 @@ class LiveRendering(QObject):
         try:
             while self._stale:
                 self._stale = False
-                self.snapshot = await asyncio.to_thread(self._snapshot, self._document.project)
+                self.snapshot = await asyncio.to_thread(self._snapshot, self._document.project, self._document.stored)
                 self._document.files = self.snapshot.prompt.files
                 self.updated.emit(self.snapshot)
         finally:
             self._rendering = False
 
-    def _snapshot(self, project: Project) -> Snapshot:
+    def _snapshot(self, project: Project, stored: Project) -> Snapshot:
         prompt = render(project, self._document.folder, self._templates)
-        columns = {entry.key: self._column_state(project, entry) for entry in project.columns()}
+        columns = {entry.key: self._column_state(stored, entry) for entry in project.columns()}
         return Snapshot(project, prompt, count_tokens(prompt.spans()), columns)
 
     def _column_state(self, project: Project, entry: ModelEntry) -> ColumnState:

@@ -19,10 +19,12 @@ from workbench.ui.author.answers.columns import AnswerColumns
 from workbench.ui.author.editor.find_bar import FindBar
 from workbench.ui.author.editor.layers import LayersEditor
 from workbench.ui.author.live import LiveRendering, Snapshot
-from workbench.ui.author.parameters import ParameterField, ParametersPanel
+from workbench.ui.author.parameters.fields import ParameterField
+from workbench.ui.author.parameters.panel import ParametersPanel
 from workbench.ui.author.preview.pane import PreviewPane
 from workbench.ui.author.variables.form import VariablesForm
 from workbench.ui.author.variables.row import VariableRow
+from workbench.ui.author.variants import VariantCommands
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
@@ -54,7 +56,7 @@ class AuthorView(QWidget):
         self.find_bar = FindBar(document, self.layers)
         self.preview, self.variables = PreviewPane(document), VariablesForm(document)
         self.answers, self.refusal = AnswerColumns(context, document), Notice()
-        self.zoom = Zoom(self)
+        self.zoom, self.variants = Zoom(self), VariantCommands(document, self)
         left = holding(column(self.find_bar, self.layers, spacing=GAP))
         top = self._splitter("author/top", Qt.Orientation.Horizontal, {self.preview: 660, self.variables: 280})
         below = holding(column(self.refusal, self.answers, spacing=GAP))
@@ -64,8 +66,8 @@ class AuthorView(QWidget):
         self._connect()
         self.live.refresh()
 
-    def run(self, only: str | None = None) -> None:
-        self._starting.restart(self._run(only))
+    def run(self, only: str | None = None, times: int = 1) -> None:
+        self._starting.start(self._run(only, times))
 
     def stop(self) -> None:
         self._starting.cancel()
@@ -108,7 +110,7 @@ class AuthorView(QWidget):
         if self.parameters and self.parameters.isVisible():
             self._leave_parameters()
         else:
-            self._show_parameter("temperature")
+            self._show_column_parameters(None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_parameters()
@@ -133,6 +135,8 @@ class AuthorView(QWidget):
         self.preview.told.connect(self.told)
         self.variables.validity_changed.connect(self._show_status)
         self.answers.run_wanted.connect(self.run)
+        self.answers.parameters_wanted.connect(self._show_column_parameters)
+        self.preview.column_wanted.connect(self.variants.add_column)
         self.answers.running_changed.connect(self.status_changed)
         self._document.revisited.connect(self._revisit)
         self._document.changed.connect(self.refusal.hide)
@@ -149,17 +153,19 @@ class AuthorView(QWidget):
     def _mark_active_block(self) -> None:
         self.preview.text.mark_block(self.layers.active)
 
-    async def _run(self, only: str | None) -> None:
+    async def _run(self, only: str | None, times: int) -> None:
         """Renders afresh, as the preview may be a keystroke behind."""
-        project, folder, templates = self._document.project, self._document.folder, self._context.services.templates
+        project, folder, templates = self._document.stored, self._document.folder, self._context.services.templates
         entries = [entry for entry in project.columns() if only in (None, entry.key)]
         obstacles = self.invalid_fields()
         try:
             compositions = await asyncio.to_thread(
                 lambda: [compose(project, each, folder, templates) for each in entries]
             )
-            problems = dict.fromkeys(problem for each in compositions for problem in each.prompt.problems)
-            obstacles[:0] = map(self._obstacle, problems)
+            problems = {
+                problem: each.entry.variant_name for each in reversed(compositions) for problem in each.prompt.problems
+            }
+            obstacles[:0] = (self._obstacle(problem, variant) for problem, variant in problems.items())
             for composition in compositions if not obstacles else ():
                 composition.prompt.check()
         except InputError as error:
@@ -169,7 +175,7 @@ class AuthorView(QWidget):
         self.refusal.hide()
         for composition in compositions:
             if answer_column := self.answers.columns.get(composition.entry.key):
-                answer_column.start(composition)
+                answer_column.start(composition, times)
         return None
 
     def _refuse(self, obstacles: list[Obstacle]) -> None:
@@ -180,11 +186,18 @@ class AuthorView(QWidget):
             "\n".join(lines) if len(lines) > 2 else " ".join(lines), "danger", [(tr("Show"), obstacles[0].go_there)]
         )
 
-    def _obstacle(self, problem: Problem) -> Obstacle:
+    def _obstacle(self, problem: Problem, variant: str | None = None) -> Obstacle:
         span = Span(
             "", problem.layer or "purpose", problem.block or "", line=problem.line or 1, variable=problem.variable
         )
-        return Obstacle(str(problem), partial(self._go_to, span, 0))
+        if variant is None or variant == self._document.variant:
+            return Obstacle(str(problem), partial(self._go_to, span, 0))
+
+        def go_there() -> None:
+            self._document.choose_variant(variant)
+            self._go_to(span, 0)
+
+        return Obstacle(tr("In {variant}: {problem}", variant=variant, problem=problem), go_there)
 
     def invalid_fields(self) -> list[Obstacle]:
         """Their text has not reached the project, so a run would use an older value."""
@@ -211,6 +224,11 @@ class AuthorView(QWidget):
             self.layers.focus_block(place.name)
         elif place.kind == "variable":
             self.variables.focus_variable(place.name)
+
+    def _show_column_parameters(self, key: str | None) -> None:
+        self._show_parameter("temperature")
+        if self.parameters:
+            self.parameters.show_column(key)
 
     def _show_parameter(self, name: str) -> None:
         if self.parameters is None:

@@ -4,11 +4,14 @@ import asyncio
 
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
+from workbench.calls.prices import Price
+from workbench.connections.connection import Connection
 from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.providers.base import ModelInfo
 from workbench.ui.connections.dialog import edit_connections
+from workbench.ui.connections.price_dialog import edit_price
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.chooser import Choice, Chooser
@@ -34,19 +37,36 @@ class ModelPicker(QDialog):
     def __init__(self, context: Context, parent: QWidget, current: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Choose a model"))
-        self.resize(560, 460)
+        self.resize(640, 500)
         self._context, self._current = context, current
         self._tasks, self._listing = Tasks(self), Tasks(self)
         self.connections = named(QComboBox(maxVisibleItems=20), tr("Connection"))
         self.connections.activated.connect(self._list_models)
         self.models = _ModelChooser(tr("Model"), tr("Search, or type any model's name"))
         self.models.activated.connect(self.accept)
-        self.notice = Notice()
+        self.notice, self.retirement = Notice(), Notice()
+        self._connection: Connection | None = None
+        self._listed: list[ModelInfo] = []
+        self.price = button(tr("Set its price…"), lambda: self._tasks.start(self._set_price()))
+        self.models.list.currentItemChanged.connect(self._show_retirement)
         manage = button(tr("Connections…"), lambda: self._tasks.start(self._manage()))
         top = row(label(tr("Connection")), self.connections, manage, spacing=10)
         top.setStretch(1, 1)
-        buttons = row(STRETCH, button(tr("Cancel"), self.reject), default_button(tr("Use this model"), self))
-        self.setLayout(column(top, self.models, self.notice, buttons, margins=MARGINS, spacing=10))
+        buttons = row(
+            self.price, STRETCH, button(tr("Cancel"), self.reject), default_button(tr("Use this model"), self)
+        )
+        self.setLayout(
+            column(
+                top,
+                self.models,
+                label(tr("Prices are for a million tokens in and out."), "muted"),
+                self.retirement,
+                self.notice,
+                buttons,
+                margins=MARGINS,
+                spacing=10,
+            )
+        )
         self._show_connections(current.partition("/")[0])
 
     def chosen(self) -> str | None:
@@ -68,6 +88,7 @@ class ModelPicker(QDialog):
         self._list_models()
 
     def _list_models(self) -> None:
+        self._connection, self._listed = None, []
         self.models.set_choices([])
         self.models.setFocus()
         self.notice.say(tr("Asking for the list of models…"))
@@ -76,15 +97,34 @@ class ModelPicker(QDialog):
     async def _fetch(self, name: str) -> None:
         services = self._context.services
         try:
-            probe = await services.probe(await asyncio.to_thread(services.connections.get, name))
+            self._connection = connection = await asyncio.to_thread(services.connections.get, name)
+            probe = await services.probe(connection)
         except WorkbenchError as error:
             self.notice.say(
                 error.message, "warning", [(tr("Edit connection…"), lambda: self._tasks.start(self._manage()))]
             )
         else:
-            self.models.set_choices([Choice(model.name, _detail(model)) for model in probe.models])
-            self.models.preselect(self._current.removeprefix(f"{name}/"))
+            self._listed = probe.models
+            await self._show_models(connection)
             self.notice.say("" if probe.models else tr("The server lists no models."))
+
+    async def _show_models(self, connection: Connection) -> None:
+        def choices() -> list[Choice]:
+            return [Choice(model.name, _detail(model, prices.price(connection, model.name))) for model in self._listed]
+
+        prices, chosen = self._context.services.prices, self.models.chosen()
+        self.models.set_choices(await asyncio.to_thread(choices))
+        self.models.preselect(chosen or self._current.removeprefix(f"{connection.name}/"))
+
+    def _show_retirement(self) -> None:
+        model, connection = self.models.chosen(), self._connection
+        # RETIREMENT
+        self.price.setEnabled(bool(connection and model))
+
+    async def _set_price(self) -> None:
+        reference, connection = self.chosen(), self._connection
+        if reference and connection and await edit_price(self, self._context.services.prices, reference):
+            await self._show_models(connection)
 
     async def _manage(self) -> None:
         current = self.connections.currentText()
@@ -92,6 +132,7 @@ class ModelPicker(QDialog):
         self._show_connections(saved or current)
 
 
-def _detail(model: ModelInfo) -> str:
-    context = tr("{n:,} tokens", n=model.context_size) if model.context_size else ""
-    return " · ".join(filter(None, [model.remark, context]))
+def _detail(model: ModelInfo, price: Price | None) -> str:
+    size = model.context_size
+    parts = [model.remark, tr("{n:,} tokens", n=size) if size else "", str(price or tr("price unknown"))]
+    return " · ".join(filter(None, parts))

@@ -12,9 +12,11 @@ from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.blocks import Block
 from workbench.project.continuity import continuing, paired_by_model
-from workbench.project.schema import Column, Project
+from workbench.project.overrides import with_variant_as
+from workbench.project.schema import MAIN_VARIANT, Column, ModelEntry, Project
+from workbench.project.variants import apply_variant
 
-MOST_ANSWERS = 20  # in each column
+MOST_ANSWERS = 20  # in each column, besides older favourites
 _TYPING_PAUSE_SECONDS = 1.0
 _MOST_UNDO_STEPS = 2000
 
@@ -26,12 +28,17 @@ class Place(NamedTuple):
     name: str
 
 
+class _State(NamedTuple):
+    stored: Project
+    variant: str
+
+
 class _Edit(QUndoCommand):
     """Projects are immutable and share their parts, so an edit is simply the project before and after."""
 
-    def __init__(self, document: "Document", title: str, after: Project, place: Place | None, typing: bool) -> None:
+    def __init__(self, document: "Document", title: str, after: _State, place: Place | None, typing: bool) -> None:
         super().__init__(title)
-        self._document, self._before, self.after = document, document.project, after
+        self._document, self._before, self.after = document, _State(document.stored, document.variant), after
         self.place, self.typing, self.made_at = place, typing, time.monotonic()
         self._is_new = True
 
@@ -39,7 +46,7 @@ class _Edit(QUndoCommand):
         return 1 if self.typing else -1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other.place != self.place:
+        if not isinstance(other, _Edit) or other.place != self.place or other.after.variant != self.after.variant:
             return False
         if other.made_at - self.made_at > _TYPING_PAUSE_SECONDS:
             return False
@@ -47,11 +54,11 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document.show(self.after, None if self._is_new else self.place)
+        self._document.show(*self.after, None if self._is_new else self.place)
         self._is_new = False
 
     def undo(self) -> None:
-        self._document.show(self._before, self.place)
+        self._document.show(*self._before, self.place)
 
 
 class Document(QObject):
@@ -63,9 +70,11 @@ class Document(QObject):
 
     def __init__(self, project: Project, folder: Path) -> None:
         super().__init__()
-        self.project = project
+        self.stored = project  # as it is saved
+        self.variant = project.session.variant if project.session.variant in project.variants else MAIN_VARIANT
+        self.project = apply_variant(project, self.variant)  # as the editor shows and edits it
         self.folder = folder
-        self.file_name = ""
+        self.path: Path | None = None
         self.files: tuple[str, ...] = ()  # those that the prompt read when it was last rendered
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
         self.undo_stack.cleanChanged.connect(self.state_changed)
@@ -77,7 +86,7 @@ class Document(QObject):
 
     @property
     def title(self) -> str:
-        return self.project.name or Path(self.file_name).stem or tr("Untitled")
+        return self.project.name or (self.path and self.path.stem) or tr("Untitled")
 
     @property
     def is_edited(self) -> bool:
@@ -88,24 +97,36 @@ class Document(QObject):
         return self.is_edited or self._is_only_copy or (self._has_new_answers and self.project.save_session)
 
     def edit(self, title: str, project: Project, place: Place | None = None, *, typing: bool = False) -> None:
-        self.undo_stack.push(_Edit(self, title, project, place, typing))
+        """`project` is an edited `self.project`. In a variant, changes to the prompt become its overrides."""
+        after = _State(with_variant_as(self.stored, self.variant, project), self.variant)
+        self.undo_stack.push(_Edit(self, title, after, place, typing))
+
+    def edit_variants(self, title: str, stored: Project, variant: str) -> None:
+        """`stored` is an edited `self.stored`, and `variant` is then shown."""
+        self.undo_stack.push(_Edit(self, title, _State(stored, variant), None, False))
+
+    def choose_variant(self, variant: str) -> None:
+        self.show(self.stored, variant, None)
 
     def edit_block(self, title: str, block: Block, *, typing: bool = False) -> None:
         self.edit(title, edits.replace_block(self.project, block), Place("block", block.key), typing=typing)
 
-    def show(self, project: Project, place: Place | None) -> None:
-        """For the undo stack alone."""
-        self.project = project
+    def show(self, stored: Project, variant: str, place: Place | None) -> None:
+        """For the undo stack. Anything else would bypass it."""
+        self.stored, self.variant = stored, variant if variant in stored.variants else MAIN_VARIANT
+        self.project = apply_variant(stored, self.variant)
         self.changed.emit()
         if place:
             self.revisited.emit(place)
 
     def reload(self, project: Project) -> None:
         """Takes the version that is on disk. Undo brings this one back, and no answer is dropped."""
-        project = continuing(self.project, project)
-        self.session = project.session.model_copy(update=self.session.model_dump(include={"preview", "markdown"}))
+        project = continuing(self.stored, project)
+        self.session = project.session.model_copy(
+            update=self.session.model_dump(include={"preview", "markdown", "scroll_together"})
+        )
         self._has_new_answers = self._take_answers(project) and self.is_modified
-        self.edit(tr("Reload from disk"), project)
+        self.edit_variants(tr("Reload from disk"), project, self.variant)
         self.undo_stack.setClean()
         self.session_changed.emit()
         self.state_changed.emit()
@@ -116,7 +137,8 @@ class Document(QObject):
     def add_answer(self, column: str, answer: Answer) -> None:
         # A failure without text is worth seeing once, but should not push real answers out.
         kept = [each for each in self.answers(column) if each.text or not each.error]
-        self.set_answers(column, (*kept, answer)[-MOST_ANSWERS:])
+        too_old = len(kept) + 1 - MOST_ANSWERS
+        self.set_answers(column, (*(each for age, each in enumerate(kept) if age >= too_old or each.favourite), answer))
 
     def set_answers(self, column: str, answers: tuple[Answer, ...]) -> None:
         self._columns[column] = self._column(column).model_copy(update={"answers": answers})
@@ -130,12 +152,10 @@ class Document(QObject):
         self.session_changed.emit()
 
     def to_save(self) -> Project:
-        entries = self.project.columns()
-        columns = tuple(self._column(entry.key).model_copy(update={"model": entry.model}) for entry in entries)
-        session = self.session.model_copy(
-            update={"columns": columns if any(c.answers or c.model_extra for c in columns) else ()}
-        )
-        return self.project.model_copy(update={"session": session})
+        columns = tuple(map(self._column_to_save, self.stored.columns()))
+        columns = columns if any(column.answers or column.model_extra for column in columns) else ()
+        session = self.session.model_copy(update={"columns": columns, "variant": self.variant})
+        return self.stored.model_copy(update={"session": session})
 
     def mark_saved(self) -> None:
         self._has_new_answers = False
@@ -149,6 +169,11 @@ class Document(QObject):
 
     def _column(self, key: str) -> Column:
         return self._columns.get(key) or Column(model="")
+
+    def _column_to_save(self, entry: ModelEntry) -> Column:
+        """Without the odds of tokens, which would swamp the file. The history has them."""
+        answers = tuple(answer.model_copy(update={"tokens": ()}) for answer in self.answers(entry.key))
+        return self._column(entry.key).model_copy(update={"model": entry.model, "answers": answers})
 
     def _take_answers(self, project: Project) -> bool:
         """Adds the project's answers to those that are here. Returns whether it lacked any of those."""

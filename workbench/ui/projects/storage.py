@@ -35,7 +35,7 @@ class Storage(QObject):
     def __init__(self, document: Document, slot: DraftSlot, path: Path | None, version: str | None) -> None:
         super().__init__(document)
         self.document = document
-        self.path = path
+        document.path = path
         self.conflict: Conflict | None = None
         self._slot, self._version = slot, version
         self._file_stamp: object = None
@@ -46,9 +46,12 @@ class Storage(QObject):
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
         self._poll_timer.start()
-        document.file_name = path.name if path else ""
         document.changed.connect(self._schedule_draft)
         document.state_changed.connect(self._schedule_draft)
+
+    @property
+    def path(self) -> Path | None:
+        return self.document.path
 
     def save(self) -> None:
         """Raises `FileError`. A save without changes leaves every byte as it is."""
@@ -72,7 +75,7 @@ class Storage(QObject):
 
     def copy_files_to(self, folder: Path) -> None:
         document = self.document
-        names = {*document.files, *named_files(document.project, document.folder)}
+        names = {*document.files, *named_files(document.stored, document.folder)}
         if self.path is None:  # its stand-in folder will be deleted, and undo may still come back to these
             names |= {path.name for path in self._slot.files_folder.glob("*")}
         copy_files(names, document.folder, folder)
@@ -120,7 +123,7 @@ class Storage(QObject):
             self._slot.discard()
 
     def _saved(self, path: Path, version: str) -> None:
-        self.path, self._version, self.document.file_name = path, version, path.name
+        self.document.path, self._version = path, version
         self.document.mark_saved()
         self.write_draft()
         self._set_conflict(None)

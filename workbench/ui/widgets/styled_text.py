@@ -6,8 +6,8 @@ from functools import partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.core.layers import Layer
@@ -18,7 +18,7 @@ from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 from workbench.ui.widgets.text_edit import fill_clipboard_menu
 
-Style = Literal["plain", "value", "error", "quiet", "link", "gap", "inserted", "deleted"]
+Style = Literal["plain", "value", "error", "quiet", "link", "gap", "inserted", "deleted", "sure", "unsure", "doubtful"]
 
 _LONGEST_LINE = 4000  # Qt lays a line out whole at each change, so a longer one is cut for display
 
@@ -34,6 +34,8 @@ class Piece(NamedTuple):
 
 
 class StyledText(QPlainTextEdit):
+    clicked = Signal(object, int)  # a Piece, and how many of its characters lie before the click
+
     def __init__(self, name: str) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
         self.setAccessibleName(name)
@@ -77,6 +79,19 @@ class StyledText(QPlainTextEdit):
             return None
         index = min(bisect_right(self._starts, position), len(self._pieces)) - 1
         return self._pieces[index], characters(self._pieces[index].text, position - self._starts[index])
+
+    def piece_under(self, point: QPoint) -> tuple[Piece, int] | None:
+        cursor = self.cursorForPosition(point)
+        # The nearest position may lie just after the character that is under the pointer.
+        after = not cursor.atBlockStart() and (cursor.atBlockEnd() or self.cursorRect(cursor).x() > point.x())
+        found = self.piece_at(cursor.position() - after)
+        return found and (found[0], found[1] + after)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
+        if is_click and (found := self.piece_under(event.position().toPoint())):
+            self.clicked.emit(*found)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, partial(fill_clipboard_menu, self), event.globalPos())
@@ -149,6 +164,9 @@ def _format(style: Style, tint: Layer | None) -> QTextCharFormat:
         "quiet": (shades.muted, None),
         "link": (shades.accent_text, None),
         "inserted": (shades.good, shades.good_wash),
+        "sure": (None, shades.good_wash),
+        "unsure": (None, shades.value_wash),
+        "doubtful": (None, shades.danger_wash),
         "deleted": (shades.danger, shades.danger_wash),
     }.get(style, (None, None))
     if ink:
@@ -157,6 +175,8 @@ def _format(style: Style, tint: Layer | None) -> QTextCharFormat:
         look.setBackground(wash(shades.layer(tint), 0.18) if tint and not paper else QColor(paper or ""))
     look.setFontStrikeOut(style == "deleted")
     look.setFontUnderline(style in ("link", "inserted"))
+    if style in ("unsure", "doubtful"):  # so that colour is not the only signal
+        look.setUnderlineStyle(look.UnderlineStyle.DotLine if style == "unsure" else look.UnderlineStyle.WaveUnderline)
     if style == "gap":
         look.setFontPointSize(4)
     return look

@@ -16,12 +16,12 @@ class Zoom:
     def is_on(self) -> bool:
         return bool(self._hidden)
 
-    def toggle(self) -> None:
-        """Acts on the pane that has the focus."""
+    def toggle(self, pane: QWidget | None = None) -> None:
+        """Without a pane, acts on the one that has the focus."""
         if self.is_on:
             return self.restore()
-        widget: QWidget | None = self._view.window().focusWidget()
-        while widget is not None and not isinstance(widget, Card):
+        widget: QWidget | None = pane or self._view.window().focusWidget()
+        while pane is None and widget is not None and not isinstance(widget, Card):
             widget = widget.parentWidget()
         while widget is not None and widget is not self._view and self._view.isAncestorOf(widget):
             parent = widget.parentWidget()

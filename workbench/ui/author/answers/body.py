@@ -5,12 +5,12 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from workbench.calls.prepare import emulation_note
 from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
 from workbench.core.diff import diff
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.ui.author.answers.odds import token_pieces
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
 from workbench.ui.widgets.controls import (
@@ -41,6 +41,7 @@ class AnswerBody(QWidget):
         self.reasoning = StyledText(tr("Reasoning"))
         self.fold = button("", self._show_fold, "quiet")
         self.fold.setCheckable(True)
+        self._fold_title = tr("Reasoning")
         self._fold_row = holding(row(self.fold, STRETCH))
         self.title, self.message = label(role="failure", wrap=True), label(role="hint", wrap=True)
         self.bar = named(QProgressBar(textVisible=False, maximum=1000), tr("Progress"))
@@ -82,15 +83,22 @@ class AnswerBody(QWidget):
         self, answer: Answer, *, against: Answer | None, as_markdown: bool, remedies: Sequence[Link]
     ) -> None:
         self.reasoning.set_pieces([Piece(answer.reasoning, "quiet")])
+        tokens = answer.usage.reasoning_tokens
+        self._fold_title = tr("Reasoning, {n:,} tokens", n=tokens) if tokens else tr("Reasoning")
         self._show_fold()
         self._highlighter.set_language("" if against else guess_language(answer.text))
-        self.text.set_pieces(_differences(against, answer) if against else _pieces(answer))
+        self.text.set_pieces(difference_pieces(against, answer) if against else _pieces(answer))
         as_markdown = as_markdown and not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
         self._show_markdown(answer.text if as_markdown else None)
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
         notes = [
-            *(note for note in answer.notes if note != emulation_note()),  # the column's chip says that
+            *answer.notes,
+            *(
+                [tr("Colours show how sure the model was. Click a token for its alternatives.")]
+                if answer.tokens and not (against or as_markdown)
+                else []
+            ),
             *([tr("The answer is the same as the one before.")] if against and against.text == answer.text else []),
         ]
         if answer.error and not has_text:
@@ -100,13 +108,19 @@ class AnswerBody(QWidget):
             self._status.hide()
             self.notes.say(f"{_failure_title(answer.error.kind)}. {answer.error.message}", "danger", remedies[-1:])
         else:
-            self._show_status("" if has_text else tr("The model wrote nothing."))
+            empty = (
+                tr("The model refused, or the answer was filtered.")
+                if answer.finish == "filtered"
+                else tr("The model wrote nothing.")
+            )
+            notes += [tr("The rest was refused or filtered.")] if has_text and answer.finish == "filtered" else []
+            self._show_status("" if has_text else empty)
             self.notes.say(
                 "\n".join(notes), "plain" if answer.finish in ("stop", "tool_calls", "cancelled") else "warning"
             )
 
     def _clear(self) -> None:
-        self._start = ""
+        self._start, self._fold_title = "", tr("Reasoning")
         self.text.set_pieces([])
         self.reasoning.set_pieces([])
         self.text.hide()
@@ -128,7 +142,7 @@ class AnswerBody(QWidget):
 
     def _show_fold(self) -> None:
         has_reasoning = not self.reasoning.document().isEmpty()
-        self.fold.setText(("▾ " if self.fold.isChecked() else "▸ ") + tr("Reasoning"))
+        self.fold.setText(("▾ " if self.fold.isChecked() else "▸ ") + self._fold_title)
         self._fold_row.setVisible(has_reasoning)
         self.reasoning.setVisible(has_reasoning and self.fold.isChecked())
 
@@ -144,13 +158,14 @@ class AnswerBody(QWidget):
 
 def _pieces(answer: Answer) -> list[Piece]:
     pieces = [Piece(answer.text[: answer.prefix_length], tint="prefix"), Piece(answer.text[answer.prefix_length :])]
+    pieces = list(token_pieces(answer)) if answer.tokens else pieces
     for index, call in enumerate(answer.tool_calls):
         written = f"{call.name}({format_json(call.arguments, indent=None)})"
         pieces.append(Piece(f"\n{written}" if index or answer.text else written, "quiet"))
     return pieces
 
 
-def _differences(old: Answer, new: Answer) -> list[Piece]:
+def difference_pieces(old: Answer, new: Answer) -> list[Piece]:
     return [
         Piece(text, "plain" if change == "same" else change, copied="" if change == "deleted" else None)
         for change, text in diff(old.text, new.text)

@@ -3,22 +3,21 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
-from workbench.app.discovery import Offer, key_offers, running_offers
 from workbench.calls.compose import Composition
 from workbench.calls.statistics import describe, describe_first_token
 from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.answer import Answer
-from workbench.core.i18n import tr
-from workbench.project import edits
+from workbench.core.i18n import tr, trn
 from workbench.project.schema import ModelEntry, split_model
 from workbench.ui.author.answers.body import AnswerBody
+from workbench.ui.author.answers.column_commands import ColumnCommands
+from workbench.ui.author.answers.demo_notice import DemoNotice
+from workbench.ui.author.answers.odds import placed_tokens
 from workbench.ui.author.answers.run import Run
 from workbench.ui.author.live import ColumnState
-from workbench.ui.connections.dialog import edit_connections
-from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.document import Document
@@ -28,7 +27,6 @@ from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
     STRETCH,
     ElidedLabel,
-    add_item,
     button,
     column,
     holding,
@@ -36,72 +34,56 @@ from workbench.ui.widgets.controls import (
     literal,
     menu_button,
     plain_tip,
+    pop_up,
     restyle,
     row,
     rule,
 )
-from workbench.ui.widgets.notice import Link, Notice
-
-_MOST_OFFERS = 2
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.styled_text import Piece
 
 
 class AnswerColumn(Card):
-    run_wanted = Signal(str)  # the column's key
     running_changed = Signal()
 
     def __init__(self, context: Context, document: Document, entry: ModelEntry) -> None:
         super().__init__(tr("Answer column"))
         self._context, self._document, self.entry = context, document, entry
-        self._tasks, self._calling = Tasks(self), Tasks(self)
+        self.commands, self._calling = ColumnCommands(context, document, entry.key, self), Tasks(self)
         self._state = ColumnState()
         self.run: Run | None = None
+        self._sample = ""  # which of several is running
         self._back = 0  # how many answers before the latest the shown one is
         self._shown: object = None
         self._was_stopped = False  # before there was any answer
-        self.model = button("", self.choose_model, "heading", name=tr("Choose the model"), elided=True)
-        self.prefix = menu_button("", self._fill_prefix_menu, "chip", name=tr("How the prefix is sent"))
-        self.menu = menu_button("⋯", self._fill_menu, "quiet", name=tr("Column menu"))
-        self.body, self.demo = AnswerBody(), Notice()
-        self.figures, self.position = ElidedLabel(), label(role="muted")
-        self.changed_mark = label(tr("prompt changed"), "chip")
-        self.changed_mark.setProperty("tone", "warning")
-        self.changed_mark.setToolTip(tr("The prompt or its parameters have changed since this answer."))
-        self.older = button("‹", partial(self._step, 1), "quiet", name=tr("Earlier answer"))
-        self.newer = button("›", partial(self._step, -1), "quiet", name=tr("Later answer"))
-        self.diff = button(tr("Diff"), self.refresh, "chip", name=tr("Compare with the answer before"))
-        self.diff.setCheckable(True)
-        self.stop_link = button(tr("Stop"), self.stop, "link")
-        heading = row(self.model, STRETCH, self.prefix, self.menu, margins=(PADDING - 4, 6, 6, 6))
-        steps = (self.diff, self.older, self.position, self.newer)
-        self._history = holding(row(self.changed_mark, STRETCH, *steps, margins=(8, 0, 6, 4), spacing=2))
-        footer = row(self.figures, self.stop_link, margins=(PADDING, 4, 6, 4), spacing=2)
-        footer.addStrut(self.fontMetrics().height() + 4)  # as tall with the link as without
-        demo = row(self.demo, margins=(6, 0, 6, 6))
-        self.setLayout(column(heading, rule(), self.body, self._history, demo, rule(), footer, spacing=0))
-        self.setMinimumWidth(290)
-        self._show_demo_notice(key_offers())
+        self.body, self.demo, self.adaptations = AnswerBody(), DemoNotice(context.services), Notice()
+        self._build()
+        self.demo.chosen.connect(self.commands.choose_model)
+        self.body.text.clicked.connect(self._offer_tokens)
+        self.demo.show_model(entry.model)
         self.refresh()
 
+    @property
+    def answer(self) -> Answer | None:
+        """The one on show."""
+        answers = self._document.answers(self.entry.key)
+        return answers[max(0, len(answers) - 1 - self._back)] if answers and not self.run else None
+
     def show_entry(self, entry: ModelEntry) -> None:
-        if entry is not self.entry:
-            if entry.model != self.entry.model:
-                self.stop()
-            self.entry, self._was_stopped = entry, False
-            self._show_demo_notice(key_offers())
-            self.refresh()
+        if entry.model != self.entry.model:
+            self.stop()
+            self._was_stopped = False
+            self.demo.show_model(entry.model)
+        self.entry = entry
+        self._show_settings()
 
     def show_state(self, state: ColumnState) -> None:
         self._state = state
         self.refresh()
 
-    def start(self, composition: Composition) -> None:
+    def start(self, composition: Composition, times: int) -> None:
         self.stop()
-        self.run, self._back, self._shown = Run(self._context.services, composition), 0, None
-        self.body.show_hint("")
-        self._calling.start(self._complete(self.run))
-        self.flush()
-        self.refresh()
-        self.running_changed.emit()
+        self._begin(composition, 1, times)
 
     def stop(self) -> None:
         self._calling.cancel()
@@ -110,7 +92,7 @@ class AnswerColumn(Card):
     async def shut_down(self) -> None:
         self.stop()
         await self._calling.stop()
-        await self._tasks.stop()
+        await self.commands.tasks.stop()
 
     def flush(self) -> None:
         if self.run is None:
@@ -120,23 +102,15 @@ class AnswerColumn(Card):
         elif self.run.progress:
             self.body.show_progress(self.run.progress)
         first = self.run.assembler.first_token_after
-        self.figures.setText("" if first is None else f"{describe_first_token(first)}   {tr('streaming…')}")
-
-    def choose_model(self, connection: str | None = None) -> None:
-        self._tasks.start(self._choose_model(connection))
+        streaming = [] if first is None else [describe_first_token(first), tr("streaming…")]
+        self.figures.setText("   ".join(filter(None, [self._sample, *streaming])))
 
     def refresh(self) -> None:
-        answers, call = () if self.run else self._document.answers(self.entry.key), self._state.call
+        answers = () if self.run else self._document.answers(self.entry.key)
         self._back = min(self._back, max(0, len(answers) - 1))
-        index = max(0, len(answers) - 1 - self._back)
-        answer, before = answers[index] if answers else None, answers[index - 1] if index else None
-        self.model.setText(literal(f"{self.entry.model} ▾"))
-        self.model.setToolTip(plain_tip(self.entry.model))
-        self.prefix.setVisible(bool(call and call.prefix))
-        if call:
-            native = call.prefix_mode == "native"
-            self.prefix.setText(tr("prefix: native") if native else tr("emulated"))
-            restyle(self.prefix, tone="good" if native else "warning")
+        answer, index = self.answer, len(answers) - 1 - self._back
+        before = answers[index - 1] if index > 0 else None
+        self._show_settings()
         known = self._state.fingerprint
         self.changed_mark.setVisible(bool(answer and answer.prompt and known and known != answer.prompt))
         for each in (self.diff, self.older, self.position, self.newer):
@@ -145,16 +119,80 @@ class AnswerColumn(Card):
         self.position.setText(f"{index + 1}/{len(answers)}")
         self.older.setEnabled(before is not None)
         self.diff.setEnabled(before is not None)
-        self.newer.setEnabled(index < len(answers) - 1)
+        self.newer.setEnabled(self._back > 0)
+        self.star.setVisible(bool(answer and answer.text))
+        self.star.setChecked(bool(answer and answer.favourite))
+        self.star.setText("★" if self.star.isChecked() else "☆")
         self.stop_link.setVisible(self.run is not None)
         if self.run is None:
             self._show(answer, before if self.diff.isChecked() else None)
 
+    def _build(self) -> None:
+        commands = self.commands
+        self.model = button("", commands.choose_model, "heading", name=tr("Choose the model"), elided=True)
+        self.prefix = menu_button("", commands.fill_prefix_menu, "chip", name=tr("How the prefix is sent"))
+        self.menu = menu_button("⋯", self._fill_menu, "quiet", name=tr("Column menu"))
+        self.variant = menu_button("", commands.fill_variant_menu, "chip", name=tr("The column's variant"), elided=True)
+        open_parameters = partial(commands.parameters_wanted.emit, self.entry.key)
+        self.own_parameters = button("", open_parameters, "chip", name=tr("The column's own parameters"), elided=True)
+        self.adapted = button("", self._show_settings, "chip", name=tr("What was adapted for this model"))
+        self.figures, self.position = ElidedLabel(), label(role="muted")
+        self.changed_mark = label(tr("prompt changed"), "chip")
+        self.changed_mark.setProperty("tone", "warning")
+        self.changed_mark.setToolTip(tr("The prompt or its parameters have changed since this answer."))
+        self.older = button("‹", partial(self._step, 1), "quiet", name=tr("Earlier answer"))
+        self.newer = button("›", partial(self._step, -1), "quiet", name=tr("Later answer"))
+        self.diff = button(tr("Diff"), self.refresh, "chip", name=tr("Compare with the answer before"))
+        self.star = button("", self._flip_favourite, "quiet", name=tr("Favourite"))
+        self.stop_link = button(tr("Stop"), self.stop, "link")
+        for toggle in (self.adapted, self.diff, self.star):
+            toggle.setCheckable(True)
+        heading = row(self.model, STRETCH, self.prefix, self.menu, margins=(PADDING - 4, 6, 6, 6))
+        self._settings = holding(
+            row(self.variant, self.own_parameters, self.adapted, STRETCH, margins=(8, 5, 6, 0), spacing=4)
+        )
+        steps = (self.diff, self.older, self.position, self.newer)
+        self._history = holding(row(self.changed_mark, STRETCH, *steps, margins=(8, 0, 6, 4), spacing=2))
+        footer = row(self.figures, self.star, self.stop_link, margins=(PADDING, 3, 6, 3), spacing=2)
+        footer.addStrut(self.fontMetrics().height() + 6)  # as tall with the buttons as without
+        top = (heading, rule(), self._settings, row(self.adaptations, margins=(6, 4, 6, 0)))
+        self.setLayout(
+            column(*top, self.body, self._history, row(self.demo, margins=(6, 0, 6, 6)), rule(), footer, spacing=0)
+        )
+        self.setMinimumWidth(290)
+
+    def _show_settings(self) -> None:
+        """Whatever makes this column's request differ from the others'."""
+        entry, call = self.entry, self._state.call
+        self.model.setText(literal(f"{entry.model} ▾"))
+        self.model.setToolTip(plain_tip(entry.model))
+        self.prefix.setVisible(bool(call and call.prefix))
+        if call:
+            native = call.prefix_mode == "native"
+            self.prefix.setText(tr("prefix: native") if native else tr("emulated"))
+            restyle(self.prefix, tone="good" if native else "warning")
+        own = [f"{name} {tr('unset') if value is None else value}" for name, value in entry.params.given().items()]
+        own += [tr("raw")] if entry.mode == "raw" else []
+        notes = call.prompt.notes if call else ()
+        chips = {
+            self.variant: f"{entry.variant_name} ▾" if self._document.stored.variants or entry.variant else "",
+            self.own_parameters: " · ".join(own)[:60],
+            self.adapted: trn("{n} adaptation", "{n} adaptations", len(notes)) if notes else "",
+        }
+        for chip, text in chips.items():
+            chip.setText(literal(text))
+            chip.setVisible(bool(text))
+        self._settings.setVisible(any(chips.values()))
+        self.adaptations.say("\n".join(f"• {note}" for note in notes) if self.adapted.isChecked() else "")
+
     def _show(self, answer: Answer | None, against: Answer | None) -> None:
-        as_markdown = self._document.session.markdown
-        shown = (answer.id, against and against.id, as_markdown) if answer else self._hint()
+        call, as_markdown = self._state.call, self._document.session.markdown
+        listed = call.prompt.notes if call else ()
+        shown = (answer.id, against and against.id, as_markdown, listed) if answer else self._hint()
         if answer and shown != self._shown:
-            self.body.show_answer(answer, against=against, as_markdown=as_markdown, remedies=self._remedies(answer))
+            remedies = self.commands.remedies(answer, has_connection=call is not None)
+            unlisted = answer.model_copy(update={"notes": tuple(note for note in answer.notes if note not in listed)})
+            self.body.show_answer(unlisted, against=against, as_markdown=as_markdown, remedies=remedies)
         elif shown != self._shown:
             self.body.show_hint(self._hint())
         self._shown = shown
@@ -174,25 +212,26 @@ class AnswerColumn(Card):
             hint += "\n" + tr("It needs a {download}, from Hugging Face.", download=download)
         return self._state.obstacle or hint
 
-    def _remedies(self, answer: Answer) -> list[Link]:
-        kind, connection = answer.error.kind if answer.error else "", split_model(answer.model)[0]
-        remedies: list[Link] = []
-        if kind in ("model_not_found", "context_too_large", "quota"):
-            remedies.append((tr("Choose a model…"), self.choose_model))
-        elif connection != EMBEDDED_PRESET and (kind in ("auth", "network", "proxy") or self._state.call is None):
-            title = tr("Change key…") if kind == "auth" else tr("Edit connection…")
-            remedies.append((title, lambda: self._tasks.start(edit_connections(self._context, self, connection))))
-        return [*remedies, (tr("Run again"), partial(self.run_wanted.emit, self.entry.key))]
+    def _begin(self, composition: Composition, number: int, times: int) -> None:
+        self.run = Run(self._context.services, composition, self._document.path)
+        self._back, self._shown = 0, None
+        self._sample = tr("sample {n} of {total}", n=number, total=times) if times > 1 else ""
+        self.body.show_hint("")
+        self._calling.start(self._complete(self.run, composition, number, times))
+        self.flush()
+        self.refresh()
+        self.running_changed.emit()
 
-    async def _complete(self, run: Run) -> None:
+    async def _complete(self, run: Run, composition: Composition, number: int, times: int) -> None:
         try:
             await run.complete()
         finally:
             if self.run is run:
                 self._finish()
-        if split_model(self.entry.model)[0] == EMBEDDED_PRESET:
-            # Only now, because opening a project must make no request.
-            self._show_demo_notice([*await running_offers(self._context.services), *key_offers()])
+        if number < times and self.answer and not self.answer.error:
+            self._begin(composition, number + 1, times)
+        else:
+            await self.demo.look_for_servers()
 
     def _finish(self) -> None:
         run, self.run = self.run, None
@@ -204,63 +243,26 @@ class AnswerColumn(Card):
             self.refresh()
             self.running_changed.emit()
 
-    def _show_demo_notice(self, offers: list[Offer]) -> None:
-        if split_model(self.entry.model)[0] != EMBEDDED_PRESET:
-            return self.demo.say("")
-        offers = offers[:_MOST_OFFERS]
-        text = " ".join([tr("This is a small demo model."), *(offer.reason for offer in offers)])
-        links: list[Link] = [
-            (tr("Use {name}…", name=each.title), partial(self.choose_model, each.connection)) for each in offers
-        ]
-        return self.demo.say(text, links=links or [(tr("Use a better one…"), self.choose_model)])
-
     def _step(self, by: int) -> None:
         self._back += by
         self.refresh()
 
-    async def _choose_model(self, connection: str | None) -> None:
-        model = await pick_model(self._context, self, f"{connection}/" if connection else self.entry.model)
-        if model and model != self.entry.model:
-            self._change(tr("Change model"), model=model)
-
-    def _change(self, title: str, **changes: str) -> None:
-        self._document.edit(title, edits.update_column(self._document.project, self.entry.key, **changes))
-
-    def _fill_prefix_menu(self, menu: QMenu) -> None:
-        titles = {
-            "auto": tr("Automatic"),
-            "native": tr("Native: the model continues the prefix"),
-            "emulated": tr("Emulated: the model is told to start with it"),
-        }
-        for mode, title in titles.items():
-            add_item(
-                menu,
-                title,
-                partial(self._change, tr("Change prefix mode"), prefix=mode),
-                checked=mode == self.entry.prefix,
-            )
+    def _flip_favourite(self) -> None:
+        if answer := self.answer:
+            self.commands.set_favourite(answer, not answer.favourite)
 
     def _fill_menu(self, menu: QMenu) -> None:
-        document, key = self._document, self.entry.key
-        answers, markdown = document.answers(key), document.session.markdown
-        add_item(menu, tr("Run this column"), partial(self.run_wanted.emit, key))
-        add_item(menu, tr("Copy the answer"), self._copy, enabled=bool(answers or self.run))
-        add_item(
-            menu,
-            tr("Show all answers as Markdown"),
-            partial(document.set_view, markdown=not markdown),
-            checked=markdown,
-        )
-        menu.addSeparator()
-        add_item(menu, tr("Clear the answers"), self._clear, enabled=bool(answers))
-        add_item(menu, tr("Remove the column"), self._remove, enabled=len(document.project.columns()) > 1)
+        self.commands.fill_menu(menu, self.answer, self._state.composition if self.changed_mark.isHidden() else None)
 
-    def _copy(self) -> None:
-        text = self.run.assembler.text if self.run else self._document.answers(self.entry.key)[-1 - self._back].text
-        QGuiApplication.clipboard().setText(text)
-
-    def _clear(self) -> None:
-        self._document.set_answers(self.entry.key, ())
-
-    def _remove(self) -> None:
-        self._document.edit(tr("Remove column"), edits.remove_column(self._document.project, self.entry.key))
+    def _offer_tokens(self, piece: Piece, _offset: int) -> None:
+        answer = self.answer
+        if (
+            answer
+            and piece.style in ("sure", "unsure", "doubtful")
+            and (token := placed_tokens(answer).get(piece.offset))
+        ):
+            pop_up(
+                self,
+                lambda menu: self.commands.fill_token_menu(menu, answer.text[: piece.offset], token),
+                QCursor.pos(),
+            )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.i18n import tr
 from workbench.project import edits
+from workbench.project.schema import MOST_COLUMNS
 from workbench.ui.author.answers.column import AnswerColumn
 from workbench.ui.author.live import Snapshot
 from workbench.ui.connections.model_picker import pick_model
@@ -16,12 +17,12 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import button, discard, row, scrolling
 
-MOST_COLUMNS = 8
 _FLUSH_MS = 33
 
 
 class AnswerColumns(QWidget):
-    run_wanted = Signal(str)
+    run_wanted = Signal(str, int)  # a column's key, and how many times
+    parameters_wanted = Signal(str)
     running_changed = Signal()
 
     def __init__(self, context: Context, document: Document) -> None:
@@ -29,6 +30,7 @@ class AnswerColumns(QWidget):
         self._context, self._document = context, document
         self._tasks = Tasks(self)
         self.columns: dict[str, AnswerColumn] = {}
+        self._is_scrolling = False
         self._row = row(spacing=GAP)
         area = scrolling(self._row)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -82,9 +84,20 @@ class AnswerColumns(QWidget):
     def _new_column(self, key: str) -> AnswerColumn:
         entry = next(entry for entry in self._document.project.columns() if entry.key == key)
         column = AnswerColumn(self._context, self._document, entry)
-        column.run_wanted.connect(self.run_wanted)
+        column.commands.run_wanted.connect(self.run_wanted)
+        column.commands.parameters_wanted.connect(self.parameters_wanted)
+        column.body.text.verticalScrollBar().valueChanged.connect(lambda: self._scroll_with(column))
         column.running_changed.connect(self._follow_runs)
         return column
+
+    def _scroll_with(self, leader: AnswerColumn) -> None:
+        """To the same share of each answer, as their lengths differ."""
+        bar = leader.body.text.verticalScrollBar()
+        if self._document.session.scroll_together and not (self._is_scrolling or leader.run) and bar.maximum():
+            self._is_scrolling = True
+            for other in (column.body.text.verticalScrollBar() for column in self.columns.values()):
+                other.setValue(round(other.maximum() * bar.value() / bar.maximum()))
+            self._is_scrolling = False
 
     def _follow_runs(self) -> None:
         self._timer.start() if self.is_running else self._timer.stop()

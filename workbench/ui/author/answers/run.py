@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import aclosing
+from pathlib import Path
 
 from workbench.app.services import Services
 from workbench.calls.compose import Composition
@@ -15,8 +16,8 @@ from workbench.core.i18n import tr
 class Run:
     """Chunks gather here and the window takes them on a timer, as drawing each one would fall behind."""
 
-    def __init__(self, services: Services, composition: Composition) -> None:
-        self._services, self._composition = services, composition
+    def __init__(self, services: Services, composition: Composition, path: Path | None) -> None:
+        self._services, self._composition, self._path = services, composition, path
         self.assembler = Assembler(composition.entry.model)
         self.progress: Progress | None = Progress(tr("Connecting…"))
         self._arrived: list[Prefix | TextDelta | ReasoningDelta] = []
@@ -28,7 +29,7 @@ class Run:
             self.assembler.add(Finish("error", ProviderError("bad_request", error.message)))
             return
         self.assembler = assembler_for(call)
-        async with aclosing(self._services.send(call)) as chunks:
+        async with aclosing(self._services.send(call, self._path)) as chunks:
             async for chunk in chunks:
                 self._add(chunk)
 

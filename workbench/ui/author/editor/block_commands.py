@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import Literal
 
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Signal
@@ -14,15 +16,16 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json, parse_json
 from workbench.core.layers import LAYERS, Layer, layer_title
-from workbench.project import edits
+from workbench.project import edits, overrides
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.project.encode import encode
 from workbench.project.variants import block_reader
+from workbench.ui.author.editor.pictures import SUFFIXES, block_for_file, block_for_image, clipboard_has_picture
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import add_item, label, named
-from workbench.ui.widgets.dialogs import ask_text, form_dialog, shown, tell
+from workbench.ui.widgets.dialogs import ask_text, choose_files, form_dialog, shown, tell
 
 
 class BlockCommands(QObject):
@@ -41,6 +44,34 @@ class BlockCommands(QObject):
             block = make()
             usable = block is not None and edits.accepts(layer, block)
             add_item(menu, title, partial(self.add, layer, block), enabled=usable)
+        add_item(menu, tr("Add a picture…"), partial(self.choose_picture, layer), enabled=layer != "prefix")
+        add_item(
+            menu,
+            tr("Paste picture"),
+            partial(self.add_picture, layer),
+            enabled=layer != "prefix" and clipboard_has_picture(),
+        )
+
+    def choose_picture(self, layer: Layer) -> None:
+        self._tasks.start(self._choose_picture(layer))
+
+    def add_picture(self, layer: Layer, path: Path | None = None) -> None:
+        """From the file, or else the clipboard. The prefix takes none, so it then goes to the original desk."""
+        folder = self.document.folder
+        try:
+            block = (
+                block_for_file(folder, path) if path else block_for_image(folder, QGuiApplication.clipboard().image())
+            )
+        except InputError as error:
+            self._tasks.start(tell(self._widget, tr("The picture was not added"), error.message))
+        else:
+            self.add(layer if edits.accepts(layer, block) else "original_desk", block)
+
+    def revert(self, part: Literal["layers", "blocks"], key: str) -> None:
+        document = self.document
+        document.edit_variants(
+            tr("Take from main"), overrides.revert(document.stored, document.variant, part, key), document.variant
+        )
 
     def fill_block_menu(self, key: str, menu: QMenu) -> None:
         if (found := self.document.project.find(key)) is None:
@@ -179,6 +210,11 @@ class BlockCommands(QObject):
             add_item(menu, tr("Write as one text"), flip, checked=as_text)
         if isinstance(block, ExamplesBlock | HistoryBlock):
             add_item(menu, tr("Labels…"), lambda: self._tasks.start(self._ask_labels(block)))
+
+    async def _choose_picture(self, layer: Layer) -> None:
+        kinds = tr("Pictures") + f" ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+        for path in await choose_files(self._widget, tr("Add a picture"), Path.home(), kinds, several=True):
+            self.add_picture(layer, path)
 
     async def _rename(self, block: Block) -> None:
         name = await ask_text(self._widget, tr("Rename block"), tr("Name (it is not sent)"), block.name)

@@ -1,13 +1,15 @@
 """The controls in the heading of a layer or a block."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtGui import QDrag, QMouseEvent
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
 
 from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
-from workbench.ui.widgets.controls import label, literal, menu_button, row
+from workbench.ui.widgets.controls import add_item, label, literal, menu_button, row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
 
@@ -26,6 +28,15 @@ def kind_title(block: Block) -> str:
 
 def token_text(tokens: int) -> str:
     return trn("≈{n:,} token", "≈{n:,} tokens", tokens) if tokens else ""
+
+
+def override_chip(revert: Callable[[], None]) -> QPushButton:
+    def fill(menu: QMenu) -> None:
+        add_item(menu, tr("Take it from main again"), revert)
+
+    chip = menu_button(tr("overridden") + " ▾", fill, "chip", name=tr("This variant overrides main here"), elided=True)
+    chip.setProperty("tone", "warning")
+    return chip
 
 
 class Heading(QWidget):
@@ -72,20 +83,26 @@ class BlockChips(QWidget):
         self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"))
         self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"))
         self._role = label(role="chip")
-        self.setLayout(row(self.engine, self.locale_chip, self._role))
+        self.overridden = override_chip(lambda: commands.revert("blocks", self._key))
+        self.setLayout(row(self.overridden, self.engine, self.locale_chip, self._role))
 
     def show_block(self, block: Block | None, *, active: bool) -> None:
-        if not isinstance(block, TextBlock):
-            return self.hide()
-        self._key = block.key
-        locale = block.locale_for(self._commands.document.project.locale)
-        self.engine.setText(f"{engine_titles()[block.engine]} ▾")
-        self.locale_chip.setText(literal(f"{locale or tr('Default')} ▾"))
-        self._role.setText(block.role or "")
-        shown = (active or block.engine != "jinja2", active or locale is not None, block.role is not None)
-        for chip, visible in zip((self.engine, self.locale_chip, self._role), shown, strict=True):
-            chip.setVisible(visible)
-        return self.setVisible(any(shown))
+        document, self._key = self._commands.document, block.key if block else ""
+        variant = document.stored.variants.get(document.variant)
+        shown: dict[QWidget, bool] = {self.overridden: variant is not None and self._key in variant.blocks}
+        if isinstance(block, TextBlock):
+            locale = block.locale_for(document.project.locale)
+            self.engine.setText(f"{engine_titles()[block.engine]} ▾")
+            self.locale_chip.setText(literal(f"{locale or tr('Default')} ▾"))
+            self._role.setText(block.role or "")
+            shown |= {
+                self.engine: active or block.engine != "jinja2",
+                self.locale_chip: active or locale is not None,
+                self._role: block.role is not None,
+            }
+        for chip in (self.overridden, self.engine, self.locale_chip, self._role):
+            chip.setVisible(shown.get(chip, False))
+        self.setVisible(any(shown.values()))
 
     def _fill_engines(self, menu: QMenu) -> None:
         self._commands.fill_engine_menu(self._key, menu)

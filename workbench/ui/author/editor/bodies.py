@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QBuffer, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QImageReader, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workbench.core.errors import FileError
 from workbench.core.i18n import tr
 from workbench.core.messages import Span
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.search import Spot
+from workbench.rendering.images import read_image
 from workbench.rendering.problems import Problem
 from workbench.ui.author.editor.examples_table import ExamplesTable
 from workbench.ui.author.editor.template_edit import TemplateEdit
@@ -16,6 +19,8 @@ from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import code_font
 from workbench.ui.widgets.controls import label, named, restyle, row
 from workbench.ui.widgets.text_edit import LineEdit
+
+_THUMBNAIL = QSize(120, 64)
 
 
 class Body(QWidget):
@@ -143,7 +148,8 @@ class NameBody(Body):
         )
         self.field = named(LineEdit(), caption)
         self.field.setFont(code_font())
-        super().__init__(document, block, self.field, label(caption, "muted"))
+        self.caption = label(caption, "muted")
+        super().__init__(document, block, self.field, self.caption)
         self.field.textEdited.connect(self._store)
 
     def show_block(self, block: Block) -> None:
@@ -155,7 +161,31 @@ class NameBody(Body):
         self.document.edit_block(tr("Typing"), self.block.edited(**{self._field_name: text}), typing=True)
 
 
+class PictureBody(NameBody):
+    _shown: object = None
+
+    def show_block(self, block: Block) -> None:
+        super().show_block(block)
+        if (self.document.folder, self.field.text()) != self._shown:
+            self._shown = self.document.folder, self.field.text()
+            thumbnail = self._thumbnail()
+            self.caption.setText(tr("Picture")) if thumbnail.isNull() else self.caption.setPixmap(QPixmap(thumbnail))
+
+    def _thumbnail(self) -> QImage:
+        try:
+            data = read_image(self.document.folder, Span(self.field.text(), "purpose", "")).data
+        except FileError:
+            return QImage()  # the preview says why
+        buffer = QBuffer()
+        buffer.setData(data)
+        reader = QImageReader(buffer)
+        reader.setScaledSize(reader.size().scaled(_THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio))
+        return reader.read()
+
+
 def body_for(document: Document, block: Block, name: str) -> Body:
     if isinstance(block, TextBlock):
         return TextBody(document, block, name)
+    if isinstance(block, ImageBlock):
+        return PictureBody(document, block)
     return ExamplesBody(document, block) if isinstance(block, ExamplesBlock) else NameBody(document, block)

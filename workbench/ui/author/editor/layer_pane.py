@@ -1,5 +1,7 @@
 """The pane of one layer. Without blocks it folds to one line."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
@@ -8,7 +10,14 @@ from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_hint, layer_title
 from workbench.project.blocks import ExamplesBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands
-from workbench.ui.author.editor.block_header import BLOCK_KEY_TYPE, BlockChips, Heading, kind_title, token_text
+from workbench.ui.author.editor.block_header import (
+    BLOCK_KEY_TYPE,
+    BlockChips,
+    Heading,
+    kind_title,
+    override_chip,
+    token_text,
+)
 from workbench.ui.author.editor.block_view import BlockView
 from workbench.ui.theme.theme import PADDING, colours, theme
 from workbench.ui.widgets.card import Card
@@ -34,11 +43,22 @@ class LayerPane(Card):
         self.menu = menu_button(
             "", self._fill_menu, "quiet", name=tr("Blocks of the layer {name}", name=layer_title(layer))
         )
+        self.overridden = override_chip(partial(commands.revert, "layers", layer))
         self._heading = Heading()
         self._heading.clicked.connect(self.enter)
         title = label(layer_title(layer), "title")
         self._heading.setLayout(
-            row(self._number, title, self.chips, self._hint, self._tokens, self.switch, self.menu, spacing=8)
+            row(
+                self._number,
+                title,
+                self.overridden,
+                self.chips,
+                self._hint,
+                self._tokens,
+                self.switch,
+                self.menu,
+                spacing=8,
+            )
         )
         self._heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._blocks = column(spacing=4)
@@ -62,6 +82,8 @@ class LayerPane(Card):
         self.chips.show_block(only, active=self.outlined)
         own_words = only and (only.name or (kind_title(only) if isinstance(only, ExamplesBlock) else ""))
         self._hint.setText(own_words or ("" if only and self.outlined else layer_hint(self.layer)))
+        variant = self._commands.document.stored.variants.get(self._commands.document.variant)
+        self.overridden.setVisible(variant is not None and self.layer in variant.layers)
         self.switch.setVisible(bool(views))
         self.switch.setChecked(any(view.block.enabled for view in views))
         self.menu.setText("⋯" if only else "+")
@@ -77,9 +99,23 @@ class LayerPane(Card):
         self.update()
 
     def tab_stops(self) -> list[QWidget]:
-        stops: list[QWidget] = [self.chips.engine, self.chips.locale_chip, self.switch, self.menu]
+        stops: list[QWidget] = [
+            self.overridden,
+            self.chips.overridden,
+            self.chips.engine,
+            self.chips.locale_chip,
+            self.switch,
+            self.menu,
+        ]
         for view in self.views:
-            stops += [view.chips.engine, view.chips.locale_chip, view.switch, view.menu, view.body.editor]
+            stops += [
+                view.chips.overridden,
+                view.chips.engine,
+                view.chips.locale_chip,
+                view.switch,
+                view.menu,
+                view.body.editor,
+            ]
         return stops
 
     def enter(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
@@ -60,6 +61,11 @@ class LayersEditor(QWidget):
             view.setFocus()
             self._activate(key)
 
+    def add_picture(self, path: Path | None = None) -> None:
+        """To the layer that has the cursor, from a file or else the clipboard."""
+        found = self._document.project.find(self.active or "")
+        self.commands.add_picture(found[0] if found else "original_desk", path)
+
     def go_to(self, span: Span, offset: int = 0) -> None:
         if view := self.views.get(span.block):
             self.focus_block(span.block)
@@ -106,6 +112,7 @@ class LayersEditor(QWidget):
         view.variable_wanted.connect(self.variable_wanted)
         view.body.typed.connect(self._grow_active)
         if isinstance(view.body, TextBody):
+            view.body.editor.picture_pasted.connect(self.add_picture)
             view.body.editor.cursorPositionChanged.connect(self._follow_cursor)
         return view
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QMimeData, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QTextEdit
 
@@ -25,6 +25,8 @@ _MOST_MARKS = 200
 
 
 class TemplateEdit(TextEdit):
+    picture_pasted = Signal()
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setFont(code_font())
@@ -78,6 +80,12 @@ class TemplateEdit(TextEdit):
             event.ignore()  # the completer then acts on it
             return False
         return super().event(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if source.hasImage() and not source.hasText():
+            self.picture_pasted.emit()
+        else:
+            super().insertFromMimeData(source)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         asked = event.key() == Qt.Key.Key_Space and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)

@@ -34,6 +34,7 @@ _TOKENS_AROUND_A_MESSAGE = 5  # its role, and the marks of a chat template
 class PreviewPane(Card):
     source_clicked = Signal(object, int)  # a Span, and the offset in its text
     told = Signal(str)
+    column_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(tr("Preview"))
@@ -87,12 +88,15 @@ class PreviewPane(Card):
         if call := self.curl_call:
             self._copy(as_curl(call))
 
-    def _entry(self) -> ModelEntry:
+    def _entry(self) -> ModelEntry | None:
+        """A column that sends the variant in the editor."""
         columns = (self._snapshot.project if self._snapshot else self._document.project).columns()
-        return next((entry for entry in columns if entry.key == self._column_key), columns[0])
+        sending = [entry for entry in columns if entry.variant_name == self._document.variant]
+        return next((entry for entry in sending if entry.key == self._column_key), sending[0] if sending else None)
 
     def _state(self) -> ColumnState:
-        return self._snapshot.columns[self._entry().key] if self._snapshot else ColumnState()
+        entry = self._entry()
+        return self._snapshot.columns[entry.key] if self._snapshot and entry else ColumnState()
 
     def _redraw(self) -> None:
         if self._snapshot is None:
@@ -100,16 +104,23 @@ class PreviewPane(Card):
         state, view = self._state(), self._document.session.preview
         written = state.composition.prompt if state.composition else self._snapshot.prompt
         sent = state.call.prompt if state.call else written
+        if view == "messages" and state.composition and state.composition.entry.mode == "raw":
+            view = "plain"  # there are no messages
         pieces: Iterable[Piece] = plain_pieces(written) if view == "plain" else message_pieces(sent)
         if view == "request" and state.call:
             pieces = request_pieces(state.call)
         is_request = view == "request" and state.call is not None
-        self.views.show_choice(view)
+        self.views.show_choice(self._document.session.preview)
         self.text.show_margin(roles=not is_request and view != "plain", bars=not is_request)
         self.text.set_pieces(folded(pieces, self._opened))
         self.text.setPlaceholderText(tr("Nothing to send yet. Write in a layer, or give a variable a value."))
-        self.model.setText(literal(f"{self._entry().model} ▾"))
-        self.notes.say("\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain")
+        if entry := self._entry():
+            self.notes.say(
+                "\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain"
+            )
+        else:
+            self.notes.say(tr("No column sends this variant."), "warning", [(tr("Add one"), self.column_wanted.emit)])
+        self.model.setText(literal(f"{entry.model if entry else tr('no model')} ▾"))
         self._show_tokens(sent, state.call)
 
     def _show_tokens(self, prompt: RenderedPrompt, call: Call | None) -> None:
@@ -132,12 +143,16 @@ class PreviewPane(Card):
             self.source_clicked.emit(piece.source, piece.offset + offset)
 
     def _fill_models(self, menu: QMenu) -> None:
+        shown, has_variants = self._entry(), bool(self._document.stored.variants)
         for entry in self._document.project.columns():
-            add_item(menu, entry.model, partial(self._choose_column, entry.key), checked=entry.key == self._entry().key)
+            title = f"{entry.model} · {entry.variant_name}" if has_variants else entry.model
+            add_item(
+                menu, title, partial(self._choose_column, entry), checked=shown is not None and entry.key == shown.key
+            )
 
-    def _choose_column(self, key: str) -> None:
-        self._column_key = key
-        self._redraw()
+    def _choose_column(self, entry: ModelEntry) -> None:
+        self._column_key = entry.key
+        self._document.choose_variant(entry.variant_name)
 
     def _fill_copy_menu(self, menu: QMenu) -> None:
         state = self._state()

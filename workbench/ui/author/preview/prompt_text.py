@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.core.i18n import tr
@@ -38,8 +38,6 @@ class _Margin(QWidget):
 
 
 class PromptText(StyledText):
-    clicked = Signal(object, int)  # a Piece, and how many of its characters lie before the click
-
     def __init__(self) -> None:
         super().__init__(tr("Preview"))
         self._margin, self._margin_width = _Margin(self), 0
@@ -84,27 +82,14 @@ class PromptText(StyledText):
         super().resizeEvent(event)
         self._place_margin()
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
-        if is_click and (found := self._piece_under(event.position().toPoint())):
-            self.clicked.emit(*found)
-
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
-        found = self._piece_under(event.pos())
+        found = self.piece_under(event.pos())
         span = found[0].source if found else None
         tip = " · ".join(filter(None, [layer_title(span.layer), span.variable])) if span else ""
         QToolTip.showText(event.globalPos(), plain_tip(tip), self)
         return True
-
-    def _piece_under(self, point: QPoint) -> tuple[Piece, int] | None:
-        cursor = self.cursorForPosition(point)
-        # The nearest position may lie just after the character that is under the pointer.
-        after = not cursor.atBlockStart() and (cursor.atBlockEnd() or self.cursorRect(cursor).x() > point.x())
-        found = self.piece_at(cursor.position() - after)
-        return found and (found[0], found[1] + after)
 
     def _place_margin(self) -> None:
         self._margin.setGeometry(0, self.viewport().y(), self._margin_width, self.viewport().height())

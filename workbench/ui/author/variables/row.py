@@ -152,6 +152,6 @@ class VariableRow(QWidget):
         self._edit(tr("Remove {name}", name=self.name), edits.remove_variable(self._document.project, self.name))
 
     async def _choose_file(self) -> None:
-        start = self._document.folder if self._document.file_name else Path.home()
+        start = self._document.folder if self._document.path else Path.home()
         for path in await choose_files(self, tr("File for “{name}”", name=self.name), start):
             self.use_file(path)

@@ -1,4 +1,4 @@
-"""The parameters panel. An empty field is unset, and shows the usual default as a hint."""
+"""The field of each parameter. An empty one is unset, and shows the usual default as a hint."""
 
 import re
 from collections.abc import Callable
@@ -7,16 +7,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json, parse_json, parse_number
 from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS, Params
-from workbench.project import edits
-from workbench.ui.projects.document import Document, Place
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, restyle, row
+from workbench.ui.author.parameters.scope import SCHEMA, Scope
+from workbench.ui.widgets.controls import button, column, label, named, restyle, row
 from workbench.ui.widgets.text_edit import TextEdit
 
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -46,7 +44,7 @@ def _write_stops(stops: list[str]) -> str:
     return "\n".join(stop.translate(str.maketrans(_ESCAPES)) for stop in stops)
 
 
-def _parameters() -> dict[str, tuple[str, _Written | _Picked]]:
+def parameters() -> dict[str, tuple[str, _Written | _Picked]]:
     return {
         "temperature": (tr("Temperature"), _Written(tr("unset, usually 1.0"))),
         "top_p": (tr("Top p"), _Written(tr("unset, usually 1.0"))),
@@ -61,6 +59,10 @@ def _parameters() -> dict[str, tuple[str, _Written | _Picked]]:
         "extra": (
             tr("Extra"),
             _Written(tr('JSON, as in {"top_k": 40}'), parse_json, partial(format_json, indent=None)),
+        ),
+        SCHEMA: (
+            tr("Output schema"),
+            _Written(tr("unset; a JSON Schema"), parse_json, partial(format_json, indent=None)),
         ),
     }
 
@@ -77,10 +79,11 @@ def summary(params: Params) -> str:
 class ParameterField(QWidget):
     validity_changed = Signal()
 
-    def __init__(self, document: Document, name: str, title: str, kind: _Written | _Picked) -> None:
+    def __init__(self, scope: Scope, name: str, title: str, kind: _Written | _Picked) -> None:
         super().__init__()
-        self._document, self._name, self._kind, self.title = document, name, kind, title
+        self._scope, self._name, self._kind, self.title = scope, name, kind, title
         self._value: Any = None
+        self._is_storing = False
         self.invalid = ""
         self._error = label(role="error", wrap=True)
         self._error.hide()
@@ -88,54 +91,56 @@ class ParameterField(QWidget):
         if isinstance(kind, _Picked):
             self.editor = named(QComboBox(), title)
             self.editor.addItems([kind.hint, *kind.choices])
-            self.editor.activated.connect(lambda index: self._store([None, *kind.choices.values()][index]))
+            self.editor.activated.connect(lambda index: scope.store(name, [None, *kind.choices.values()][index]))
         else:
             self.editor = TextEdit(title, most_lines=3)
             self.editor.single_line = kind.read is parse_number
             self.editor.setProperty("role", "field")
             self.editor.setPlaceholderText(kind.hint)
             self.editor.edited.connect(self._store_text)
-        self.unset = button("✕", self._unset, "quiet", name=tr("Unset {name}", name=title))
+        self.unset = button("✕", lambda: self._set(None), "quiet", name=tr("Unset {name}", name=title))
         self.unset.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        fields = row(self.editor, self.unset, spacing=2)
+        inherit_name = tr("{name} is overridden here. Inherit it again", name=title)
+        self.inherit = button("↺", lambda: self._set(scope.inherited(name)), "chip", name=inherit_name)
+        self.inherit.setProperty("tone", "warning")
+        fields = row(self.editor, self.inherit, self.unset, spacing=2)
         fields.setStretch(0, 1)
         self.setLayout(column(fields, self._error, spacing=2))
         self.setFocusProxy(self.editor)
 
-    def show_parameter(self, *, always: bool = False) -> None:
-        value = getattr(self._document.project.params, self._name)
-        if always or format_json(value) != format_json(self._value):
-            self._value = value
-            if isinstance(self.editor, QComboBox) and isinstance(self._kind, _Picked):
-                self.editor.setCurrentIndex([None, *self._kind.choices.values()].index(value))
-            elif isinstance(self.editor, TextEdit) and isinstance(self._kind, _Written):
-                self.editor.set_text("" if value is None else self._kind.write(value))
-            self._show_error("")
+    def show_parameter(self) -> None:
+        value = self._scope.value(self._name)
+        if not self._is_storing and format_json(value) != format_json(self._value):
+            self.revert()
+        self._value = value
         self.unset.setEnabled(value is not None or bool(self.invalid))
+        self.inherit.setVisible(self._scope.overrides(self._name))
 
     def revert(self) -> None:
-        self.show_parameter(always=True)
+        """Shows the project's value, whatever the field holds."""
+        value = self._value = self._scope.value(self._name)
+        if isinstance(self.editor, QComboBox) and isinstance(self._kind, _Picked):
+            self.editor.setCurrentIndex([None, *self._kind.choices.values()].index(value))
+        elif isinstance(self.editor, TextEdit) and isinstance(self._kind, _Written):
+            self.editor.set_text("" if value is None else self._kind.write(value))
+        self._show_error("")
 
-    def _unset(self) -> None:
-        self._store(None)
+    def _set(self, value: Any) -> None:
+        self._scope.store(self._name, value)
         self.revert()
 
     def _store_text(self, typing: bool) -> None:
         assert isinstance(self.editor, TextEdit) and isinstance(self._kind, _Written)
-        text = self.editor.text()
+        text, self._is_storing = self.editor.text(), True  # "0." must not be rewritten as "0" while it is typed
         try:
-            self._store(self._kind.read(text) if text.strip() or self._name == "stop" else None, typing=typing)
+            value = self._kind.read(text) if text.strip() or self._name == "stop" else None
+            self._scope.store(self._name, value, typing=typing)
             self._show_error("")
         except InputError as error:
             self._show_error(error.message)
+        finally:
+            self._is_storing = False
         self.show_parameter()
-
-    def _store(self, value: Any, *, typing: bool = False) -> None:
-        project = edits.set_param(self._document.project, self._name, value)
-        if format_json(getattr(project.params, self._name)) != format_json(self._value):  # to Python, 0 is false
-            self._value = getattr(project.params, self._name)
-            place = Place("parameter", self._name)
-            self._document.edit(tr("Change {name}", name=self._name), project, place, typing=typing)
 
     def _show_error(self, message: str) -> None:
         self._error.setText(message)
@@ -144,41 +149,3 @@ class ParameterField(QWidget):
         if message != self.invalid:
             self.invalid = message
             self.validity_changed.emit()
-
-
-class ParametersPanel(QFrame):
-    """It floats over the view. A pop-up would take the keyboard, and with it Run and Undo."""
-
-    validity_changed = Signal()
-    dismissed = Signal()
-
-    def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAccessibleName(tr("Parameters"))
-        self.setProperty("role", "panel")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.fields = {name: ParameterField(document, name, *described) for name, described in _parameters().items()}
-        grid = QGridLayout()
-        grid.setHorizontalSpacing(10)
-        grid.setVerticalSpacing(5)
-        grid.setColumnMinimumWidth(1, self.fontMetrics().averageCharWidth() * 38)
-        for index, field in enumerate(self.fields.values()):
-            grid.addWidget(label(field.title), index, 0)
-            grid.addWidget(field, index, 1)
-            field.validity_changed.connect(self.validity_changed)
-        heading = row(label(tr("Parameters"), "title"), STRETCH, label(tr("What is unset is not sent"), "muted"))
-        layout = column(heading, grid, margins=(14, 12, 10, 12), spacing=10)
-        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
-        self.setLayout(layout)
-        self._show_parameters()
-        document.changed.connect(self._show_parameters)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.dismissed.emit()
-        else:
-            super().keyPressEvent(event)
-
-    def _show_parameters(self) -> None:
-        for field in self.fields.values():
-            field.show_parameter()

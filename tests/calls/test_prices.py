@@ -1,0 +1,60 @@
+import genai_prices
+import pytest
+
+from tests.support.projects import answer_to
+from workbench.calls.prices import Price
+from workbench.calls.statistics import describe, describe_cost
+from workbench.connections.connection import Connection
+from workbench.core.chunks import Usage
+from workbench.core.errors import FileError
+
+OPENAI = Connection("openai", "openai")
+
+
+async def test_a_listed_model_costs_what_the_table_says_and_less_when_cached(services):
+    listed = genai_prices.calc_price(
+        genai_prices.Usage(input_tokens=2000, output_tokens=100), "gpt-4o", provider_id="openai"
+    )
+    assert services.prices.cost(OPENAI, "gpt-4o", Usage(2000, 100)) == float(listed.total_price) > 0
+    assert services.prices.cost(OPENAI, "gpt-4o", Usage(2000, 100, cached_tokens=1500)) < float(listed.total_price)
+    assert services.prices.price(OPENAI, "gpt-4o") == Price(2.5, 10)
+
+
+@pytest.mark.parametrize(
+    ("connection", "model", "usage", "cost"),
+    [
+        (OPENAI, "no-such-model", Usage(1, 1), None),
+        (OPENAI, "gpt-4o", Usage(1, None), None),
+        (Connection("reseller", "openai", base_url="https://llm.example/v1"), "gpt-4o", Usage(1, 1), None),
+        (Connection("gateway", "custom", base_url="http://localhost:4000"), "gpt-4o", Usage(1, 1), None),
+        (Connection("ollama", "ollama"), "big:120b-cloud", Usage(1, 1), None),
+        (Connection("ollama", "ollama"), "small", Usage(), 0),
+    ],
+)
+async def test_what_is_not_known_is_not_called_free(services, connection, model, usage, cost):
+    assert services.prices.cost(connection, model, usage) == cost
+
+
+async def test_the_users_own_price_is_used_for_a_call(services, connect):
+    connect()
+    assert describe(await answer_to(services))[-1] == "cost unknown"
+    services.prices.set("test/tiny", Price(1000, 2000))
+    assert (await answer_to(services)).cost == pytest.approx(11 * 0.001 + 7 * 0.002)
+
+
+async def test_prices_of_format_1_are_read_and_a_damaged_file_is_not_overwritten(services, home):
+    (home / "prices.json").write_text('{"format": 1, "prices": {"a/b": {"input": 0.5, "output": 2}}}')
+    assert services.prices.own() == {"a/b": Price(0.5, 2)}
+    (home / "prices.json").write_text("{")
+    with pytest.raises(FileError, match="damaged"):
+        services.prices.set("a/b", None)
+    assert (home / "prices.json").read_text() == "{"
+
+
+def test_small_costs_keep_two_digits():
+    assert [describe_cost(each) for each in (0, 0.0000123, 0.045, 1234.5)] == [
+        "free",
+        "$0.000012",
+        "$0.045",
+        "$1,234.50",
+    ]

@@ -1,0 +1,41 @@
+"""Lays an answer out by its tokens, coloured by how sure the model was of each."""
+
+import math
+from collections.abc import Iterator
+
+from workbench.core.answer import Answer, Token
+from workbench.ui.widgets.styled_text import Piece, Style
+
+_MOST_SKIPPED = 16  # characters that no token accounts for, as when one is split into bytes
+
+
+def placed_tokens(answer: Answer) -> dict[int, Token]:
+    """By where each starts in the text. Tokens that are not in it, such as those of reasoning, are left out."""
+    placed, at = {}, answer.prefix_length
+    for token in answer.tokens:
+        skipped = answer.text[at : at + _MOST_SKIPPED + len(token.token)].find(token.token) if token.token else -1
+        if skipped == 0 or (skipped > 0 and not answer.text[at : at + skipped].isascii()):
+            placed[at + skipped] = token
+            at += skipped + len(token.token)
+    return placed
+
+
+def token_pieces(answer: Answer) -> Iterator[Piece]:
+    """Each piece's `offset` is its place in the answer's text."""
+    done = answer.prefix_length
+    yield Piece(answer.text[:done], tint="prefix", offset=-1)
+    for start, token in placed_tokens(answer).items():
+        yield Piece(answer.text[done:start], offset=-1)
+        yield Piece(token.token, _style(token), offset=start)
+        done = start + len(token.token)
+    yield Piece(answer.text[done:], offset=-1)
+
+
+def describe_odds(token: str, logprob: float) -> str:
+    shown = token.replace(" ", "␣").replace("\n", "⏎").replace("\t", "⇥") or "∅"
+    return f"{shown}\t{math.exp(logprob):.1%}"
+
+
+def _style(token: Token) -> Style:
+    probability = math.exp(token.logprob)
+    return "sure" if probability >= 0.9 else "unsure" if probability >= 0.5 else "doubtful"
