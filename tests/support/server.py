@@ -80,7 +80,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self._note(None)
-        listing = Reply([json.dumps({"data": [{"id": name} for name in self.server.models]}).encode()])
+        names = self.server.models
+        rows = {"data": [{"id": name} for name in names], "models": [{"name": name} for name in names]}
+        listing = Reply([json.dumps(rows).encode()])  # in the shapes of all protocols at once
         self._send(self.server.script[0] if self.server.script[0].status != 200 else listing)
 
     def do_POST(self):

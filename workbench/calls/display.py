@@ -1,41 +1,72 @@
 """A call's request as people read and copy it. It is made without the key, so it cannot leak one."""
 
+import re
 import shlex
 
 from workbench.calls.prepare import Call
+from workbench.connections.connection import Connection
 from workbench.connections.proxies import DIRECT, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.secrets import MASK
+from workbench.providers.ernie_token import signed_url, token_url
+
+_VARIABLE = re.compile("\0(\\w+)\0")
 
 
 def request_head(call: Call) -> str:
-    if call.connection.is_embedded:
-        return call.request.url
-    headers = call.provider.headers(MASK if _has_key(call) else "")
-    return "\n".join([f"POST {call.request.url}", *(f"{name}: {value}" for name, value in headers.items())])
+    connection, url = call.connection, call.request.url
+    if connection.is_embedded:
+        return url
+    headers = _headers(call, MASK, dict.fromkeys(connection.header_names, MASK))
+    url = signed_url(url, MASK) if connection.takes_secret else url
+    return "\n".join([f"POST {url}", *(f"{name}: {value}" for name, value in headers.items())])
 
 
 def as_curl(call: Call) -> str:
     """A command for a POSIX shell, which takes secrets from the environment."""
-    connection = call.connection
+    connection, url = call.connection, call.request.url
     if connection.is_embedded:
         raise InputError(tr("The embedded model runs inside the workbench, so curl cannot reach it."))
-    variable = connection.found_key_variable or next(iter(connection.key_variables), "API_KEY")
-    lines = [f"curl --no-buffer --globoff {shlex.quote(call.request.url)}"]
-    headers = call.provider.headers(f"${variable}" if _has_key(call) else "")
-    lines += [f'--header "{name}: {value}"' for name, value in headers.items()]
+    key = _variable(connection.found_key_variable or next(iter(connection.key_variables), "API_KEY"))
+    route, login = _route_options(connection), ""
+    if connection.takes_secret:
+        secret = _variable(connection.found_secret_variable or next(iter(connection.secret_variables), "SECRET_KEY"))
+        command = " ".join(["curl --silent --globoff --data ''", *route, _quoted(token_url(connection, key, secret))])
+        login = f"""ACCESS_TOKEN=$({command} \\\n  | sed -n 's/.*"access_token": *"\\([^"]*\\)".*/\\1/p')\n"""
+        url = signed_url(url, _variable("ACCESS_TOKEN"))
+    named = dict(connection.header_variables)
+    extra = {n: _variable(named.get(n) or "HEADER_" + re.sub(r"\W", "_", n).upper()) for n in connection.header_names}
+    lines = [f"{login}curl --no-buffer --globoff {_quoted(url)}"]
+    lines += [f"--header {_quoted(f'{name}: {value}')}" for name, value in _headers(call, key, extra).items()]
+    # A here-document has no limit on its size and needs no quoting.
+    return " \\\n  ".join([*lines, *route, f"--data-binary @- <<'JSON'\n{format_json(call.request.body)}\nJSON\n"])
+
+
+def _headers(call: Call, key: str, extra: dict[str, str]) -> dict[str, str]:
+    connection, replaced = call.connection, {name.lower() for name in extra}
+    own = call.provider.headers(connection, key if connection.sends_key or connection.lacks_key else "")
+    return {name: value for name, value in own.items() if name.lower() not in replaced} | extra
+
+
+def _route_options(connection: Connection) -> list[str]:
+    options = [f"--cacert {shlex.quote(connection.ca_file)}"] if connection.ca_file else []
     if connection.proxy == DIRECT:
-        lines.append("--noproxy '*'")
+        options.append("--noproxy '*'")
     elif connection.proxy:
         proxy = parse_proxy(connection.proxy, connection.name)
-        lines.append(f"--proxy {shlex.quote(proxy.url)}")
-        lines += [f'--proxy-user {shlex.quote(proxy.user)}:"$PROXY_PASSWORD"'] if proxy.user else []
-    # A here-document has no limit on its size and needs no quoting.
-    lines.append(f"--data-binary @- <<'JSON'\n{format_json(call.request.body)}\nJSON\n")
-    return " \\\n  ".join(lines)
+        options.append(f"--proxy {shlex.quote(proxy.url)}")
+        options += [f'--proxy-user {shlex.quote(proxy.user)}:"$PROXY_PASSWORD"'] if proxy.user else []
+    return options
 
 
-def _has_key(call: Call) -> bool:
-    return call.connection.sends_key or not call.connection.is_ready
+def _variable(name: str) -> str:
+    """Stands for an environment variable until the text is quoted. No address or header can hold a NUL."""
+    return f"\0{name}\0"
+
+
+def _quoted(text: str) -> str:
+    if not _VARIABLE.search(text):
+        return shlex.quote(text)
+    return '"' + _VARIABLE.sub(r"$\1", re.sub(r'(["$`\\])', r"\\\1", text)) + '"'

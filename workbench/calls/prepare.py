@@ -1,24 +1,26 @@
 """Adapts a composition to one model. Preview and run both get their request from here."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
+from workbench.calls import adapt_messages as adapt
+from workbench.calls.adapt_params import Fitted, fit_params
 from workbench.calls.compose import Composition
 from workbench.connections.connection import Connection
+from workbench.connections.protocols import raw_protocol
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.messages import Message, Text
-from workbench.core.params import Params
+from workbench.core.messages import joined
 from workbench.project.schema import split_model
 from workbench.providers.base import Provider, Question, Request
+from workbench.providers.catalogue import Abilities, abilities, retirement_hint
 from workbench.providers.registry import Providers
-from workbench.rendering.prompt import SEPARATOR, RenderedPrompt, added
+from workbench.providers.writing import merged
+from workbench.rendering.prompt import RenderedPrompt
 
 PrefixMode = Literal["native", "emulated"]
 
-# This goes to the model, so it is not translated: a request must not depend on the window's language.
-_PREFIX_INSTRUCTION = "Begin your answer with exactly the following text, and go on from there:\n"
+_REFUSABLE = ("temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,9 @@ class Call:
     request: Request
     prefix_mode: PrefixMode
     own_stops: tuple[str, ...]  # those that the provider cannot take
+    echoes_prefix: bool = False  # the reply will repeat the prefix
+    is_raw: bool = False  # the prompt is sent as one plain text
+    context_size: int | None = None
 
     @property
     def model(self) -> str:
@@ -37,11 +42,8 @@ class Call:
 
     @property
     def prefix(self) -> str:
-        return self.composition.prompt.prefix_text
-
-
-def prefix_mode(choice: str, connection: Connection) -> PrefixMode:
-    return "native" if choice == "native" or (choice == "auto" and connection.vendor.prefix) else "emulated"
+        """As the model gets it, which may be trimmed."""
+        return (self.prompt if self.prefix_mode == "native" else self.composition.prompt).prefix_text
 
 
 def emulation_note() -> str:
@@ -50,58 +52,76 @@ def emulation_note() -> str:
 
 def prepare(composition: Composition, connection: Connection, providers: Providers) -> Call:
     """Sends nothing and reads no key."""
-    entry, prompt, provider = composition.entry, composition.prompt, providers.get(connection.wire)
-    if entry.mode == "raw":
-        raise InputError(tr("{model} is set to raw completion, which this version cannot send.", model=entry.model))
-    notes = list(prompt.notes)
-    mode = prefix_mode(entry.prefix, connection)
-    if prompt.prefix and mode == "emulated":
-        prompt = _with_emulated_prefix(prompt)
-        notes.append(emulation_note())
-    elif prompt.prefix and not connection.vendor.prefix:
-        notes.append(tr("{title} is not known to continue a prefix, and may ignore it.", title=connection.title))
-    params, own_stops = _split_stops(composition.params, connection.vendor.most_stops)
-    if own_stops:
-        message = tr("{title} takes only {most} stop texts; the workbench applies the others to the stream.")
-        notes.append(message.format(title=connection.title, most=connection.vendor.most_stops))
-    request = provider.build(
-        Question(connection, split_model(entry.model)[1], prompt.messages, prompt.prefix_text, params)
+    entry, schema = composition.entry, composition.project.output_schema
+    model = split_model(entry.model)[1]
+    is_raw = entry.mode == "raw" or connection.wire == "openai-completions"
+    protocol = raw_protocol(connection.wire) if is_raw else connection.wire
+    if protocol is None:
+        raise InputError(tr("{model} is set to raw completion, which its protocol does not offer.", model=entry.model))
+    _check(composition, is_raw=is_raw)
+    provider, able = providers.get(protocol), abilities(connection, model, protocol)
+    fitted = fit_params(composition.params, able, model)
+    continues = is_raw or (able.prefix and "prefix" not in fitted.refused)
+    mode: PrefixMode = "native" if entry.prefix == "native" or (entry.prefix == "auto" and continues) else "emulated"
+    prompt = _adapted(composition.prompt, able, mode, connection.title, continues=continues, is_raw=is_raw)
+    notes = [retirement_hint(connection, model), able.warning and tr(able.warning), *fitted.notes]
+    if schema is not None and "output_schema" in fitted.refused:
+        schema = None
+        notes.append(tr("{model} does not take “{name}” here, so it is not sent.", model=model, name="output_schema"))
+    raw_text = joined(prompt.as_plain_text()) if is_raw else None
+    question = Question(connection, model, prompt.messages, prompt.prefix_text, fitted.params, schema, raw_text)
+    request = _completed(provider.build(question), question, fitted, composition)
+    echoed = connection.vendor.prefix.echoed if connection.vendor.prefix and prompt.prefix and not is_raw else "never"
+    return Call(
+        composition,
+        connection,
+        provider,
+        adapt.noted(prompt, *filter(None, notes), *request.notes),
+        request,
+        mode,
+        fitted.own_stops,
+        echoes_prefix=echoed == "always" or (echoed == "unstreamed" and not request.streams),
+        is_raw=is_raw,
+        context_size=able.context_size or provider.context_size(model),
     )
-    notes += request.notes
-    if params.extra:
-        replaced = [
-            name for name, value in params.extra.items() if name in request.body and not isinstance(value, dict)
-        ]
-        notes += [tr("“extra” replaces “{name}” in the request.", name=name) for name in replaced]
-        request = replace(request, body=_merged(request.body, params.extra))
-    return Call(composition, connection, provider, replace(prompt, notes=tuple(notes)), request, mode, own_stops)
 
 
-def _with_emulated_prefix(prompt: RenderedPrompt) -> RenderedPrompt:
-    instruction = (added(_PREFIX_INSTRUCTION, prompt.prefix[0]), *prompt.prefix)
-    messages = list(prompt.messages)
-    if messages and messages[-1].role == "user":
-        last = messages.pop()
-        parts, before = list(last.parts), list(last.spans())[-1]
-        if isinstance(text := parts[-1], Text):
-            parts[-1] = Text((*text.spans, added(SEPARATOR, before), *instruction))
-        else:
-            parts.append(Text(instruction))
-        messages.append(replace(last, parts=tuple(parts)))
-    else:
-        messages.append(Message("user", (Text(instruction),)))
-    return replace(prompt, messages=tuple(messages), prefix=())
+def _check(composition: Composition, *, is_raw: bool) -> None:
+    if composition.project.output_schema is not None and (is_raw or composition.prompt.prefix):
+        raise InputError(tr("“output_schema” cannot be used together with a prefix or raw completion."))
+    if is_raw and any(message.images for message in composition.prompt.messages):
+        raise InputError(tr("Raw completion cannot carry an image. Remove the image, or use chat."))
 
 
-def _split_stops(params: Params, most: int | None) -> tuple[Params, tuple[str, ...]]:
-    if most is None or not params.stop:
-        return params, ()
-    return params.model_copy(update={"stop": params.stop[:most]}), tuple(params.stop[most:])
+def _adapted(
+    prompt: RenderedPrompt, able: Abilities, mode: PrefixMode, title: str, *, continues: bool, is_raw: bool
+) -> RenderedPrompt:
+    if able.one_system and not is_raw:
+        prompt = adapt.with_one_system(prompt, title)
+    if prompt.prefix and mode == "emulated":
+        prompt = adapt.noted(adapt.with_emulated_prefix(prompt), emulation_note())
+    elif prompt.prefix and not continues:
+        prompt = adapt.noted(prompt, tr("{title} is not known to continue a prefix, and may ignore it.", title=title))
+    if is_raw:
+        return prompt
+    if not able.trailing_whitespace:
+        prompt = adapt.with_trimmed_prefix(prompt, title)
+    if able.alternating_roles:
+        prompt = adapt.with_alternating_roles(prompt, title)
+    return adapt.with_cache_marks(prompt) if able.cache_marks else prompt
 
 
-def _merged(body: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(body)
-    for name, value in extra.items():
-        both_objects = isinstance(value, dict) and isinstance(body.get(name), dict)
-        merged[name] = _merged(body[name], value) if both_objects else value
-    return merged
+def _completed(request: Request, question: Question, fitted: Fitted, composition: Composition) -> Request:
+    """Adds what no protocol writes itself: the vendor's switch for reasoning, and `extra`."""
+    body, extra = merged(request.body, fitted.reasoning_fields), fitted.params.extra or {}
+    replaced = [name for name, value in extra.items() if name in body and not isinstance(value, dict)]
+    notes = [tr("“extra” replaces “{name}” in the request.", name=name) for name in replaced]
+    # Unsetting a parameter mends nothing if the value was our default.
+    held = [n for n in _REFUSABLE if None not in (getattr(fitted.params, n), getattr(composition.params, n))]
+    return replace(
+        request,
+        body=merged(body, extra),
+        notes=(*request.notes, *notes),
+        streams=bool(extra.get("stream", question.streams)),
+        refusable=("prefix", *held) if question.prefix and question.raw_text is None else tuple(held),
+    )

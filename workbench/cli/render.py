@@ -47,6 +47,8 @@ def render(
         return
     if view == "plain":
         write(joined(written.as_plain_text()))
+    elif view == "messages" and call and call.is_raw:
+        write(joined(sent.as_plain_text()))
     elif view == "messages":
         texts = [f"[{message.role}]\n{joined(message.spans())}\n" for message in sent.messages]
         write("\n".join(texts + ([f"[prefix]\n{sent.prefix_text}\n"] if sent.prefix else [])))

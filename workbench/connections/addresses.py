@@ -7,7 +7,8 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
-_ENDPOINT = re.compile(r"/(chat/completions|completions|models)$")
+_ENDPOINT = re.compile(r"/(chat/completions|completions|responses|messages|models(/[^/]+:\w+)?)$")
+_API_ROOT = re.compile(r"/(v[12](/chat/completions)?|api(/chat|/generate)?|rpc/2\.0/.*)$")
 _SECRET_NAME = re.compile("key|token|secret|password|sig|auth|code", re.IGNORECASE)
 
 
@@ -36,15 +37,29 @@ def check_base_url(address: str) -> None:
         raise InputError(tr("The address holds a password or a key. Give that as the key, so that it stays secret."))
 
 
-def endpoint(base_url: str, name: str, *, as_typed: bool, add_version: bool) -> str:
-    """The URL of the endpoint `name`. An address that is to be used as typed is that of the chat endpoint."""
-    parts = urlsplit(base_url)
+def endpoint(
+    base_url: str,
+    name: str,
+    *,
+    version: str = "",
+    from_root: bool = False,
+    as_typed: bool = False,
+    add_version: bool = False,
+) -> str:
+    """The URL of the endpoint `name`, which may have a query. `version` goes into an address that has no path."""
     if as_typed and name != "models":
         return base_url
-    root = _ENDPOINT.sub("", parts.path.rstrip("/"))
-    if add_version and not parts.path.strip("/"):
-        root = "/v1"
-    return parts._replace(path=f"{root}/{name}", fragment="").geturl()
+    parts, (path, _, query) = urlsplit(base_url), name.partition("?")
+    root = (_API_ROOT if from_root else _ENDPOINT).sub("", parts.path.rstrip("/"))
+    if (version or add_version) and not parts.path.strip("/"):
+        root = f"/{version or 'v1'}"
+    return with_query(parts._replace(path=f"{root}/{path}", fragment="").geturl(), query)
+
+
+def with_query(url: str, query: str) -> str:
+    parts = urlsplit(url)
+    fields = dict.fromkeys(filter(None, [*parts.query.split("&"), *query.split("&")]))
+    return parts._replace(query="&".join(fields)).geturl()
 
 
 def origin(address: str) -> str:

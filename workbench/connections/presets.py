@@ -14,11 +14,12 @@ CUSTOM_PRESET = "custom"
 
 @dataclass(frozen=True, slots=True)
 class NativePrefix:
-    """How a server is told to continue the last message."""
+    """How a server is told to continue the last message. Which models do is in the model catalogue."""
 
     message_fields: Mapping[str, Any] = field(default_factory=dict)
     body_fields: Mapping[str, Any] = field(default_factory=dict)
     echoed: Literal["never", "always", "unstreamed"] = "never"
+    version: str = ""  # the version of the API, in its path, that takes a prefix
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,9 @@ class Preset:
     secret_variables: Sequence[str] = ()  # for the second half of a key, which only `ernie-token` uses
     needs_key: bool = True
     open_model_list: bool = False  # the list needs no key, so it cannot test one
-    most_stops: int | None = None
+    key_header: str = ""  # takes the key in place of Authorization
+    version: str = ""  # the path for an address that has none, if not the protocol's usual one
+    protocol_urls: Mapping[str, str] = field(default_factory=dict)  # where other protocols are not at `base_url`
     field_names: Mapping[str, str] = field(default_factory=dict)  # where the wire's name is not ours
     usage_on_request: bool = True  # streams report usage only when asked to
     prefix: NativePrefix | None = None

@@ -1,6 +1,6 @@
 """Messages, made of parts whose text remembers where it came from."""
 
-import base64
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -30,6 +30,15 @@ def joined(spans: Iterable[Span]) -> str:
 @dataclass(frozen=True, slots=True)
 class Text:
     spans: tuple[Span, ...]
+    ends_cache: bool = False  # the provider is asked to cache the prompt up to here
+
+    @property
+    def text(self) -> str:
+        return joined(self.spans)
+
+    def as_json(self) -> dict[str, Any]:
+        mark = {"cache_control": {"type": "ephemeral"}} if self.ends_cache else {}
+        return {"type": "text", "text": self.text, **mark}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,17 @@ class Image:
     media_type: str
     data: bytes
     source: Span  # its text is the file's name
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {"type": "image_url", "image_url": {"url": self.data_url}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +77,26 @@ class Message:
     label: str = ""  # stands before an example or a turn of history when messages become plain text
     tool_call_id: str | None = None  # the call that a tool message answers
 
+    @property
+    def texts(self) -> list[str]:
+        return [part.text for part in self.parts if isinstance(part, Text)]
+
+    @property
+    def text(self) -> str:
+        return "".join(self.texts)
+
+    @property
+    def images(self) -> tuple[Image, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Image))
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(part for part in self.parts if isinstance(part, ToolCall))
+
+    @property
+    def is_plain_text(self) -> bool:
+        return all(isinstance(part, Text) and not part.ends_cache for part in self.parts)
+
     def spans(self) -> Iterator[Span]:
         for part in self.parts:
             if isinstance(part, Text):
@@ -66,11 +106,11 @@ class Message:
 
     def as_json(self) -> dict[str, Any]:
         """The message in OpenAI's shape, which is also the shape of history variables."""
-        content = [_content_json(part) for part in self.parts if not isinstance(part, ToolCall)]
+        content = [part.as_json() for part in self.parts if not isinstance(part, ToolCall)]
         message: dict[str, Any] = {"role": self.role, "content": content}
-        if all(part["type"] == "text" for part in content):
-            message["content"] = "".join(part["text"] for part in content)
-        if calls := [part for part in self.parts if isinstance(part, ToolCall)]:
+        if all(part.keys() == {"type", "text"} for part in content):
+            message["content"] = self.text
+        if calls := self.tool_calls:
             message["content"] = message["content"] or None
             message["tool_calls"] = [
                 {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
@@ -79,10 +119,3 @@ class Message:
         if self.tool_call_id is not None:
             message["tool_call_id"] = self.tool_call_id
         return message
-
-
-def _content_json(part: Text | Image) -> dict[str, Any]:
-    if isinstance(part, Text):
-        return {"type": "text", "text": joined(part.spans)}
-    address = f"data:{part.media_type};base64,{base64.b64encode(part.data).decode()}"
-    return {"type": "image_url", "image_url": {"url": address}}

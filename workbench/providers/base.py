@@ -19,6 +19,12 @@ class Question:
     messages: Sequence[Message]
     prefix: str  # to be continued natively
     params: Params
+    output_schema: Mapping[str, Any] | None = None
+    raw_text: str | None = None  # for raw completion, it stands for the messages and the prefix
+
+    @property
+    def streams(self) -> bool:
+        return self.params.stream is not False
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,9 @@ class Request:
     body: Mapping[str, Any]
     timeout: float
     notes: tuple[str, ...] = ()  # what the provider adapts
+    model: str = ""
+    streams: bool = True
+    refusable: tuple[str, ...] = ()  # "prefix" and our names of the parameters that the user put into it
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +50,7 @@ class ModelInfo:
 class Provider(Protocol):
     def build(self, question: Question) -> Request: ...
 
-    def headers(self, key: str) -> dict[str, str]: ...
+    def headers(self, connection: Connection, key: str) -> dict[str, str]: ...
 
     def context_size(self, model: str) -> int | None:
         """What is known without asking the server."""

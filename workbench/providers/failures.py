@@ -12,33 +12,63 @@ from workbench.connections.connection import Access
 from workbench.core.errors import ContextTooLargeError, FailureKind, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.secrets import masked
+from workbench.providers.base import Request
 
 _LONGEST_QUOTE = 600
+_WORDS_UNDER = ("error_description", "error_msg", "error", "message", "detail")
 
 _TOO_LARGE = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length|exceeds the context window"
     r"|prompt is too long|exceeds the maximum allowed length|exceeded model token limit|range of input length"
-    r"|greater than the context length|exceeded max context length|input tokens exceed",
+    r"|greater than the context length|exceeded max context length|input tokens exceed"
+    r"|exceeds the maximum number of tokens|exceeds the (available )?context (length|size)|prompt tokens too long"
+    r'|"code": ?"?1261\b',
     re.IGNORECASE,
 )
 _CURRENT_SIZE = re.compile(
-    r'(?:n_prompt_tokens": ?|resulted in |requested(?: about|:)? |prompt contains |input length \(|total of )(\d+)',
+    r'(?:n_prompt_tokens": ?|resulted in |requested(?: about|:)? |prompt contains |input length \(|total of '
+    r"|too long: |token count \()(\d+)",
     re.IGNORECASE,
 )
 _TARGET_SIZE = re.compile(
-    r'(?:n_ctx": ?|context length is |allowed length \(|token limit: |should be \[1, |model with )(\d+)',
+    r'(?:n_ctx": ?|context length is |allowed length \(|token limit: |should be \[1, |model with '
+    r"|tokens > |tokens allowed \(|configured limit of )(\d+)",
     re.IGNORECASE,
 )
 _QUOTA = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_hard_limit|spend_limit_exceeded|exceeded_current_quota"
-    r"|credit balance is too low|Arrearage"
+    r"|credit balance is too low|Arrearage|billing_error|enforced_spend_limit_reached"
+    r'|"quotaId": ?"[^"]*PerDay|"code": ?"(1113|130[89]|131[013-9]|132[01])"'
 )
 _NO_MODEL = re.compile(
-    r"model_not_found|invalid.model|not a valid model|unknown model|model.{0,80}(not found|not exist)", re.IGNORECASE
+    r"model_not_found|invalid.model|not a valid model|unknown model|model.{0,80}(not found|not exist)"
+    r'|DeploymentNotFound|"model: |supported API model names',
+    re.IGNORECASE,
 )
+_OVERLOADED = re.compile(r'overloaded_error|server_is_overloaded|"code": ?"1305"|"UNAVAILABLE"|server busy')
+_RATE_LIMIT = re.compile(r'rate_limit_e|"RESOURCE_EXHAUSTED"|"Throttling|"code": ?(429|"1302")')
+_BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_client")
+_PASSING = ("rate_limit", "overloaded", "timeout")
+# How servers name what we call so. A complaint about the prefix often names a parameter as well.
+_PREFIX = re.compile(
+    r"prefill|ending with a model turn|expected last role|(must|should) end with a user|final assistant"
+    r"|last (message|role|turn)|continue_final_message|\bprefix\b|\bpartial\b|must be an odd",
+    re.IGNORECASE,
+)
+_PARAMETERS = {
+    "temperature": r"temperature",
+    "top_p": r"top_?p\b",
+    "max_tokens": r"max_?(completion_|output_?)?tokens|num_predict",
+    "stop": r"\bstop(_?sequences)?\b",
+    "seed": r"(\b|_)seed\b",
+    "reasoning": r"reasoning[_.]effort|\breasoning\b(?! model)|think|\beffort\b",
+    "logprobs": r"logprobs",
+}
 
 
-def http_failure(status: int, headers: Mapping[str, str], text: str, access: Access, model: str) -> ProviderError:
+def http_failure(
+    status: int, headers: Mapping[str, str], text: str, access: Access, request: Request | None
+) -> ProviderError:
     # Masked before it is shortened, or half a key would slip through.
     text = masked(text, access.secrets)
     quote, title = _quote(text), access.connection.title
@@ -52,25 +82,32 @@ def http_failure(status: int, headers: Mapping[str, str], text: str, access: Acc
         message = tr("{title} redirects to {target}. Redirects are not followed; change the address.")
         return ProviderError("bad_request", message.format(title=title, target=target))
     message = tr("{title} answered {status}: {quote}", title=title, status=status, quote=quote)
-    if status in (400, 413, 422, 500) and _TOO_LARGE.search(text):
-        return _too_large(message, text, model)
-    kind = _kind(status, text)
-    if kind == "auth":
-        message += "\n" + access.key_origin
-    elif status == 404 and kind == "bad_request":
-        message += "\n" + tr("Check the connection's address.")
-    passing = kind in ("rate_limit", "overloaded", "timeout") or status == 409
-    passing = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)
-    return ProviderError(kind, message, passing=passing, retry_after=_wait_hint(headers))
+    too_large = status in (400, 413, 422, 500) and _TOO_LARGE.search(text)
+    error = _failure("context_too_large" if too_large else _kind(status, text), message, text, access, request)
+    if status == 404 and error.kind == "bad_request":
+        error.message += "\n" + tr("Check the connection's address.")
+    error.passing = {"true": True, "false": False}.get(
+        headers.get("x-should-retry", ""), error.passing or status == 409
+    )
+    if (wait := _wait_hint(headers)) is not None:
+        error.retry_after = wait
+    return error
 
 
-def stream_failure(text: str, access: Access, model: str) -> ProviderError:
+def stream_failure(
+    text: str, access: Access, request: Request | None, kind: FailureKind | None = None
+) -> ProviderError:
     """An error that came inside a reply with status 200."""
     text = masked(text, access.secrets)
     message = tr("{title} reported an error: {quote}", title=access.connection.title, quote=_quote(text))
-    if _TOO_LARGE.search(text):
-        return _too_large(message, text, model)
-    return ProviderError("quota" if _QUOTA.search(text) else "stream_error", message)
+    signs: dict[FailureKind, re.Pattern[str]] = {
+        "context_too_large": _TOO_LARGE,
+        "quota": _QUOTA,
+        "overloaded": _OVERLOADED,
+        "rate_limit": _RATE_LIMIT,
+    }
+    kind = kind or next((name for name, sign in signs.items() if sign.search(text)), "stream_error")
+    return _failure(kind, message, text, access, request)
 
 
 def unreadable(text: str, access: Access) -> ProviderError:
@@ -82,29 +119,70 @@ def unreadable(text: str, access: Access) -> ProviderError:
 def _kind(status: int, text: str) -> FailureKind:
     if status == 402 or _QUOTA.search(text):
         return "quota"
-    if status in (401, 403):
+    if status in (401, 403) or _BAD_KEY.search(text):
         return "auth"
     if status in (400, 404, 422) and _NO_MODEL.search(text):
         return "model_not_found"
     if status == 429:
-        return "rate_limit"
+        return "overloaded" if _OVERLOADED.search(text) else "rate_limit"
     if status in (408, 504):
         return "timeout"
+    if status == 413:
+        return "context_too_large"
     return "overloaded" if status >= 500 else "bad_request"
 
 
-def _too_large(message: str, text: str, model: str) -> ContextTooLargeError:
-    current, target = (
-        int(found[1]) if (found := size.search(text)) else None for size in (_CURRENT_SIZE, _TARGET_SIZE)
+def _failure(kind: FailureKind, message: str, text: str, access: Access, request: Request | None) -> ProviderError:
+    """Adds the likely fix."""
+    if kind == "context_too_large":
+        if access.connection.wire == "ollama":
+            fix = tr("Shorten the prompt, or widen the context with this under “extra”:")
+            message += f'\n{fix} {{"options": {{"num_ctx": 16384}}}}'
+        current, target = (
+            int(found[1]) if (found := size.search(text)) else None for size in (_CURRENT_SIZE, _TARGET_SIZE)
+        )
+        model = request.model if request else ""
+        return ContextTooLargeError(message, current_size=current, target_size=target, model_name=model)
+    if kind == "auth":
+        message += "\n" + access.key_origin
+    elif kind == "quota":
+        message += "\n" + tr("Check the account's credit and limits.")
+    elif kind == "model_not_found" and request and access.connection.preset == "ollama":
+        message += "\n" + tr("Check the name, or run: ollama pull {model}", model=request.model)
+    elif kind == "model_not_found":
+        message += "\n" + tr("Check the name against the provider's list of models.")
+    delay = re.search(r'"retryDelay": ?"(\d{1,9}(\.\d+)?)s"', text)
+    return ProviderError(
+        kind,
+        message,
+        passing=kind in _PASSING,
+        retry_after=float(delay[1]) if delay else None,
+        refused=_refused(text, request.refusable) if request and kind == "bad_request" else None,
     )
-    return ContextTooLargeError(message, current_size=current, target_size=target, model_name=model)
+
+
+def _refused(text: str, held: tuple[str, ...]) -> str | None:
+    """Which of the things that the request held the server complains of: the one that it names first."""
+    words = _quote(text)
+    if "prefix" in held and _PREFIX.search(words):
+        return "prefix"
+    field = re.search(r'"param": ?"([^"]+)"', text)
+    for said in (field[1] if field else "", words):
+        named = {
+            found.start(): name
+            for name, pattern in _PARAMETERS.items()
+            if name in held and (found := re.search(pattern, said, re.IGNORECASE))
+        }
+        if named:
+            return named[min(named)]
+    return None
 
 
 def _quote(text: str) -> str:
     """The server's own words, from JSON in any of the usual shapes or from an HTML page."""
     try:
         said: Any = json.loads(text)
-        while isinstance(said, dict) and (name := next(filter(said.get, ("error", "message", "detail")), None)):
+        while isinstance(said, dict) and (name := next(filter(said.get, _WORDS_UNDER), None)):
             said = said[name]
         words = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
     except (ValueError, RecursionError):

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
-from workbench.connections.connection import Access
+from workbench.connections.connection import Access, Connection
 from workbench.core.chunks import Chunk
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
@@ -27,7 +27,7 @@ class LocalModels:
                 notes = read_request(body, model)[1]
         return Request(f"embedded:{question.model}", body, DEFAULT_TIMEOUT, tuple(notes))
 
-    def headers(self, key: str) -> dict[str, str]:
+    def headers(self, connection: Connection, key: str) -> dict[str, str]:
         return {}
 
     def context_size(self, model: str) -> int | None:

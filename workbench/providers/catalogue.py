@@ -1,0 +1,113 @@
+"""What each model can take: the rules of `resources/catalogue/models.json`, then those of the user's own file."""
+
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from workbench.connections.connection import Connection
+from workbench.core.encodings import decode
+from workbench.core.errors import FileError, InputError
+from workbench.core.files import read_bytes
+from workbench.core.folders import Folders
+from workbench.core.i18n import tr
+from workbench.core.jsontext import parse_json
+from workbench.core.params import Effort
+from workbench.core.resources import resource_path
+
+USER_FILE = "catalogue.json"
+
+Refusable = Literal[
+    "temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs", "prefix", "output_schema"
+]
+_STRICT = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+_Positive = Annotated[int, Field(ge=1)]
+
+
+class Abilities(BaseModel):
+    """docs/providers.md explains each field."""
+
+    model_config = _STRICT
+
+    prefix: bool = False
+    trailing_whitespace: bool = True
+    one_system: bool = False
+    alternating_roles: bool = False
+    cache_marks: bool = False
+    lacks: list[Refusable] = []  # the protocol has no such field; kept apart so that a model's rule adds to it
+    refuses: list[Refusable] = []
+    refuses_while_reasoning: list[Refusable] = []
+    temperature_excludes_top_p: bool = False
+    temperature_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
+    most_stops: Annotated[int, Field(ge=0)] | None = None
+    default_max_tokens: _Positive | None = None
+    reasons_by_default: bool = False
+    efforts: Annotated[list[Effort], Field(min_length=1)] | None = None
+    reasoning_on: dict[str, Any] | None = None
+    reasoning_off: dict[str, Any] | None = None
+    context_size: _Positive | None = None
+    successor: str | None = None
+    endpoint: str | None = None
+    warning: str | None = None
+
+
+class _Rule(Abilities):
+    presets: list[str] | None = None
+    protocols: list[str] | None = None
+    models: list[str] | None = None
+
+    def covers(self, preset: str, protocol: str, model: str) -> bool:
+        return (
+            (self.presets is None or preset in self.presets)
+            and (self.protocols is None or protocol in self.protocols)
+            and (self.models is None or any(fnmatchcase(model.lower(), each.lower()) for each in self.models))
+        )
+
+
+class _File(BaseModel):
+    model_config = _STRICT
+
+    format: Literal[1]
+    rules: list[_Rule]
+
+
+def abilities(connection: Connection | None, model: str, protocol: str = "") -> Abilities:
+    """`protocol` is for a call that does not use the connection's own."""
+    preset, protocol = (connection.preset, protocol or connection.wire) if connection else ("", protocol)
+    facts: dict[str, Any] = {}
+    for rule in _rules():
+        if rule.covers(preset, protocol, model):
+            facts |= {name: getattr(rule, name) for name in rule.model_fields_set if name in Abilities.model_fields}
+    return Abilities.model_construct(**facts)
+
+
+def retirement_hint(connection: Connection, model: str) -> str | None:
+    successor = abilities(connection, model).successor
+    return tr("“{model}” is retired. Try “{successor}”.", model=model, successor=successor) if successor else None
+
+
+def models_with_endpoints() -> list[str]:
+    return list(dict.fromkeys(name for rule in _rules() if rule.endpoint for name in rule.models or ()))
+
+
+def _rules() -> list[_Rule]:
+    rules, own = _read(resource_path("catalogue", "models.json"), ()), Folders.for_user().config / USER_FILE
+    try:
+        status = own.stat()
+    except OSError:
+        return rules
+    return rules + _read(own, (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, _version: tuple[int, ...]) -> list[_Rule]:
+    try:
+        return _File.model_validate(parse_json(decode(read_bytes(path), path.name).text)).rules
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
+    except InputError as error:
+        cause = error.message
+    raise FileError(tr("The catalogue {path} cannot be used. {cause}", path=path, cause=cause))

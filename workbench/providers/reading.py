@@ -1,0 +1,116 @@
+"""What all protocols share in turning the events of a stream, or one whole body, into chunks."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from workbench.connections.connection import Access
+from workbench.core.chunks import Chunk, Finish, FinishReason, Note, ReasoningDelta, TextDelta, TokenOdds, ToolCallDelta
+from workbench.core.errors import ProviderError
+from workbench.core.i18n import tr
+from workbench.providers.base import Request
+from workbench.providers.failures import stream_failure, unreadable
+
+# What reading JSON of an unexpected shape raises.
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+Event = dict[str, Any]
+
+
+class Reader(ABC):
+    """Reads one reply."""
+
+    finishes: ClassVar[Mapping[str, FinishReason]] = {}  # by the server's reason; "error" fails the call
+
+    def __init__(self, request: Request, access: Access) -> None:
+        self.request, self.access = request, access
+        self.reason: str | None = None
+        self.refusal = ""
+        self.saw_end_mark = False
+        self.tool_calls: set[int] = set()
+
+    @abstractmethod
+    def chunks(self, event: Event) -> Iterator[Chunk]: ...
+
+    def failure(self, event: Event, data: str) -> ProviderError | None:
+        failed = event.get("error") or "error" in (event.get("object"), event.get("type"))
+        return stream_failure(data, self.access, self.request) if failed else None
+
+    def read(self, data: str) -> list[Chunk]:
+        if data.strip() == "[DONE]":
+            self.saw_end_mark = True
+            return []
+        chunks: list[Chunk] = []
+        try:
+            parsed = json.loads(data)
+            for event in parsed if isinstance(parsed, list) else [parsed]:
+                if failure := self.failure(event, data):
+                    raise failure
+                chunks += self.chunks(event)
+        except MISSHAPEN:
+            raise unreadable(data, self.access) from None
+        return chunks
+
+    def tool_call(self, index: int | None, name: Any, arguments: Any) -> ToolCallDelta:
+        """Without an index, it is a whole call of its own."""
+        index = len(self.tool_calls) if index is None else int(index)
+        self.tool_calls.add(index)
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments, ensure_ascii=False)
+        return ToolCallDelta(index, string(name), arguments)
+
+    def ending(self) -> Iterator[Chunk]:
+        if self.reason is None and not self.saw_end_mark:
+            raise ProviderError("stream_error", tr("The stream ended before the answer did."))
+        finish = "filtered" if self.refusal else self.finishes.get(self.reason or "", "stop")
+        if finish == "error":
+            raise ProviderError("stream_error", tr("The server gave up on the answer ({reason}).", reason=self.reason))
+        if self.refusal:
+            yield Note(tr("The model refused: {words}", words=self.refusal))
+        elif finish == "filtered":
+            yield Note(tr("The provider withheld the answer, or the rest of it ({reason}).", reason=self.reason))
+        elif self.reason and self.reason not in self.finishes:
+            yield Note(tr("The server's reason for finishing was “{reason}”.", reason=self.reason))
+        yield Finish("tool_calls" if finish == "stop" and self.tool_calls else finish)
+
+
+def string(value: Any) -> str:
+    if not isinstance(value, str | None):
+        raise TypeError(value)
+    return value or ""
+
+
+def written(text: Any = None, reasoning: Any = None) -> Iterator[Chunk]:
+    if string(reasoning):
+        yield ReasoningDelta(reasoning)
+    if string(text):
+        yield TextDelta(text)
+
+
+def count(source: Any, *path: str) -> int | None:
+    for name in path:
+        source = source.get(name) if isinstance(source, dict) else None
+    return source if type(source) is int and source >= 0 else None
+
+
+def total(*counts: int | None) -> int | None:
+    known = [each for each in counts if each is not None]
+    return sum(known) if known else None
+
+
+def odds(token: Any, logprob: Any, alternatives: list[tuple[Any, Any]]) -> TokenOdds:
+    return TokenOdds(string(token), _logprob(logprob), tuple((string(t), _logprob(p)) for t, p in alternatives))
+
+
+def listed_odds(rows: Any) -> Iterator[TokenOdds]:
+    """OpenAI's shape, which Ollama shares."""
+    for row in rows or ():
+        others = [(other.get("token"), other.get("logprob")) for other in row.get("top_logprobs") or ()]
+        yield odds(row.get("token"), row.get("logprob"), others)
+
+
+def _logprob(value: Any) -> float:
+    # JSON has no minus infinity, so servers write null, and OpenAI this number.
+    return float(value) if value is not None and math.isfinite(value) else -9999.0
