@@ -1,6 +1,10 @@
+import trustme
+
 from tests.support.command import workbench, workbench_json
 from tests.support.projects import KEY, files_holding
 from tests.support.server import fails
+from workbench.connections.store import ConnectionStore
+from workbench.core.folders import Folders
 
 
 def test_a_connection_is_added_tested_listed_edited_and_removed(gnome_keyring, server, other_server, home):
@@ -35,3 +39,41 @@ def test_without_a_keyring_a_secret_is_refused_and_a_variable_works(server, home
     assert (status, result["error"]["kind"]) == (3, "auth")
     assert result["error"]["message"] == "work answered 401: Wrong key ••••••••\nThe key came from WORK_API_KEY."
     assert files_holding(KEY, home) == []
+
+
+def test_headers_are_sent_masked_and_removed(gnome_keyring, server, other_server, home):
+    headers = ["--header", f"X-Token: {KEY}", "--header", "X-Team:blue"]
+    status, added = workbench_json("connection", "add", "work", "--base-url", server.url, *headers)
+    assert (status, added["headers"]) == (0, ["X-Token", "X-Team"])
+    assert workbench("connection", "edit", "work", "--remove-header", "x-team").returncode == 0
+    server.script = [fails(403, f"Not {KEY}")]
+    failed = workbench("connection", "test", "work", "--verbose")
+    assert ("Not ••••••••" in failed.stderr, KEY in failed.stderr, files_holding(KEY, home)) == (True, False, [])
+    assert (server.requests[0].headers["x-token"], "x-team" in server.requests[0].headers) == (KEY, False)
+    assert "X-Token" in workbench("connection", "edit", "work", "--base-url", other_server.url).stderr
+    assert (workbench("connection", "test", "work").returncode, other_server.requests) == (3, [])
+
+
+def test_without_a_keyring_a_header_comes_from_a_variable(server, monkeypatch):
+    add = ["connection", "add", "work", "--base-url", server.url, "--header"]
+    assert "NAME:$VARIABLE" in workbench(*add, "X-Team: blue").stderr
+    monkeypatch.setenv("WORK_TEAM", "blue")
+    assert workbench(*add, "X-Team: $WORK_TEAM").returncode == 0
+    assert workbench("connection", "test", "work").returncode == 0
+    assert server.requests[0].headers["x-team"] == "blue"
+
+
+def test_a_ca_file_is_checked_and_kept_by_its_full_path(server, tmp_path):
+    add = ["connection", "add", "work", "--base-url", server.url, "--ca-file", "ca.pem"]
+    assert "cannot be read" in workbench(*add, cwd=tmp_path).stderr
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    assert workbench_json(*add, cwd=tmp_path)[1]["ca_file"] == str(tmp_path / "ca.pem")
+    assert workbench_json("connection", "edit", "work", "--ca-file", "")[1]["ca_file"] == ""
+
+
+def test_both_halves_of_a_key_are_read_from_standard_input(gnome_keyring, server):
+    add = ["connection", "add", "work", "--base-url", server.url, "--key-stdin", "--secret-stdin"]
+    assert "Only the protocol ernie-token" in workbench(*add).stderr
+    assert workbench(*add, "--protocol", "ernie-token", stdin=f"{KEY}\nsecond-half\n").returncode == 0
+    store = ConnectionStore(Folders.for_user())
+    assert store.access(store.get("work")).secrets == [KEY, "second-half"]

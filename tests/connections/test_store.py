@@ -124,3 +124,75 @@ def test_a_damaged_list_is_reported_and_not_overwritten(home):
         new_store().save(WORK)
     assert (home / "connections.json").read_text() == '{"format": 2}'
     assert new_store().get("local").is_embedded
+
+
+def test_a_record_too_long_for_one_entry_is_split(gnome_keyring, monkeypatch):
+    monkeypatch.setattr(vault, "_LONGEST_ENTRY", 1200)
+    store = new_store()
+    store.save(WORK, key=KEY * 100)
+    _, mark, count = entry("secrets:work").split(":")
+    assert (count, store.access(store.get("work")).key) == ("2", KEY * 100)
+    store.save(WORK, key=KEY)
+    assert (entry(f"secrets:work:{mark}:0"), store.access(store.get("work")).key) == (None, KEY)
+
+
+def test_header_values_are_secrets_of_one_origin(gnome_keyring, home):
+    new_store().save(WORK, headers=f"X-Token: Bearer {KEY}\nX-Team: blue")
+    store = new_store()
+    store.save(store.get("work"), headers="x-team: red")
+    saved = store.get("work")
+    access = store.access(saved)
+    assert saved.header_names == ("X-Token", "x-team")
+    assert access.headers == {"X-Token": f"Bearer {KEY}", "x-team": "red"}
+    assert KEY in access.secrets and KEY not in entry("settings:work") + repr(access)
+    assert files_holding(KEY, home) == []
+    with pytest.raises(ProviderError, match="No value of the header X-Token"):
+        store.access(replace(saved, base_url="https://other.example/v1"))
+    store.save(saved.without_headers(["x-token", "X-Team"]))
+    assert entry("secrets:work") is None
+
+
+def test_without_a_keyring_only_headers_from_variables_outlast_the_program(home, monkeypatch):
+    store = new_store()
+    store.save(WORK, headers=f"X-Team: $WORK_TEAM\nX-Token: {KEY}")
+    with pytest.raises(ProviderError, match="WORK_TEAM is not set"):
+        store.access(store.get("work"))
+    monkeypatch.setenv("WORK_TEAM", "blue")
+    assert store.access(store.get("work")).headers == {"X-Team": "blue", "X-Token": KEY}
+    assert files_holding(KEY, home) == []
+    store = new_store()
+    with pytest.raises(ProviderError, match="No value of the header X-Token"):
+        store.access(store.get("work"))
+    assert store.access(store.get("work").without_headers(["X-Token"])).headers == {"X-Team": "blue"}
+
+
+@pytest.mark.parametrize(
+    "line", [KEY, f"X {KEY}: a", f"X-A: {KEY}\rX-B: b", f"X-A: é{KEY}", "X-A:", "Content-Length: 1"]
+)
+def test_a_bad_header_is_refused_without_being_quoted(line):
+    with pytest.raises(InputError) as caught:
+        new_store().save(WORK, headers=line)
+    assert KEY not in caught.value.message
+
+
+def test_the_second_half_of_a_key_is_kept_like_the_first(gnome_keyring, monkeypatch):
+    store, two_part = new_store(), replace(WORK, protocol="ernie-token")
+    store.save(two_part, key=KEY)
+    assert (store.get("work").is_ready, store.get("work").key_status) == (False, "needs a secret key")
+    store.save(two_part, secret="second-half")
+    saved = store.get("work")
+    assert (saved.is_ready, store.access(saved).secrets) == (True, [KEY, "second-half"])
+    assert store.access(replace(saved, base_url="https://other.example")).secret == ""
+    monkeypatch.setenv("WORK_SECRET", "from-a-variable")
+    assert store.access(replace(saved, secret_variable="WORK_SECRET")).secret == "from-a-variable"
+
+
+def test_a_preset_without_an_address_asks_for_one_and_then_takes_its_usual_key(monkeypatch):
+    monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    store = new_store()
+    azure = store.get("azure")
+    assert (azure.is_ready, azure.key_status) == (False, "needs an address")
+    with pytest.raises(InputError, match="needs the address of your server"):
+        store.access(azure)
+    assert store.access(replace(azure, base_url="https://mine.example")).key == KEY

@@ -3,7 +3,6 @@
 import getpass
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -174,7 +173,9 @@ def _probe(name: str) -> "Probe":
 
 
 def _absolute(path: str | None) -> str | None:
-    return path and str(Path(path).expanduser().absolute())
+    from workbench.connections.certificates import absolute_path
+
+    return path and absolute_path(path)
 
 
 def _save(

@@ -2,15 +2,30 @@
 
 import re
 import ssl
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
 _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]+-----END CERTIFICATE-----")
+_NOT_TLS = (
+    "",
+    "WRONG_VERSION_NUMBER",
+    "RECORD_LAYER_FAILURE",
+    "PACKET_LENGTH_TOO_LONG",
+    "UNEXPECTED_EOF_WHILE_READING",
+)
 # OpenSSL's X509_V_ERR codes
 _OUT_OF_DATE = (9, 10)
 _WRONG_NAME = (62, 64)
+
+
+def absolute_path(typed: str) -> str:
+    """A connection is used from any folder."""
+    with suppress(RuntimeError):  # a ~name that is nobody's home is an ordinary name
+        return str(Path(typed).expanduser().absolute())
+    return str(Path(typed).absolute())
 
 
 def read_authorities(path: str) -> str | bytes:
@@ -27,13 +42,13 @@ def read_authorities(path: str) -> str | bytes:
     return authorities
 
 
-def explain(error: ssl.SSLError, ca_file: str) -> str:
+def explain(error: BaseException, ca_file: str) -> str:
     """The cause of a failed handshake, and the likely fix."""
     if not isinstance(error, ssl.SSLCertVerificationError):
         reason = getattr(error, "reason", None) or ""
-        cause = reason.lower().replace("_", " ") or str(error)
-        if reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG"):
-            return f"{cause}. " + tr("It seems to speak plain HTTP: try http:// in its address.")
+        cause = reason.lower().replace("_", " ") or tr("it did not finish the handshake")
+        if reason in _NOT_TLS:
+            return f"{cause}. " + tr("If it speaks plain HTTP, write http:// in its address.")
         return f"{cause}."
     code, cause = getattr(error, "verify_code", None), getattr(error, "verify_message", None) or str(error)
     if code in _WRONG_NAME:

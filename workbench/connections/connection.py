@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from workbench.connections.addresses import check_base_url, endpoint, origin, with_host, with_scheme
 from workbench.connections.headers import check_name, variable_in
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
-from workbench.connections.protocols import protocol_names
+from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -112,7 +112,9 @@ class Connection:
         if own:
             return (own,)
         # A vendor without an address gives each customer one, so the one that the user entered is the vendor's.
-        at_vendor = not (self.base_url and self.vendor.base_url) or origin(self.address) == origin(self.vendor.base_url)
+        vendor = self.vendor
+        addresses = (vendor.base_url, *vendor.protocol_urls.values())
+        at_vendor = not (self.base_url and vendor.base_url) or origin(self.address) in map(origin, addresses)
         return tuple(usual) if at_vendor else ()
 
     @property
@@ -181,7 +183,7 @@ class Connection:
         choices = [name for name in presets() if name != EMBEDDED_PRESET]
         if self.preset not in choices:
             raise InputError(tr("“{name}” is not a preset.", name=self.preset) + nearest_or_all(self.preset, choices))
-        if self.protocol and self.protocol not in protocol_names():
+        if self.protocol and not is_protocol(self.protocol):
             message = tr("This version does not speak “{name}”.", name=self.protocol)
             raise InputError(message + nearest_or_all(self.protocol, protocol_names()))
         if self.address:

@@ -10,6 +10,7 @@ from workbench.connections.connection import Access, Connection
 from workbench.connections.headers import parse_headers, usable_value
 from workbench.connections.index import Index
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
+from workbench.connections.protocols import chat_url
 from workbench.connections.proxies import DIRECT, choose_route
 from workbench.connections.secrets import Secrets, Typed, usable_key
 from workbench.connections.vault import KeyringUnavailableError, Vault
@@ -117,7 +118,7 @@ class ConnectionStore:
             raise ProviderError("auth", tr("The key could not be read.") + " " + error.message) from None
         secrets = Typed(key, proxy_password, secret, headers).over(stored, connection)
         try:
-            route = choose_route(connection.address, connection.proxy, secrets.proxy_password)
+            route = choose_route(chat_url(connection), connection.proxy, secrets.proxy_password)
         except InputError as error:
             raise ProviderError("proxy", error.message) from None
         typed = key is not None or connection.name in self._in_memory

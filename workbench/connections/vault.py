@@ -1,6 +1,9 @@
 """The OS keyring, which may be missing, locked, or waiting for the user without end."""
 
+import re
+import sys
 import threading
+import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 10
+# Windows refuses an entry above 2,560 bytes of UTF-16. A longer value goes into parts, which its entry names.
+_LONGEST_ENTRY = 1200 if sys.platform == "win32" else 2**20
+_IN_PARTS = re.compile(r"parts:(\w+):(\d+)")
 # These store in files that anyone can read, or store nothing.
 _UNSAFE_BACKENDS = ("keyrings.alt", "keyring.backends.null", "keyring.backends.fail")
 
@@ -32,17 +38,36 @@ class Vault:
         self._stuck: threading.Thread | None = None
 
     def read(self, entry: str) -> str | None:
-        return self._call(lambda keyring: keyring.get_password(self._service, entry))
+        def read_whole(keyring: "KeyringBackend") -> str | None:
+            head = keyring.get_password(self._service, entry)
+            parts = _parts(entry, head)
+            return "".join(keyring.get_password(self._service, part) or "" for part in parts) if parts else head
+
+        return self._call(read_whole)
 
     def write(self, entry: str, value: str) -> None:
-        self._call(lambda keyring: keyring.set_password(self._service, entry, value))
+        def write_whole(keyring: "KeyringBackend") -> None:
+            old = keyring.get_password(self._service, entry)
+            pieces = [value[start : start + _LONGEST_ENTRY] for start in range(0, len(value), _LONGEST_ENTRY)]
+            head = f"parts:{uuid.uuid4().hex[:8]}:{len(pieces)}" if len(pieces) > 1 else value
+            # The entry itself changes last, so that a failure leaves the old value whole.
+            for part, piece in zip(_parts(entry, head), pieces, strict=False):
+                keyring.set_password(self._service, part, piece)
+            keyring.set_password(self._service, entry, head)
+            self._delete(keyring, _parts(entry, old))
+
+        self._call(write_whole)
 
     def delete(self, entry: str) -> None:
-        def delete_if_present(keyring: "KeyringBackend") -> None:
+        def delete_whole(keyring: "KeyringBackend") -> None:
+            self._delete(keyring, [entry, *_parts(entry, keyring.get_password(self._service, entry))])
+
+        self._call(delete_whole)
+
+    def _delete(self, keyring: "KeyringBackend", entries: list[str]) -> None:
+        for entry in entries:
             if keyring.get_password(self._service, entry) is not None:
                 keyring.delete_password(self._service, entry)
-
-        self._call(delete_if_present)
 
     def problem(self) -> str | None:
         """Why the keyring cannot be used, if it cannot."""
@@ -70,6 +95,11 @@ class Vault:
                 return result.result(_PATIENCE_SECONDS)
             self._stuck = thread
         raise KeyringUnavailableError(tr("The system keyring does not answer; it may be waiting to be unlocked."))
+
+
+def _parts(entry: str, head: str | None) -> list[str]:
+    found = _IN_PARTS.fullmatch(head or "")
+    return [f"{entry}:{found[1]}:{number}" for number in range(int(found[2]))] if found else []
 
 
 def _safe_backend() -> "KeyringBackend":

@@ -16,6 +16,7 @@ from socksio import ProtocolError as SocksError
 from workbench.connections.addresses import origin
 from workbench.connections.certificates import explain, read_authorities
 from workbench.connections.connection import Access
+from workbench.connections.protocols import chat_url
 from workbench.connections.proxies import Proxy
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
@@ -143,6 +144,10 @@ class Transport:
                 # A tunnel whose handshake failed would hold its place in the client's pool for ever.
                 await client.aclose()
                 await setup.abandon()
+            elif proxy and proxy.url.startswith("http") and not url.lower().startswith("https"):
+                # Without a tunnel, a proxy may hang up after a reply unannounced, just as the next request leaves.
+                await response.aclose()
+                await client.aclose()
             else:
                 idle.append(client)
                 await response.aclose()
@@ -184,7 +189,7 @@ def _new_client(proxy: Proxy | None, tls: ssl.SSLContext) -> httpx.AsyncClient:
 def _with_extra(headers: Mapping[str, str], url: str, access: Access) -> httpx.Headers:
     """The connection's headers replace the provider's, and go only to the connection's own origin."""
     merged = httpx.Headers(headers)
-    if access.headers and origin(url) == origin(access.connection.address):
+    if access.headers and origin(url) == origin(chat_url(access.connection)):
         merged.update(access.headers)
     return merged
 
@@ -221,7 +226,7 @@ def _translated(
 ) -> ProviderError:
     route, host, cause = access.route, urlsplit(url).netloc, _root_cause(error)
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-    if isinstance(cause, ssl.SSLError) and not answering:
+    if (isinstance(cause, ssl.SSLError) and not answering) or (connecting and setup.first_handshake_failed):
         why = explain(cause, access.connection.ca_file)
         if route.proxy and setup.first_handshake_failed:
             message = tr("No secure connection to the proxy {proxy} could be made: {cause}")
@@ -230,7 +235,9 @@ def _translated(
             "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=why)
         )
     reason = tr("the connection was refused") if isinstance(cause, ConnectionRefusedError) else str(cause).rstrip(".")
-    reason = reason or type(error).__name__
+    reason = (
+        tr("it did not answer in time") if isinstance(error, httpx.ConnectTimeout) else reason or type(error).__name__
+    )
     hung_up = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError) and not answering
     if route.proxy and (connecting or hung_up or isinstance(error, httpx.ProxyError | SocksError)):
         message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
@@ -13,8 +14,8 @@ from workbench.core.i18n import tr
 from workbench.ui.connections.form import ConnectionForm
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
-from workbench.ui.widgets.dialogs import MARGINS, ask, shown
+from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row, scrolling
+from workbench.ui.widgets.dialogs import MARGINS, ask, choose_files, shown
 from workbench.ui.widgets.notice import Notice
 
 
@@ -29,7 +30,7 @@ class ConnectionsDialog(QDialog):
     def __init__(self, context: Context, parent: QWidget, name: str | None) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Connections"))
-        self.resize(820, 560)
+        self.resize(840, 640)
         self._context, self._store = context, context.services.connections
         self._tasks, self._testing = Tasks(self), Tasks(self)
         self._busy = asyncio.Lock()  # steps follow one another in the order of the clicks
@@ -46,15 +47,18 @@ class ConnectionsDialog(QDialog):
         self.save.setDefault(True)
         add = button(tr("Add"), lambda: self._do(lambda: self._switch_to(None)))
         test = button(tr("Test and list models"), lambda: self._testing.restart(self._reporting(self._test)))
-        right = column(self.keyring_notice, self.form, self.outcome, spacing=10)
-        right.addWidget(self.models, 100)
-        right.addStretch(1)
+        self._scroll = scrolling(column(self.form, STRETCH, margins=(0, 0, 6, 0)))
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.models.setFixedHeight(120)
+        right = column(self.keyring_notice, self._scroll, self.outcome, self.models, spacing=10)
+        right.setStretch(1, 1)
         right.addLayout(row(test, STRETCH, button(tr("Close"), self.reject), self.save))
         left = column(label(tr("Connections"), "title"), self.list, row(add, self.remove), spacing=8)
         layout = row(left, right, margins=MARGINS, spacing=18)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.form.edited.connect(self._note_edit)
+        self.form.ca_file_wanted.connect(lambda: self._do(self._choose_ca_file))
         self.list.currentItemChanged.connect(self._follow_list)
         self.form.setEnabled(False)
         self._do(lambda: self._begin(name))
@@ -94,11 +98,14 @@ class ConnectionsDialog(QDialog):
             await self._show(name or next(iter(self._store.saved_names()), None))
         else:
             await self._show(None, name)
-        (self.form.key if self._name else self.form.name).setFocus()
+        first = self.form.address if self.form.shown.lacks_address else self.form.key
+        (first if self._name else self.form.name).setFocus()
 
     async def _explain_keyring(self) -> None:
         if problem := await asyncio.to_thread(self._store.vault.problem):
-            fallback = tr("Settings go to a file. A key typed here lasts until you quit; to keep one, use a variable.")
+            fallback = tr(
+                "Settings go to a file. Keys and headers typed here last until you quit; to keep them, use variables."
+            )
             self.keyring_notice.say(f"{problem} {fallback}", "warning")
 
     async def _may_leave(self) -> bool:
@@ -151,28 +158,35 @@ class ConnectionsDialog(QDialog):
         return self.remove.setEnabled(self._name in saved)
 
     async def _save(self) -> None:
-        connection, key, password = self.form.filled()
+        connection, secrets = self.form.filled()
         if self._name is None and connection.name in self._store.saved_names():
             raise InputError(tr("There is a connection “{name}” already.", name=connection.name))
-        problem = await asyncio.to_thread(self._store.save, connection, key=key, proxy_password=password)
+        problem = await asyncio.to_thread(self._store.save, connection, **secrets)
         self.last_saved = connection.name
         await self._show(connection.name)
+        saved = self.form.shown
+        in_memory = saved.has_key or saved.has_secret or saved.has_proxy_password or saved.stored_header_names
         in_file = f"{problem} " + (
-            tr("Saved; the secrets last until you quit.") if key or password else tr("Saved to a file.")
+            tr("Saved; the secrets last until you quit.") if in_memory else tr("Saved to a file.")
         )
         self.outcome.say(in_file if problem else tr("Saved in the system keyring."), "warning" if problem else "plain")
         self._context.connections_changed.emit()
 
     async def _test(self) -> None:
-        connection, key, password = self.form.filled()
+        connection, secrets = self.form.filled()
         connection.check()
         self.models.hide()
         self.outcome.say(tr("Asking the server…"))
-        probe = await self._context.services.probe(connection, key=key, proxy_password=password)
+        probe = await self._context.services.probe(connection, **secrets)
         self.outcome.say(probe.summary)
         self.models.clear()
         self.models.addItems([f"{connection.name}/{model.name}" for model in probe.models])
         self.models.setVisible(bool(probe.models))
+
+    async def _choose_ca_file(self) -> None:
+        kinds = tr("Certificates (*.pem *.crt *.cer *.der);;All files (*)")
+        for path in await choose_files(self, tr("Choose a CA file"), Path.home(), kinds):
+            self.form.set_ca_file(path)
 
     async def _remove(self) -> None:
         name, choices = self._name or "", [tr("Remove"), tr("Cancel")]

@@ -1,0 +1,95 @@
+"""The Connections dialog."""
+
+import trustme
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from tests.support.projects import KEY, files_holding
+from tests.support.window import activate, click, dialog, fill, pick_file, press, until
+from workbench.ui.connections.dialog import ConnectionsDialog
+
+
+async def connections_at(app, name=None):
+    shown = ConnectionsDialog(app.window.context, app.window, name)
+    shown.open()
+    await dialog("Connections")
+    await until(shown.form.isEnabled)
+    return shown
+
+
+async def save(shown):
+    click(shown, "Save")
+    await until(lambda: "Saved" in shown.outcome.text())
+
+
+def pick(chooser, value):
+    chooser.setCurrentIndex(chooser.findData(value))
+    chooser.activated.emit(chooser.currentIndex())
+
+
+async def test_headers_are_tried_saved_kept_and_removed(opened, server, services, home, monkeypatch):
+    monkeypatch.setenv("WORK_TEAM", "blue")
+    shown = await connections_at(await opened(), "test")
+    form = shown.form
+    assert not form.headers.isVisible()
+    click(form.more)
+    for name, value in (("X-Token", KEY), ("X-Team", "$WORK_TEAM")):
+        click(form, "Add a header")
+        fill(form.headers.rows[-1].name, name)
+        press("Tab")
+        assert form.headers.rows[-1].value.hasFocus()
+        fill(form.headers.rows[-1].value, value)
+    assert [KEY in row.value.displayText() for row in form.headers.rows] == [False, False]
+    assert all(field.accessibleName() for kind in (QLineEdit, QComboBox) for field in form.findChildren(kind))
+    click(shown, "Test and list models")
+    await until(lambda: shown.models.count() == 2)
+    assert (server.requests[-1].headers["x-token"], server.requests[-1].headers["x-team"]) == (KEY, "blue")
+    await save(shown)
+    assert "until you quit" in shown.outcome.text()
+    assert [row.value.text() for row in form.headers.rows] == ["", "${WORK_TEAM}"]
+    click(form.headers.rows[1].remove)
+    shown.outcome.say("")
+    await save(shown)
+    store = services.connections
+    assert (store.access(store.get("test")).headers, files_holding(KEY, home)) == ({"X-Token": KEY}, [])
+    click(shown, "Close")
+
+
+async def test_a_ca_file_is_chosen_and_checked(opened, services, tmp_path):
+    shown = await connections_at(await opened(), "test")
+    click(shown.form.more)
+    fill(shown.form.ca_file, str(tmp_path / "missing.pem"))
+    click(shown, "Save")
+    await until(lambda: "cannot be read" in shown.outcome.text())
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    click(shown, "Choose…")
+    await pick_file("CA file", tmp_path / "ca.pem")
+    await until(lambda: shown.form.ca_file.text().endswith("ca.pem"))
+    await activate(shown)
+    await save(shown)
+    assert services.connections.get("test").ca_file == str(tmp_path / "ca.pem")
+    click(shown, "Close")
+
+
+async def test_the_protocol_sets_the_url_and_asks_for_a_secret_key(opened, server, services):
+    shown = await connections_at(await opened(), "test")
+    form = shown.form
+    pick(form.protocol, "anthropic")
+    assert (form.final_url.text(), form.secret.isVisible()) == (f"Requests go to {server.url}/v1/messages", False)
+    pick(form.protocol, "ernie-token")
+    fill(form.key, KEY)
+    fill(form.secret, "second-half")
+    await save(shown)
+    store = services.connections
+    assert store.access(store.get("test")).secrets == [KEY, "second-half"]
+    click(shown, "Close")
+
+
+async def test_a_preset_without_an_address_asks_for_it(opened, monkeypatch):
+    monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
+    shown = await connections_at(await opened(), "azure")
+    await until(shown.form.address.hasFocus)
+    assert "needs the address" in shown.form.final_url.text()
+    assert "AZURE_OPENAI_API_KEY" in shown.form.key_variable.placeholderText()
+    click(shown, "Test and list models")
+    await until(lambda: "needs the address" in shown.outcome.text())
+    click(shown, "Close")
