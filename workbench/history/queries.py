@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import starmap
 from sqlite3 import Connection
 from typing import Any
 
@@ -53,7 +55,7 @@ def summaries(database: Connection, numbers: Sequence[int]) -> list[Summary]:
         WHERE r.number IN (SELECT value FROM json_each(?)) GROUP BY r.number ORDER BY r.number DESC""",
         (json.dumps(list(numbers)),),
     )
-    return [Summary(*[*row[:5], bool(row[5]), *row[6:]]) for row in rows]
+    return [replace(run, starred=bool(run.starred)) for run in starmap(Summary, rows)]
 
 
 def resolve(database: Connection, name: str) -> Summary:

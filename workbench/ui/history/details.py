@@ -70,9 +70,11 @@ class Details(Card):
         self.tabs = Segments({"answer": tr("Answer"), "request": tr("Request"), "changes": tr("Changes")})
         self.playback, self.request, self.differences = Playback(), StyledText(tr("Request")), Differences()
         self.note = NoteField()
-        self.star = button("", lambda: self.run and self.star_toggled.emit(self.run.summary))
+        self.star = button("", lambda: self.star_toggled.emit(self.run.summary) if self.run else None)
         self.replay = button(tr("Replay"), self._toggle_replay)
-        self.restore = button(tr("Restore"), lambda: self.run and self.restore_wanted.emit(self.run), "primary")
+        self.restore = button(
+            tr("Restore"), lambda: self.restore_wanted.emit(self.run) if self.run else None, "primary"
+        )
         self.delete = button(tr("Delete…"), self.delete_wanted.emit)
         self._lay_out()
         self.tabs.show_choice(self._tab)
@@ -145,7 +147,7 @@ class Details(Card):
         self.note.show_note(summary)
         self.outcome.setText(outcome(summary))
         self.outcome.setVisible(bool(outcome(summary)))
-        restyle(self.outcome, tone="warning")
+        restyle(self.outcome, role="error" if summary.finish == "error" else "chip", tone="warning")
         self.figures.setText("   ".join(describe(answer)))
         self.origin.setText(f"{when(summary):%Y-%m-%d %H:%M} · {summary.id}")
         self.star.setText(f"★ {tr('Starred')}" if summary.starred else f"☆ {tr('Star')}")

@@ -47,7 +47,7 @@ class Listing(Card):
     def show_runs(self, numbers: list[int], totals: Totals) -> None:
         self._pages.setCurrentWidget(self.table if numbers else self._empty)
         self.table.show_numbers(numbers)
-        self.count.setText(trn("{n:,} run", "{n:,} runs", len(numbers)))
+        self.count.setText(trn("{n:,} run", "{n:,} runs · select two to compare", len(numbers)) if numbers else "")
         self.totals.setText(tr("Used so far: {totals}", totals=describe_totals(totals)) if totals.calls else "")
         if self.words.text().strip() or self.starred.isChecked():
             self._advise(tr("No run matches"), tr("Try fewer words, or other filters."))
@@ -57,7 +57,6 @@ class Listing(Card):
 
     def show_fault(self, message: str) -> None:
         self.show_runs([], Totals())
-        self.count.clear()
         self._advise(tr("The history cannot be read"), message)
 
     def _advise(self, heading: str, advice: str) -> None:

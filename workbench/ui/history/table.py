@@ -65,7 +65,7 @@ class _Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, wash(colours().selection, 0.6))
+            painter.fillRect(option.rect, wash(colours().selection, 0.5))
         _underline(painter, option.rect)
         if run := self._runs.run_at(index.row()):
             self._paint_text(painter, option.rect.adjusted(_INSET, 0, -_INSET, -1), run, index.column())
@@ -83,7 +83,7 @@ class _Cells(QStyledItemDelegate):
                 tones = (shades.danger, shades.danger_wash), (shades.warning, shades.warning_wash)
                 _chip(painter, area, word, *tones[run.finish != "error"])
             if run.note:
-                _chip(painter, area, " ".join(run.note[:100].split()), shades.text, shades.value_wash)
+                _chip(painter, area, " ".join(run.note[:100].split()), shades.text, shades.selection)
         _write(painter, area, cell_text(run, column), ink, column)
 
 
@@ -108,7 +108,8 @@ class RunsTable(QTableView):
     delete_wanted = Signal()
 
     def __init__(self, runs: RunsModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(tr("Runs"))
         self._runs, self._has_projects = runs, False
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
@@ -161,6 +162,8 @@ class RunsTable(QTableView):
             self.delete_wanted.emit()
         elif event.key() == Qt.Key.Key_Space and not event.modifiers():
             self._toggle_star(self.currentIndex())
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End) and self._runs.numbers:
+            self._select([0 if event.key() == Qt.Key.Key_Home else len(self._runs.numbers) - 1])
         else:
             super().keyPressEvent(event)
 
