@@ -76,3 +76,15 @@ def test_a_killed_process_leaves_an_unfinished_run_with_its_start(project, serve
     run = stored(services.history)
     answer = replayed(run.calls[0])
     assert (run.summary.finish, answer.finish) == (None, "cancelled") and answer.text.startswith("word word")
+
+
+def test_a_full_disk_fails_no_call_and_loses_no_earlier_run(project, server, services):
+    resource = pytest.importorskip("resource")
+    earlier = record(services.history)
+    server.script = [says("word " * 100_000)]
+    most = (200_000, 200_000)
+    status, [answer] = workbench_json(
+        "run", project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, most)
+    )
+    assert (status, len(answer["text"])) == (0, 500_000) and "not kept in the history" in answer["notes"][-1]
+    assert replayed(stored(services.history, earlier).calls[0]).text == "Hello."

@@ -195,3 +195,13 @@ async def test_a_damaged_history_is_explained(shown, history):
     history.path.write_text("rubbish " * 100)
     async with shown() as view:
         await until(lambda: "is damaged" in words_in(view))
+
+
+async def test_coming_back_shows_the_newest_run(shown, history, path):
+    record(history, "old", path=path)
+    async with shown() as view:
+        await showing(view, "old")
+        view.hide()
+        record(history, "new", path=path)
+        view.show()
+        await showing(view, "new")

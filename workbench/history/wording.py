@@ -1,5 +1,6 @@
 """Runs and totals in words, for the window and the command line alike."""
 
+import math
 from datetime import datetime
 
 from workbench.core.i18n import tr, trn
@@ -24,9 +25,9 @@ def outcome(run: Summary) -> str:
 def money(dollars: float | None) -> str:
     if dollars is None:
         return tr("unknown")
-    if dollars == 0:
+    if dollars <= 0:
         return tr("free")
-    return "<$0.0001" if dollars < 0.0001 else f"${dollars:,.{4 if dollars < 1 else 2}f}"
+    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.{1 - math.floor(math.log10(dollars))}f}"
 
 
 def describe_totals(totals: Totals) -> str:

@@ -24,7 +24,7 @@ from workbench.ui.theme.theme import code_font, colours, small_font, wash
 
 _INSET = 6
 _ROOM_FOR_ALL = 105  # characters
-_WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 9}  # in characters
+_WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 11}  # in characters
 
 
 def _write(painter: QPainter, area: QRect, text: str, ink: str, column: int) -> int:

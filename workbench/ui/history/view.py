@@ -67,15 +67,19 @@ class HistoryView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._watch.start()
+        self._shown = None
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._watch.stop()
         self.details.note.save()
+        if self.listing.table.chosen() == self.listing.runs.numbers[:1]:
+            # Who leaves at the newest run comes back to the newest.
+            self.listing.table.selectionModel().clear()
 
     def _connect(self) -> None:
         self._watch.timeout.connect(self._look_again)
         self._selection.timeout.connect(self._show_selection)
-        self._document.changed.connect(self._project_changed)
+        self._document.changed.connect(self._selection.start)
         self.listing.search_changed.connect(self.refresh)
         self.listing.runs.failed.connect(self._complain)
         self.listing.table.selectionModel().selectionChanged.connect(lambda: self._selection.start())
@@ -84,10 +88,6 @@ class HistoryView(QWidget):
         for source in (self.listing.table, self.details):
             source.star_toggled.connect(self._toggle_star)
             source.delete_wanted.connect(lambda: self._tasks.start(self._delete()))
-
-    def _project_changed(self) -> None:
-        if self.isVisible():
-            self._selection.start()
 
     def _look_again(self) -> None:
         if not self._is_shut and (self._search is None or self._search.done()):
@@ -116,7 +116,7 @@ class HistoryView(QWidget):
         return self._history.find(search, unwanted=unwanted), totals
 
     def _show_selection(self) -> None:
-        if not self._is_shut:
+        if self.isVisible() and not self._is_shut:
             self.details.show_runs(self.listing.table.chosen())
 
     def _toggle_star(self, run: Summary) -> None:
