@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.projects import answer_to
 from workbench.connections.connection import Connection
+from workbench.connections.protocols import chat_url, side_url
 from workbench.connections.proxies import Proxy, choose_route, parse_proxy
 from workbench.core.errors import InputError
 
@@ -35,7 +36,34 @@ async def test_the_request_goes_to_the_right_path(services, server, connect, typ
 )
 def test_ollama_is_where_its_variable_says(monkeypatch, host, root):
     monkeypatch.setenv("OLLAMA_HOST", host)
-    assert Connection("ollama", "ollama").url("models") == f"{root}/v1/models"
+    assert chat_url(Connection("ollama", "ollama")) == f"{root}/api/chat"
+
+
+@pytest.mark.parametrize(
+    ("preset", "protocol", "address", "url"),
+    [
+        ("ollama", "", "", "http://localhost:11434/api/chat"),
+        ("ollama", "", "http://h/v1", "http://h/api/chat"),
+        ("ollama", "", "http://h/gw/api/chat", "http://h/gw/api/chat"),
+        ("ollama", "openai-chat", "", "http://localhost:11434/v1/chat/completions"),
+        ("deepseek", "", "", "https://api.deepseek.com/chat/completions"),
+        ("openai", "openai-responses", "", "https://api.openai.com/v1/responses"),
+        ("anthropic", "", "http://h/v1/messages", "http://h/v1/messages"),
+        ("gemini", "", "http://h", "http://h/v1beta/models/MODEL:streamGenerateContent?alt=sse"),
+        ("azure", "", "https://h/", "https://h/openai/v1/chat/completions"),
+        (
+            "azure",
+            "",
+            "https://h/openai/deployments/d?api-version=1",
+            "https://h/openai/deployments/d/chat/completions?api-version=1",
+        ),
+        ("ernie", "", "", "https://qianfan.baidubce.com/v2/chat/completions"),
+        ("ernie", "ernie-token", "", "https://aip.baidubce.com/rpc/2.0/ai_custom/v1/wenxinworkshop/chat/MODEL"),
+    ],
+)
+def test_each_protocol_has_its_endpoint(monkeypatch, preset, protocol, address, url):
+    monkeypatch.delenv("OLLAMA_HOST")
+    assert chat_url(Connection("n", preset, protocol, address)) == url
 
 
 @pytest.mark.parametrize(
@@ -99,4 +127,4 @@ def test_an_unusable_proxy_variable_is_named_and_not_passed_over(monkeypatch):
 
 
 def test_a_local_address_needs_no_scheme():
-    assert Connection("n", "custom", base_url="localhost:81").url("models") == "http://localhost:81/v1/models"
+    assert side_url(Connection("n", "custom", base_url="localhost:81"), "models") == "http://localhost:81/v1/models"

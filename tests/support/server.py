@@ -86,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(self.server.script[0] if self.server.script[0].status != 200 else listing)
 
     def do_POST(self):
-        self._note(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self._note(json.loads(self.rfile.read(int(self.headers["Content-Length"])) or "null"))
         script = self.server.script
         self._send(script.pop(0) if len(script) > 1 else script[0])
 

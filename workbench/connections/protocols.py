@@ -68,16 +68,21 @@ def chat_url(
     if paths := _BUILT_IN.get(connection.wire):
         path = paths.chat if streams else paths.unstreamed or paths.chat
         path = path.format(model=quote(model, safe="", errors="replace"))
-    url, native = side_url(connection, path), connection.vendor.prefix
-    if continuing and native and native.version:
-        root, _, query = url.rpartition(f"/{path}")
-        url = f"{root.removesuffix('/v1').removesuffix(f'/{native.version}')}/{native.version}/{path}{query}"
-    return url
+    return _continuing_url(connection, path) if continuing else side_url(connection, path)
 
 
 def raw_url(connection: "Connection") -> str:
     paths = _BUILT_IN[connection.wire]
-    return chat_url(connection) if paths.raw == paths.chat else side_url(connection, paths.raw)
+    return chat_url(connection, continuing=True) if paths.raw == paths.chat else _continuing_url(connection, paths.raw)
+
+
+def _continuing_url(connection: "Connection", path: str) -> str:
+    """DeepSeek continues a text only under another version of its API."""
+    url, native = side_url(connection, path), connection.vendor.prefix
+    if not (native and native.version):
+        return url
+    root, _, query = url.rpartition(f"/{path}")
+    return f"{root.removesuffix('/v1').removesuffix(f'/{native.version}')}/{native.version}/{path}{query}"
 
 
 def side_url(connection: "Connection", path: str) -> str:

@@ -127,8 +127,6 @@ def _kind(status: int, text: str) -> FailureKind:
         return "overloaded" if _OVERLOADED.search(text) else "rate_limit"
     if status in (408, 504):
         return "timeout"
-    if status == 413:
-        return "context_too_large"
     return "overloaded" if status >= 500 else "bad_request"
 
 

@@ -58,7 +58,7 @@ def _message(messages: Sequence[Message], index: int) -> dict[str, Any]:
     calls = [{"function": {"name": call.name, "arguments": arguments_object(call)}} for call in message.tool_calls]
     return given(
         role=message.role,
-        content="\n\n".join(message.texts) if message.images else message.text,  # images stand apart from the text
+        content="\n\n".join(message.texts) or None,  # images, which may stand between texts, go in a field apart
         images=[image.base64 for image in message.images] or None,
         tool_calls=calls or None,
         tool_name=answered_tool(messages, index) if message.role == "tool" else None,
