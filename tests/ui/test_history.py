@@ -205,3 +205,18 @@ async def test_coming_back_shows_the_newest_run(shown, history, path):
         record(history, "new", path=path)
         view.show()
         await showing(view, "new")
+
+
+@pytest.mark.parametrize(("ran", "open_now"), [("main", "terse"), ("terse", "main")])
+async def test_restoring_goes_to_the_variant_that_ran(shown, history, document, path, ran, open_now):
+    def project(age):
+        return project_of({"purpose": f"{age} main"}, variants={"terse": {"layers": {"purpose": f"{age} terse"}}})
+
+    record(history, path=path, version=version_of(project("old"), ran))
+    document.edit_variants("Edit", project("new"), open_now)
+    async with shown() as view:
+        await showing(view, "Hello.")
+        click(view, "Restore")
+    assert (document.variant, document.project.blocks("purpose")[0].text) == (ran, f"old {ran}")
+    document.choose_variant(open_now)
+    assert document.project.blocks("purpose")[0].text == f"new {open_now}"

@@ -139,7 +139,7 @@ class Details(Card):
             cut = Piece(rest if len(body) > _LONGEST_REQUEST else "", "quiet")
             self.request.set_pieces([Piece(f"{asked.url}\n\n", "quiet"), Piece(body[:_LONGEST_REQUEST]), cut])
         elif self._tab == "changes":
-            now, page = present_version(self._document.project, asked.version), self.differences
+            now, page = present_version(self._document.stored, asked.version), self.differences
             sections = await asyncio.to_thread(compare, asked.version, now)
             self.differences.show_sections(tr("From this run to the project as it is now."), sections)
         self._arrange(" · ".join(filter(None, [summary.model, summary.variant])), page, run)

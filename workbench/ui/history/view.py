@@ -14,6 +14,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.history.records import HistoryError, Owner, Search, StoredRun, Summary, Totals
 from workbench.history.restore import restored, variant_of
+from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.context import Context
 from workbench.ui.history.details import Details
 from workbench.ui.history.listing import Listing
@@ -94,7 +95,7 @@ class HistoryView(QWidget):
             self._search = self._searches.start(self._look())
 
     async def _look(self) -> None:
-        project = self._document.project
+        project = self._document.stored
         answered = tuple(answer.id for entry in project.columns() for answer in self._document.answers(entry.key))
         search, unwanted = self.listing.search(Owner(project.id, self._path(), answered)), threading.Event()
         try:
@@ -149,14 +150,15 @@ class HistoryView(QWidget):
 
     def _restore(self, run: StoredRun) -> None:
         version = run.calls[-1].asked.version
+        name = variant_of(version)
         try:
-            self._document.edit(tr("Restore from history"), restored(self._document.project, version))
+            project = restored(self._document.stored, version)
+            self._document.edit_variants(tr("Restore from history"), project, name or MAIN_VARIANT)
         except InputError as error:
             self._complain(error.message)
             return
         self.restored.emit()
         if self.isVisible():
-            name = variant_of(version)
             said = tr("The variant “{name}” is restored.", name=name) if name else tr("The prompt is restored.")
             self._say(f"{said} {tr('Undo takes it back.')}", "plain")
 
