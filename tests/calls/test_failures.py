@@ -154,3 +154,12 @@ async def test_silence_after_the_finish_does_not_spoil_the_answer(services, serv
     server.script = [Reply([delta("whole", finish="stop"), server.gate()])]
     answer = await answer_to(services, params={"timeout": 1})
     assert (answer.text, answer.finish) == ("whole", "stop")
+
+
+async def test_a_key_is_not_spelt_out_by_tool_arguments_or_token_odds(services, server, connect):
+    connect(key=KEY)
+    halves = (KEY[:9], KEY[9:])
+    odds = [event({"choices": [{"delta": {}, "logprobs": {"content": [{"token": t, "logprob": 0}]}}]}) for t in halves]
+    server.script = [says(*odds, *(delta(tool_calls=[{"index": 0, "function": {"arguments": t}}]) for t in halves))]
+    answer = await answer_to(services)
+    assert (answer.tool_calls[0].arguments, answer.tokens) == ("••••••••", ())

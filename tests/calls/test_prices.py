@@ -3,10 +3,11 @@ import pytest
 
 from tests.support.projects import answer_to
 from workbench.calls.prices import Price
-from workbench.calls.statistics import describe, describe_cost
+from workbench.calls.statistics import describe
 from workbench.connections.connection import Connection
 from workbench.core.chunks import Usage
 from workbench.core.errors import FileError
+from workbench.core.money import money
 
 OPENAI = Connection("openai", "openai")
 
@@ -52,7 +53,7 @@ async def test_prices_of_format_1_are_read_and_a_damaged_file_is_not_overwritten
 
 
 def test_small_costs_keep_two_digits():
-    assert [describe_cost(each) for each in (0, 0.0000123, 0.045, 1234.5)] == [
+    assert [money(each) for each in (0, 0.0000123, 0.045, 1234.5)] == [
         "free",
         "$0.000012",
         "$0.045",

@@ -4,7 +4,7 @@ import math
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from tests.support.server import event, fails, says
 from tests.support.window import activate, choose, click, dialog, fill, pick_file, press, type_text, until, words_in
@@ -127,6 +127,7 @@ async def test_eight_columns_fill_the_window_and_scroll_together(opened, server)
     await app.run()
     press("Ctrl+Shift+A")
     await until(lambda: app.author.answers.size() == app.author.size())
+    await until(lambda: len({column.y() for column in app.columns}) == 2)
     app.window.commands.actions["scroll_together"].trigger()
     bars = [column.body.text.verticalScrollBar() for column in app.columns]
     bars[0].setValue(100)
@@ -206,4 +207,27 @@ async def test_the_picker_takes_a_price_and_hints_at_a_retired_models_successor(
     await app.back()
     await app.run()
     assert app.column.figures.text().endswith("$0.025")
-    await until(lambda: app.window.spending.text() == "1 call · 18 tokens · $0.025")
+    await until(lambda: app.window.status.spending.text() == "1 call · 11 → 7 tokens · $0.025")
+
+
+async def test_a_run_is_starred_found_in_the_history_view_and_restored(opened, services):
+    app = await opened({"purpose": "First"}, variants={"v": {"params": {"seed": 1}}})
+    await app.run()
+    click(app.column.star)
+    fill(app.editor("purpose"), "Second")
+    await choose(app.window.variant_button, "v")
+    click(app.window.views, "History")
+    table = app.page.history.listing.table
+    await until(lambda: table.model().rowCount() == 1)
+    assert services.history.resolve(app.column.answer.id).starred
+    table.selectRow(0)
+    restore = await until(
+        lambda: [
+            b
+            for b in app.page.history.findChildren(QAbstractButton)
+            if b.text().startswith("Restore") and b.isVisible()
+        ]
+    )
+    click(restore[0])
+    assert (app.page.view, app.page.document.variant, app.texts("purpose")) == ("author", "main", ["First"])
+    assert app.saved_form["variants"] == {"v": {"params": {"seed": 1}}}

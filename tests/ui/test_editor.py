@@ -65,7 +65,7 @@ async def test_one_undo_history_covers_text_variables_parameters_and_blocks(open
         ["{{ a }}"],
         "1",
     )
-    assert app.window.file_status.text() == "p.json · saved"
+    assert app.window.status.file.text() == "p.json · saved"
     press(*["Ctrl+Shift+Z"] * 4)
     assert app.saved_form == edited
 
@@ -134,10 +134,10 @@ async def test_an_error_is_marked_on_its_line_refuses_the_run_and_is_fixed_by_a_
     assert app.view("purpose").notice.text() == "Line 2: “limt” has no value. Did you mean “limit”?"
     press("Ctrl+Return")
     await until(app.author.refusal.isVisible)
-    assert "Purpose, line 2" in app.author.refusal.text() and app.window.problems.text() == "1 problem"
+    assert "Purpose, line 2" in app.author.refusal.text() and app.window.status.problems.text() == "1 problem"
     click(app.view("purpose"), "Use limit")
     assert (await app.preview(), server.requests) == ("🙂\nAt most 3.", [])
-    assert not app.view("purpose").notice.isVisible() and not app.window.problems.isVisible()
+    assert not app.view("purpose").notice.isVisible() and not app.window.status.problems.isVisible()
 
 
 async def test_find_and_replace_span_the_layers(opened):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.projects import KEY
 from tests.support.window import choose, click, fill, pick_file, press, type_text, until, words_in
+from workbench.ui.author.preview.pieces import request_pieces
 
 LAYERS = {
     "system": "🙂 You write\nplain {{ dialect }} only.",
@@ -156,3 +157,17 @@ async def test_zero_and_false_are_different_extras(opened):
     press("End", "Left", "Shift+Left")
     type_text("false")
     assert app.saved_form["params"]["extra"]["think"] is False
+
+
+@pytest.mark.parametrize(
+    "protocol", ["openai-responses", "openai-completions", "anthropic", "gemini", "ollama", "ernie-token"]
+)
+async def test_each_protocols_request_is_shown_whole_with_its_sources(opened, connect, protocol):
+    app = await opened(LAYERS, variables={"dialect": "SQLite"})
+    connect(protocol=protocol)
+    app.window.context.connections_changed.emit()
+    click(app.author.preview.views, "Request")
+    call = await until(lambda: (call := app.author.preview.curl_call) and call.connection.wire == protocol and call)
+    assert json.loads((await app.preview()).split("\n\n", 1)[1]) == call.request.body
+    layers = {piece.source.layer for piece in request_pieces(call) if piece.source}
+    assert layers == {"system", "instruction", "purpose", "prefix"}

@@ -27,7 +27,7 @@ async def test_the_first_start_shows_the_example_and_save_as_takes_its_file_alon
     press("Ctrl+S")
     await pick_file("Save as", path)
     await app.back()
-    await until(lambda: app.window.file_status.text() == "p.json · saved")
+    await until(lambda: app.window.status.file.text() == "p.json · saved")
     assert sorted(each.name for each in path.parent.iterdir()) == ["p.json", "shop.sql"]
     await app.window.shut_down(keep_drafts=False)
     again = await start()
@@ -113,7 +113,7 @@ async def test_a_draft_that_is_older_than_the_file_is_a_conflict(opened, start, 
     assert (len(again.window.workspace.pages), again.texts("purpose")) == (1, ["My Hi"])
     click(again.page, "Use the disk's")
     assert (again.texts("purpose"), again.column.body.text.text()) == (["Theirs"], "Hello.")
-    assert again.window.file_status.text() == "p.json · new answers"
+    assert again.window.status.file.text() == "p.json · new answers"
 
 
 async def test_a_second_window_does_not_take_the_drafts_of_the_first(opened, start, home):

@@ -46,10 +46,6 @@ class Call:
         return (self.prompt if self.prefix_mode == "native" else self.composition.prompt).prefix_text
 
 
-def emulation_note() -> str:
-    return tr("The prefix is emulated: the model is told to start with it, and may not.")
-
-
 def prepare(composition: Composition, connection: Connection, providers: Providers) -> Call:
     """Sends nothing and reads no key."""
     entry, schema = composition.entry, composition.project.output_schema
@@ -99,7 +95,8 @@ def _adapted(
     if able.one_system and not is_raw:
         prompt = adapt.with_one_system(prompt, title)
     if prompt.prefix and mode == "emulated":
-        prompt = adapt.noted(adapt.with_emulated_prefix(prompt), emulation_note())
+        note = tr("The prefix is emulated: the model is told to start with it, and may not.")
+        prompt = adapt.noted(adapt.with_emulated_prefix(prompt), note)
     elif prompt.prefix and not continues:
         prompt = adapt.noted(prompt, tr("{title} is not known to continue a prefix, and may ignore it.", title=title))
     if is_raw:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.calls.prepare import Call
 from workbench.calls.thinking import ThinkSplitter
-from workbench.core.chunks import Chunk, Finish, Note, Prefix, ReasoningDelta, TextDelta, ToolCallDelta
+from workbench.core.chunks import Chunk, Finish, Note, Prefix, ReasoningDelta, TextDelta, TokenOdds, ToolCallDelta
 from workbench.core.i18n import tr
 from workbench.core.secrets import StreamMask, masked
 from workbench.core.stops import StopScanner
@@ -34,8 +34,10 @@ class Shaper:
         self._unsent_prefix = native
         self._expected_start = "" if native else call.prefix.strip()
         self._start = ""
-        self._echo = _EchoRemover(native if _echoes(call) else "")
+        self._echo = _EchoRemover(native if call.echoes_prefix else "")
         self._thinking = ThinkSplitter(enabled=not native)  # after a prefix, the tag would not be leading
+        self._argument_masks: dict[int, StreamMask] = {}
+        self._odds: list[TokenOdds] = []
         self._stops = StopScanner(call.own_stops)
         self._text_mask, self._reasoning_mask = StreamMask(secrets), StreamMask(secrets)
 
@@ -49,7 +51,10 @@ class Shaper:
             case ReasoningDelta():
                 yield from self._words(chunk)
             case ToolCallDelta():
-                yield replace(chunk, arguments=masked(chunk.arguments, self._secrets))
+                mask = self._argument_masks.setdefault(chunk.index, StreamMask(self._secrets))
+                yield replace(chunk, name=masked(chunk.name, self._secrets), arguments=mask.feed(chunk.arguments))
+            case TokenOdds() if self._secrets:
+                self._odds.append(chunk)  # together they may spell a secret, which shows only at the end
             case Note():
                 yield Note(masked(chunk.text, self._secrets))
             case Finish():
@@ -74,6 +79,11 @@ class Shaper:
             yield TextDelta(text)
 
     def _ending(self, finish: Finish) -> Iterator[Chunk]:
+        for index, mask in self._argument_masks.items():
+            if arguments := mask.flush():
+                yield ToolCallDelta(index, "", arguments)
+        spelt = "".join(odds.token for odds in self._odds)
+        yield from self._odds if masked(spelt, self._secrets) == spelt else ()
         for part in self._thinking.flush():
             yield from self._words(part)
         if reasoning := self._reasoning_mask.flush():
@@ -87,9 +97,3 @@ class Shaper:
         if finish.error:
             finish.error.message = masked(finish.error.message, self._secrets)
         yield finish
-
-
-def _echoes(call: Call) -> bool:
-    native = call.connection.vendor.prefix
-    unstreamed = not call.request.body.get("stream")
-    return native is not None and (native.echoed == "always" or (native.echoed == "unstreamed" and unstreamed))

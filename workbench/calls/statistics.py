@@ -1,9 +1,8 @@
 """An answer's figures in words."""
 
-import math
-
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
+from workbench.core.money import money
 from workbench.core.tokens import estimate_tokens
 
 
@@ -21,14 +20,8 @@ def describe(answer: Answer) -> list[str]:
     elif tokens:
         figures.append(tr("{about}{n:,} tokens", about=about, n=tokens))
     if answer.cost or (tokens and answer.finish != "cancelled"):
-        figures.append(describe_cost(answer.cost))
+        figures.append(tr("cost unknown") if answer.cost is None else money(answer.cost))
     return figures
-
-
-def describe_cost(dollars: float | None) -> str:
-    if not dollars:
-        return tr("cost unknown") if dollars is None else tr("free")
-    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.{1 - math.floor(math.log10(dollars))}f}"
 
 
 def describe_first_token(seconds: float) -> str:

@@ -91,7 +91,7 @@ def search(
 def show(run: Run, as_json: AsJson = False) -> None:
     """Print a run's request and answer."""
     from workbench.calls.replay import replayed
-    from workbench.history.wording import money
+    from workbench.core.money import money
     from workbench.project.encode import encode
 
     with opened() as history:

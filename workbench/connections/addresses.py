@@ -37,22 +37,12 @@ def check_base_url(address: str) -> None:
         raise InputError(tr("The address holds a password or a key. Give that as the key, so that it stays secret."))
 
 
-def endpoint(
-    base_url: str,
-    name: str,
-    *,
-    version: str = "",
-    from_root: bool = False,
-    as_typed: bool = False,
-    add_version: bool = False,
-) -> str:
+def endpoint(base_url: str, name: str, *, version: str = "", from_root: bool = False) -> str:
     """The URL of the endpoint `name`, which may have a query. `version` goes into an address that has no path."""
-    if as_typed and name != "models":
-        return base_url
     parts, (path, _, query) = urlsplit(base_url), name.partition("?")
     root = (_API_ROOT if from_root else _ENDPOINT).sub("", parts.path.rstrip("/"))
-    if (version or add_version) and not parts.path.strip("/"):
-        root = f"/{version or 'v1'}"
+    if version and not parts.path.strip("/"):
+        root = f"/{version}"
     return with_query(parts._replace(path=f"{root}/{path}", fragment="").geturl(), query)
 
 

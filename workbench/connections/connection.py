@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from workbench.connections.addresses import check_base_url, endpoint, origin, with_host, with_scheme
+from workbench.connections.addresses import check_base_url, origin, with_host, with_scheme
 from workbench.connections.headers import check_name, variable_in
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
 from workbench.connections.protocols import is_protocol, protocol_names
@@ -81,11 +81,6 @@ class Connection:
             if variable := self.vendor.host_variable:
                 message += " " + tr("It can also come from {name}.", name=variable)
             raise InputError(message)
-
-    def url(self, name: str) -> str:
-        self.require_address()
-        own = self.address.rstrip("/") != self.vendor.base_url
-        return endpoint(self.address, name, as_typed=self.url_as_typed, add_version=own)
 
     @property
     def key_variables(self) -> tuple[str, ...]:

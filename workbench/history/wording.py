@@ -1,9 +1,9 @@
 """Runs and totals in words, for the window and the command line alike."""
 
-import math
 from datetime import datetime
 
 from workbench.core.i18n import tr, trn
+from workbench.core.money import money
 from workbench.history.records import Summary, Totals
 
 
@@ -20,14 +20,6 @@ def outcome(run: Summary) -> str:
         "cancelled": tr("stopped"),
         "error": tr("failed"),
     }.get(run.finish, "")
-
-
-def money(dollars: float | None) -> str:
-    if dollars is None:
-        return tr("unknown")
-    if dollars <= 0:
-        return tr("free")
-    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.{1 - math.floor(math.log10(dollars))}f}"
 
 
 def describe_totals(totals: Totals) -> str:

@@ -74,9 +74,9 @@ def http_failure(
     quote, title = _quote(text), access.connection.title
     if access.route.proxy and (status == 407 or "tinyproxy" in headers.get("server", "")):
         proxy = access.route.proxy.url
-        return ProviderError(
-            "proxy", tr("The proxy {proxy} answered {status}: {quote}", proxy=proxy, status=status, quote=quote)
-        )
+        message = tr("The proxy {proxy} answered {status}: {quote}", proxy=proxy, status=status, quote=quote)
+        advice = "\n" + tr("Check the proxy's user and password.") if status in (401, 407) else ""
+        return ProviderError("proxy", message + advice)
     if 300 <= status < 400:
         target = masked(headers.get("location", ""), access.secrets)
         message = tr("{title} redirects to {target}. Redirects are not followed; change the address.")

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,7 @@ class Action:
     keys: Sequence[str | Key] = ()
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
+    in_any_view: bool = False  # the others bring the Author view forward
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,20 +48,26 @@ class Submenu:
 Item = Action | Submenu | None  # None is a separator
 
 
+def _anywhere(*items: Item) -> list[Item]:
+    return [replace(item, in_any_view=True) if isinstance(item, Action) else item for item in items]
+
+
 def _file_menu(window: "MainWindow") -> list[Item]:
     files, workspace = window.files, window.workspace
     return [
-        Action("new", tr("New"), workspace.new, [Key.New]),
-        Action("examples", tr("New from an example…"), files.open_example, ["Ctrl+Shift+N"]),
-        Action("open", tr("Open…"), files.open, [Key.Open]),
-        Submenu(tr("Open recent"), window.fill_recent_menu),
-        None,
-        Action("save", tr("Save"), lambda: files.save(workspace.current), [Key.Save]),
-        Action("save_as", tr("Save as…"), lambda: files.save_as(workspace.current), ["Ctrl+Shift+S"]),
-        Action("details", tr("Project details…"), lambda: files.edit_details(workspace.current)),
-        None,
-        Action("close", tr("Close project"), lambda: files.close(workspace.current), ["Ctrl+W"]),
-        Action("quit", tr("Quit"), window.close, ["Ctrl+Q"]),
+        *_anywhere(
+            Action("new", tr("New"), workspace.new, [Key.New]),
+            Action("examples", tr("New from an example…"), files.open_example, ["Ctrl+Shift+N"]),
+            Action("open", tr("Open…"), files.open, [Key.Open]),
+            Submenu(tr("Open recent"), window.fill_recent_menu),
+            None,
+            Action("save", tr("Save"), lambda: files.save(workspace.current), [Key.Save]),
+            Action("save_as", tr("Save as…"), lambda: files.save_as(workspace.current), ["Ctrl+Shift+S"]),
+            Action("details", tr("Project details…"), lambda: files.edit_details(workspace.current)),
+            None,
+            Action("close", tr("Close project"), lambda: files.close(workspace.current), ["Ctrl+W"]),
+            Action("quit", tr("Quit"), window.close, ["Ctrl+Q"]),
+        ),
     ]
 
 
@@ -116,6 +123,12 @@ def _view_menu(window: "MainWindow") -> list[Item]:
 
         return Action(view, text, lambda: window.author.preview.choose_view(view), [keys], checked=is_shown)
 
+    def view(name: str, text: str, keys: str) -> Action:
+        def show() -> None:
+            window.workspace.current.show_view(name)
+
+        return Action(name, text, show, [keys], checked=lambda: window.workspace.current.view == name)
+
     def theme(choice: str, text: str) -> Action:
         return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
 
@@ -128,7 +141,14 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         )
 
     return [
-        Action("palette", tr("Command palette…"), lambda: show_palette(window, window.commands.actions), ["Ctrl+K"]),
+        *_anywhere(
+            Action(
+                "palette", tr("Command palette…"), lambda: show_palette(window, window.commands.actions), ["Ctrl+K"]
+            ),
+            None,
+            view("author", tr("Author view"), "Ctrl+Shift+E"),
+            view("history", tr("History view"), "Ctrl+Shift+H"),
+        ),
         None,
         *(
             Action(layer, tr("Go to {layer}", layer=layer_title(layer)), partial(go_to, layer), [f"Ctrl+{number}"])
@@ -156,12 +176,14 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             checked=lambda: window.author.zoom.is_on,
         ),
         None,
-        Action("next_project", tr("Next project"), partial(window.workspace.step, 1), ["Ctrl+PgDown", "Ctrl+Tab"]),
-        Action("previous_project", tr("Previous project"), partial(window.workspace.step, -1), ["Ctrl+PgUp"]),
-        None,
-        theme("system", tr("Theme of the system")),
-        theme("light", tr("Light theme")),
-        theme("dark", tr("Dark theme")),
+        *_anywhere(
+            Action("next_project", tr("Next project"), partial(window.workspace.step, 1), ["Ctrl+PgDown", "Ctrl+Tab"]),
+            Action("previous_project", tr("Previous project"), partial(window.workspace.step, -1), ["Ctrl+PgUp"]),
+            None,
+            theme("system", tr("Theme of the system")),
+            theme("light", tr("Light theme")),
+            theme("dark", tr("Dark theme")),
+        ),
     ]
 
 
@@ -213,14 +235,18 @@ def _models_menu(window: "MainWindow") -> list[Item]:
         Action("model", tr("Change the first model…"), change_first),
         Action("add_model", tr("Add a model…"), lambda: window.author.answers.add_column(), enabled=has_room),
         None,
-        Action("connections", tr("Connections…"), partial(edit_connections, window.context, window), ["Ctrl+,"]),
+        *_anywhere(
+            Action("connections", tr("Connections…"), partial(edit_connections, window.context, window), ["Ctrl+,"]),
+        ),
     ]
 
 
 def _help_menu(window: "MainWindow") -> list[Item]:
     return [
-        Action("guide", tr("The seven layers"), partial(show_layer_guide, window), ["F1"]),
-        Action("about", tr("About"), partial(show_about, window)),
+        *_anywhere(
+            Action("guide", tr("The seven layers"), partial(show_layer_guide, window), ["F1"]),
+            Action("about", tr("About"), partial(show_about, window)),
+        ),
     ]
 
 
@@ -264,6 +290,8 @@ class Commands:
             self._declared.append(item)
 
     def _do(self, action: Action) -> None:
+        if not action.in_any_view:
+            self._window.workspace.current.show_view("author")
         result = action.do()
         if inspect.iscoroutine(result):
             self._window.tasks.start(result)

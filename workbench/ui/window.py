@@ -4,12 +4,12 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu
 
 from workbench.app.services import Services
-from workbench.core.i18n import tr, trn
+from workbench.core.i18n import tr
 from workbench.core.resources import resource_path
 from workbench.ui.actions import Commands
 from workbench.ui.author.editor.pictures import SUFFIXES as PICTURE_SUFFIXES
@@ -19,23 +19,21 @@ from workbench.ui.context import Context
 from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.commands import FileCommands
 from workbench.ui.projects.workspace import Workspace
+from workbench.ui.status_bar import StatusLine
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import theme
 from workbench.ui.widgets.controls import (
     STRETCH,
-    ElidedLabel,
     add_item,
     button,
     column,
     holding,
-    label,
     literal,
     menu_button,
-    plain_tip,
     row,
 )
+from workbench.ui.widgets.segments import Segments
 
-_TOLD_MS = 2500
 _USUAL_SIZE = QSize(1440, 900)
 
 
@@ -59,7 +57,7 @@ class MainWindow(QMainWindow):
             if room.boundedTo(_USUAL_SIZE) != _USUAL_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.workspace.changed.connect(self._show_status)
-        self.workspace.told.connect(self._tell)
+        self.workspace.told.connect(self.status.tell)
         self.workspace.tabs.tabCloseRequested.connect(self._close_tab)
         self.tasks.start(self.files.report(self.files.start_with(paths)))
         look.choose(self.theme_choice)  # last, or each widget would be styled anew as it gets its parent
@@ -93,6 +91,7 @@ class MainWindow(QMainWindow):
         self.workspace.changed.disconnect(self._show_status)
         for page in list(self.workspace.pages):
             await self.workspace.close(page, keep_draft=keep_drafts)
+        await self.status.tasks.stop()
         self.closed.set()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -134,30 +133,25 @@ class MainWindow(QMainWindow):
         self.variant_button = menu_button(
             "", lambda menu: self.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
         )
-        controls = (self.variant_button, self.parameters_button, self.stop_button, self.run_button)
-        header.setLayout(row(self.workspace.tabs, new, STRETCH, *controls, margins=(8, 4, 10, 8), spacing=8))
+        self.views = Segments({"author": tr("Author"), "history": tr("History")})
+        self.views.chosen.connect(lambda view: actions[view].trigger())
+        left = row(self.workspace.tabs, new, self.variant_button, STRETCH, spacing=8)
+        right = row(STRETCH, self.parameters_button, self.stop_button, self.run_button, spacing=8)
+        bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
+        for side in (0, 2):
+            bar.setStretch(side, 1)
+        header.setLayout(bar)
         self.setCentralWidget(holding(column(header, self.workspace.stack, spacing=0)))
-        self.file_status, self.message = label(role="muted"), ElidedLabel(to_the_right=True)
-        self.problems = button("", actions["problem"].trigger, "link")
-        self.problems.setProperty("tone", "danger")
-        status = row(self.file_status, self.problems, self.message, margins=(8, 0, 10, 0), spacing=14)
-        status.addStrut(self.fontMetrics().height() + 3)  # as tall with the link as without
-        self.statusBar().addPermanentWidget(holding(status), 1)
+        self.status = StatusLine(self.context.services.history, actions["problem"].trigger)
+        self.statusBar().addPermanentWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
-        self._message_timer = QTimer(self, singleShot=True, interval=_TOLD_MS)
-        self._message_timer.timeout.connect(self.message.clear)
 
     def _show_status(self) -> None:
         page = self.workspace.current
-        document, path, obstacles = page.document, page.storage.path, self.author.obstacles()
-        state = (
-            tr("unsaved edits") if document.is_edited else tr("new answers") if document.is_modified else tr("saved")
-        )
+        document = page.document
         self.setWindowTitle(f"{document.title} – Prompt Workbench")
-        self.file_status.setText(f"{path.name} · {state}" if path else tr("not saved to a file yet"))
-        self.problems.setText(trn("{n} problem", "{n} problems", len(obstacles)))
-        self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))
-        self.problems.setVisible(bool(obstacles))
+        self.status.show_page(page)
+        self.views.show_choice(page.view)
         self.parameters_button.setText(f"{summary(document.project.params)} ▾")
         self.variant_button.setText(literal(tr("Variant: {name}", name=document.variant) + " ▾"))
         self.stop_button.setVisible(self.author.answers.is_running)
@@ -165,10 +159,6 @@ class MainWindow(QMainWindow):
         history, actions = document.undo_stack, self.commands.actions
         actions["undo"].setText(literal(tr("Undo {edit}", edit=history.undoText().lower()).strip()))
         actions["redo"].setText(literal(tr("Redo {edit}", edit=history.redoText().lower()).strip()))
-
-    def _tell(self, text: str) -> None:
-        self.message.setText(text)
-        self._message_timer.start()
 
     def _open(self, paths: list[Path]) -> None:
         self.tasks.start(self.files.open(paths))

@@ -8,9 +8,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from workbench.core.i18n import tr
+from workbench.core.money import money
 from workbench.history.records import HistoryError, Summary
 from workbench.history.store import History
-from workbench.history.wording import money, outcome, when
+from workbench.history.wording import outcome, when
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import plain_tip
 

@@ -1,9 +1,10 @@
-"""The page of one open project: its view, below what there is to say about its file."""
+"""The page of one open project: its views, below what there is to say about its file."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from workbench.core.i18n import tr
 from workbench.ui.author.view import AuthorView
@@ -13,9 +14,13 @@ from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
 
+if TYPE_CHECKING:
+    from workbench.ui.history.view import HistoryView
+
 
 class ProjectPage(QFrame):
     both_versions_wanted = Signal()
+    view_changed = Signal()
 
     def __init__(self, context: Context, storage: Storage) -> None:
         super().__init__()
@@ -25,11 +30,44 @@ class ProjectPage(QFrame):
         self.author = AuthorView(context, self.document)
         self.conflict_notice, self.notice = Notice(), Notice()
         layout = column(self.conflict_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
-        layout.addWidget(self.author, 1)
+        self._context, self._views = context, QStackedWidget()
+        self.history: HistoryView | None = None  # made on first use
+        self._views.addWidget(self.author)
+        layout.addWidget(self._views, 1)
         self.setLayout(layout)
         storage.changed.connect(self._show_conflict)
         storage.reloaded.connect(self.warn)
         storage.draft_failed.connect(self._warn_once)
+
+    @property
+    def view(self) -> str:
+        return "author" if self._views.currentWidget() is self.author else "history"
+
+    def show_view(self, view: str) -> None:
+        if view == self.view:
+            return
+        if view == "author":
+            self._views.setCurrentWidget(self.author)
+            self.author.layers.focus_block(self.author.layers.active or "")
+        else:
+            history = self.history = self.history or self._new_history()
+            self._views.setCurrentWidget(history)
+            history.refresh()
+            history.setFocus()
+        self.view_changed.emit()
+
+    async def shut_down(self) -> None:
+        await self.author.shut_down()
+        if self.history:
+            await self.history.shut_down()
+
+    def _new_history(self) -> "HistoryView":
+        from workbench.ui.history.view import HistoryView
+
+        history = HistoryView(self._context, self.document, lambda: self.document.path)
+        history.restored.connect(lambda: self.show_view("author"))
+        self._views.addWidget(history)
+        return history
 
     def warn(self, warnings: Sequence[str]) -> None:
         self.say("\n".join(warnings), "warning")

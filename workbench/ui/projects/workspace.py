@@ -78,7 +78,7 @@ class Workspace(QObject):
             page.storage.check_file()
 
     async def close(self, page: ProjectPage, *, keep_draft: bool = False) -> None:
-        await page.author.shut_down()
+        await page.shut_down()
         if page not in self.pages:
             return  # it was closed twice
         page.storage.close(keep_draft=keep_draft)
@@ -100,6 +100,7 @@ class Workspace(QObject):
         for signal in (page.document.changed, page.document.state_changed, storage.changed, page.author.status_changed):
             signal.connect(self._show_titles)
         page.document.undo_stack.indexChanged.connect(self._show_titles)
+        page.view_changed.connect(self._show_titles)
         page.author.told.connect(self.told)
         page.both_versions_wanted.connect(self._open_both_versions)
         self.tabs.setCurrentIndex(self.tabs.addTab(""))

@@ -137,7 +137,7 @@ class ColumnCommands(QObject):
 
     async def _star(self, run: str, starred: bool) -> None:
         with suppress(WorkbenchError):  # the answer may have come with the file, from another machine's history
-            await asyncio.to_thread(self._context.services.history.set_starred, run, starred)
+            await asyncio.shield(asyncio.wrap_future(self._context.services.history.set_starred(run, starred)))
 
     async def _choose_model(self, connection: str) -> None:
         model = await pick_model(self._context, self._widget, f"{connection}/" if connection else self._entry.model)

@@ -1,9 +1,11 @@
 """The row of output columns, one for each of the project's models."""
 
 import asyncio
+import math
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from workbench.core.i18n import tr
 from workbench.project import edits
@@ -18,6 +20,7 @@ from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import button, discard, row, scrolling
 
 _FLUSH_MS = 33
+_TWO_ROWS_HEIGHT = 520
 
 
 class AnswerColumns(QWidget):
@@ -31,8 +34,11 @@ class AnswerColumns(QWidget):
         self._tasks = Tasks(self)
         self.columns: dict[str, AnswerColumn] = {}
         self._is_scrolling = False
-        self._row = row(spacing=GAP)
-        area = scrolling(self._row)
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self._in_a_row = 0
+        area = scrolling(self._grid)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button("+", self.add_column, "tile", name=tr("Add a model"))
         self.add.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
@@ -62,6 +68,9 @@ class AnswerColumns(QWidget):
     def add_column(self) -> None:
         self._tasks.start(self._add_column())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
     async def _add_column(self) -> None:
         if model := await pick_model(self._context, self, self._document.project.columns()[-1].model):
             self._document.edit(tr("Add column"), edits.add_column(self._document.project, model))
@@ -74,12 +83,26 @@ class AnswerColumns(QWidget):
                 gone.stop()
                 discard(gone)
             self.columns = {key: self.columns.get(key) or self._new_column(key) for key in entries}
-            for column in self.columns.values():
-                self._row.removeWidget(column)
-                self._row.addWidget(column, 1)
+            self._in_a_row = 0
+            self._arrange()
         for key, entry in entries.items():
             self.columns[key].show_entry(entry)
         self.add.setEnabled(len(entries) < MOST_COLUMNS)
+
+    def _arrange(self) -> None:
+        """In two rows when one would not fit, if there is the height for it."""
+        count = len(self.columns)
+        too_wide = sum(column.minimumWidth() + GAP for column in self.columns.values()) > self.width()
+        in_a_row = math.ceil(count / 2) if too_wide and self.height() >= _TWO_ROWS_HEIGHT else count
+        if in_a_row != self._in_a_row:
+            self._in_a_row = in_a_row
+            for index, column in enumerate(self.columns.values()):
+                self._grid.removeWidget(column)
+                self._grid.addWidget(column, *divmod(index, in_a_row))
+            for index in range(self._grid.columnCount()):
+                self._grid.setColumnStretch(index, int(index < in_a_row))
+            for index in range(2):
+                self._grid.setRowStretch(index, int(index * in_a_row < count))
 
     def _new_column(self, key: str) -> AnswerColumn:
         entry = next(entry for entry in self._document.project.columns() if entry.key == key)

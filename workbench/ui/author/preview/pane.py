@@ -14,7 +14,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
 from workbench.core.messages import joined
-from workbench.project.schema import ModelEntry, split_model
+from workbench.project.schema import ModelEntry
 from workbench.rendering.prompt import RenderedPrompt, count_tokens
 from workbench.ui.author.live import ColumnState, Snapshot
 from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces, plain_pieces, request_pieces
@@ -104,9 +104,13 @@ class PreviewPane(Card):
         state, view = self._state(), self._document.session.preview
         written = state.composition.prompt if state.composition else self._snapshot.prompt
         sent = state.call.prompt if state.call else written
-        if view == "messages" and state.composition and state.composition.entry.mode == "raw":
+        if view == "messages" and state.call and state.call.is_raw:
             view = "plain"  # there are no messages
-        pieces: Iterable[Piece] = plain_pieces(written) if view == "plain" else message_pieces(sent)
+        pieces: Iterable[Piece] = (
+            plain_pieces(sent if state.call and state.call.is_raw else written)
+            if view == "plain"
+            else message_pieces(sent)
+        )
         if view == "request" and state.call:
             pieces = request_pieces(state.call)
         is_request = view == "request" and state.call is not None
@@ -128,7 +132,7 @@ class PreviewPane(Card):
         for (layer, _), count in count_tokens(prompt.spans()).items():
             tokens[layer] += count
         total = tokens.total() + _TOKENS_AROUND_A_MESSAGE * len(prompt.messages)
-        size = call.provider.context_size(split_model(call.model)[1]) if call else None
+        size = call.context_size if call else None
         self.token_bar.show_tokens(tokens)
         self.total.setText(
             tr("≈{n:,} of {size:,} tokens", n=total, size=size) if size else tr("≈{n:,} tokens", n=total)

@@ -1,6 +1,7 @@
 """Lays a prompt out as pieces of styled text, in each of the preview's three views."""
 
-from collections.abc import Container, Iterable, Iterator
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from workbench.calls.display import request_head
 from workbench.calls.prepare import Call
@@ -12,6 +13,7 @@ from workbench.ui.widgets.styled_text import Piece, Style
 
 _STYLES: dict[str, Style] = {"value": "value", "missing": "error", "broken": "error", "added": "quiet"}
 _LONGEST_UNFOLDED, _KEPT_AT_EACH_END, _KEPT_LINES = 6000, 1200, 12
+_TEXT_FIELD = re.compile(r'\n *"(?:content|text|prompt|system|instructions|output)": "')
 _GAP = Piece("\n \n", "gap", copied="\n\n")
 
 
@@ -38,19 +40,30 @@ def request_pieces(call: Call) -> Iterator[Piece]:
     """The body as it is sent, with each text found again in it, so that it keeps its colour and source."""
     yield Piece(request_head(call) + "\n\n", "quiet")
     body, done = format_json(call.request.body), 0
-    texts = [part.spans for message in call.prompt.messages for part in message.parts if isinstance(part, Text)]
-    for spans in filter(None, [*texts, call.prompt.prefix]):
-        escaped = [format_json(span.text)[1:-1] for span in spans]
-        whole = "".join(escaped)
-        starts = [
-            at + len(key) for key in ('"content": "', '"text": "') if (at := body.find(f'{key}{whole}"', done)) >= 0
-        ]
-        if starts:
-            yield Piece(body[done : min(starts)])
-            for span, text in zip(spans, escaped, strict=True):
-                yield Piece(text, _STYLES.get(span.kind, "plain"), span.layer, source=span._replace(text=""))
-            done = min(starts) + len(whole)
+    for start, (spans, escaped) in sorted(_texts_in(body, call).items()):
+        yield Piece(body[done:start])
+        for span, text in zip(spans, escaped, strict=True):
+            yield Piece(text, _STYLES.get(span.kind, "plain"), span.layer, source=span._replace(text=""))
+        done = start + sum(map(len, escaped))
     yield Piece(body[done:])
+
+
+def _texts_in(body: str, call: Call) -> dict[int, tuple[Sequence[Span], list[str]]]:
+    """Each text's spans and their JSON, by where it starts. Protocols differ in the order of their fields."""
+    texts: list[Sequence[Span]] = [
+        p.spans for message in call.prompt.messages for p in message.parts if isinstance(p, Text)
+    ]
+    places: dict[str, list[int]] = {}
+    for field in _TEXT_FIELD.finditer(body):
+        places.setdefault(body[field.end() : body.index("\n", field.end())].removesuffix(",")[:-1], []).append(
+            field.end()
+        )
+    found = {}
+    for spans in filter(None, [call.prompt.as_plain_text()] if call.is_raw else [*texts, call.prompt.prefix]):
+        escaped = [format_json(span.text)[1:-1] for span in spans]
+        if starts := places.get("".join(escaped)):
+            found[starts.pop(0)] = spans, escaped
+    return found
 
 
 def folded(pieces: Iterable[Piece], opened: Container[object]) -> Iterator[Piece]:
