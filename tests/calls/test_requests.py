@@ -128,3 +128,9 @@ async def test_tool_arguments_that_json_cannot_hold_stay_text(services, server, 
     connect()
     server.script = [says(delta(tool_calls=[{"function": {"name": "f", "arguments": '{"x": NaN}'}}]))]
     assert (await answer_to(services)).tool_calls[0].arguments == '{"x": NaN}'
+
+
+async def test_a_server_that_wraps_raw_text_in_a_chat_template_is_told_the_prefix(services, connect):
+    connect("ollama", protocol="openai-completions")
+    call = prepared(services, WITH_PREFIX)
+    assert (call.prefix_mode, "Begin your answer with" in call.request.body["prompt"]) == ("emulated", True)

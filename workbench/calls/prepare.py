@@ -57,7 +57,7 @@ def prepare(composition: Composition, connection: Connection, providers: Provide
     _check(composition, is_raw=is_raw)
     provider, able = providers.get(protocol), abilities(connection, model, protocol)
     fitted = fit_params(composition.params, able, model)
-    continues = is_raw or (able.prefix and "prefix" not in fitted.refused)
+    continues = (is_raw or able.prefix) and "prefix" not in fitted.refused
     mode: PrefixMode = "native" if entry.prefix == "native" or (entry.prefix == "auto" and continues) else "emulated"
     prompt = _adapted(composition.prompt, able, mode, connection.title, continues=continues, is_raw=is_raw)
     notes = [retirement_hint(connection, model), able.warning and tr(able.warning), *fitted.notes]

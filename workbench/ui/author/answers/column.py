@@ -172,7 +172,7 @@ class AnswerColumn(Card):
             self.prefix.setText(tr("prefix: native") if native else tr("emulated"))
             restyle(self.prefix, tone="good" if native else "warning")
         own = [f"{name} {tr('unset') if value is None else value}" for name, value in entry.params.given().items()]
-        own += [tr("raw")] if entry.mode == "raw" else []
+        own += [tr("raw")] if entry.mode == "raw" or (call and call.is_raw) else []
         notes = call.prompt.notes if call else ()
         chips = {
             self.variant: f"{entry.variant_name} ▾" if self._document.stored.variants or entry.variant else "",
