@@ -2,6 +2,7 @@ import genai_prices
 import pytest
 
 from tests.support.projects import answer_to
+from tests.support.server import Reply, delta, says, usage
 from workbench.calls.prices import Price
 from workbench.calls.statistics import describe
 from workbench.connections.connection import Connection
@@ -22,7 +23,7 @@ async def test_a_listed_model_costs_what_the_table_says_and_less_when_cached(ser
 
 
 @pytest.mark.parametrize(
-    ("connection", "model", "usage", "cost"),
+    ("connection", "model", "used", "cost"),
     [
         (OPENAI, "no-such-model", Usage(1, 1), None),
         (OPENAI, "gpt-4o", Usage(1, None), None),
@@ -32,8 +33,8 @@ async def test_a_listed_model_costs_what_the_table_says_and_less_when_cached(ser
         (Connection("ollama", "ollama"), "small", Usage(), 0),
     ],
 )
-async def test_what_is_not_known_is_not_called_free(services, connection, model, usage, cost):
-    assert services.prices.cost(connection, model, usage) == cost
+async def test_what_is_not_known_is_not_called_free(services, connection, model, used, cost):
+    assert services.prices.cost(connection, model, used) == cost
 
 
 async def test_the_users_own_price_is_used_for_a_call(services, connect):
@@ -59,3 +60,12 @@ def test_small_costs_keep_two_digits():
         "$0.045",
         "$1,234.50",
     ]
+
+
+async def test_absurd_counts_and_prices_give_no_cost(services, server, connect, home):
+    connect()
+    services.prices.set("test/tiny", Price(1, 1))
+    server.script = [Reply([delta("a", finish="stop"), usage(10**400, 1)]), says("b")]
+    assert (await answer_to(services)).cost is None
+    (home / "prices.json").write_text('{"format": 1, "prices": {"test/tiny": {"input": "nan", "output": 1}}}')
+    assert (await answer_to(services)).cost is None

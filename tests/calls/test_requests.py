@@ -8,6 +8,7 @@ from tests.support.outside import program
 from tests.support.projects import KEY, answer_to, prepared
 from tests.support.server import Reply, delta, event, says
 from workbench.calls.display import as_curl, request_head
+from workbench.connections.connection import Connection
 
 WITH_PREFIX = {"purpose": "Go", "prefix": "Step 1: "}
 
@@ -134,3 +135,30 @@ async def test_a_server_that_wraps_raw_text_in_a_chat_template_is_told_the_prefi
     connect("ollama", protocol="openai-completions")
     call = prepared(services, WITH_PREFIX)
     assert (call.prefix_mode, "Begin your answer with" in call.request.body["prompt"]) == ("emulated", True)
+
+
+@pytest.mark.parametrize("protocol", ["anthropic", "gemini", "ernie-token"])
+async def test_system_text_alone_is_sent_as_the_users(services, connect, protocol):
+    connect(protocol=protocol)
+    prompt = prepared(services, {"system": "Write a poem.", "purpose": []}).prompt
+    assert ([message.role for message in prompt.messages], "as the user's" in prompt.notes[0]) == (["user"], True)
+
+
+async def test_a_cap_that_the_user_did_not_set_is_noted(services, connect):
+    connect(protocol="anthropic")
+    assert prepared(services).prompt.notes == ("This protocol needs “max_tokens”, so 4096 is sent.",)
+
+
+async def test_a_column_can_have_its_stop_texts_applied_here(services, server, connect):
+    connect()
+    server.script = [says("one END two")]
+    answer = await answer_to(services, model={"model": "test/tiny", "own_stops": True}, params={"stop": "END"})
+    assert (answer.text, "stop" in server.requests[0].body) == ("one ", False)
+
+
+async def test_an_applications_name_is_not_masked_and_other_masking_is_noted(services, server):
+    connection, headers = Connection("test", "custom", base_url=server.url), f"X-Title: Prompt Workbench\nX-Gate: {KEY}"
+    services.connections.save(connection, headers=headers)
+    server.script = [says(f"Prompt Workbench {KEY}")]
+    answer = await answer_to(services)
+    assert (answer.text, "was masked" in answer.notes[0]) == ("Prompt Workbench ••••••••", True)

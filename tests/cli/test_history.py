@@ -45,7 +45,9 @@ def test_runs_are_starred_annotated_and_deleted(services):
 def test_versions_are_compared_and_restored(services, project):
     old, new = record(services.history, prompt="Be kind."), record(services.history, prompt="Be brief.")
     assert workbench("history", "diff", old, new).stdout == "[Purpose]\nBe [-kind-]{+brief+}.\n"
-    assert workbench("history", "restore", old, project).returncode == 0
+    before, refused = project.read_bytes(), workbench("history", "restore", old, project)
+    assert (refused.returncode, "another project" in refused.stderr, project.read_bytes()) == (2, True, before)
+    assert workbench("history", "restore", old, project, "--force").returncode == 0
     saved = json.loads(project.read_text())
     assert (saved["layers"], saved["models"]) == ({"purpose": "Be kind."}, ["test/tiny"])
 
@@ -88,3 +90,9 @@ def test_a_full_disk_fails_no_call_and_loses_no_earlier_run(project, server, ser
     )
     assert (status, len(answer["text"])) == (0, 500_000) and "not kept in the history" in answer["notes"][-1]
     assert replayed(stored(services.history, earlier).calls[0]).text == "Hello."
+
+
+def test_a_projects_own_run_is_restored_without_force(project, server, connect):
+    connect()
+    workbench("run", project)
+    assert workbench("history", "restore", "last", project.name, cwd=project.parent).returncode == 0

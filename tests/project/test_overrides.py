@@ -7,8 +7,10 @@ from workbench.core.errors import ProjectError
 from workbench.core.layers import LAYERS
 from workbench.project import edits, overrides
 from workbench.project.blocks import TextBlock
+from workbench.project.continuity import paired_by_model
 from workbench.project.encode import encode
 from workbench.project.files import parse_project, project_text
+from workbench.project.schema import Column
 from workbench.project.variants import apply_variant
 
 
@@ -95,3 +97,22 @@ def test_an_edit_leaves_the_variants_other_overrides_as_they_were_written():
     written = {"layers": {"system": []}, "blocks": {"p": "Short form"}}
     project = project_of({"system": "S", "prefix": [{"id": "p", "text": "P"}]}, variants={"v": written})
     assert encode(in_variant(project, lambda p: edits.set_variable(p, "a", 1)))["variants"] == {"v": written}
+
+
+@given(st.lists(st.tuples(st.sampled_from(["v", "other"]), _STEPS), max_size=6))
+def test_promoting_changes_no_other_variant(steps):
+    project = project_of({"system": "S", "prefix": "P"}, variants={"v": {}, "other": {}})
+    for name, step in steps:
+        project = overrides.with_variant_as(project, name, changed(apply_variant(project, name), step))
+    assert prompt_of(overrides.promote(project, "v"), "other") == prompt_of(project, "other")
+
+
+def test_a_parameter_that_a_variant_pins_to_mains_value_stays_pinned():
+    project = project_of(params={"temperature": 0}, variants={"v": {"params": {"temperature": 0}}})
+    edited = in_variant(project, lambda p: edits.update(p, params=edits.with_param(p.params, "seed", 1)))
+    assert encode(edited)["variants"] == {"v": {"params": {"temperature": 0, "seed": 1}}}
+
+
+def test_saved_answers_go_to_the_column_of_their_variant():
+    saved = [Column(model="x/one"), Column(model="x/one", variant="v")]
+    assert [column.variant for _, column in paired_by_model(base().models[1:], saved)] == ["v"]

@@ -66,7 +66,7 @@ async def test_later_system_text_moves_to_the_one_slot(services):
     call = prepared(services, layers, model=HAIKU)
     assert (call.request.body["system"], call.request.body["max_tokens"]) == ("A\n\nB", 4096)
     assert [turn["role"] for turn in call.request.body["messages"]] == ["user", "assistant", "user"]
-    assert ["moved there" in note for note in call.prompt.notes] == [True]
+    assert ["moved there" in note for note in notes_but_the_cap(call)] == [True]
     assert prepared(services, layers, model="openai/m").prompt.notes == ()
 
 
@@ -91,7 +91,7 @@ async def test_later_system_text_moves_to_the_one_slot(services):
 async def test_each_change_to_a_parameter_leaves_one_note(services, model, params, sent, noted):
     call = prepared(services, model=model, params=params)
     assert {name: call.request.body.get(name) for name in sent} == sent
-    assert [noted in note for note in call.prompt.notes] == ([True] if noted else [])
+    assert [noted in note for note in notes_but_the_cap(call)] == ([True] if noted else [])
 
 
 async def test_a_long_stable_start_is_marked_for_the_cache_and_its_text_is_kept(services):
@@ -136,3 +136,7 @@ async def test_the_users_own_rules_come_last(services, home):
     (home / "catalogue.json").write_text(json.dumps({"format": 1, "rules": [{"prefx": True}]}))
     with pytest.raises(InputError, match=r"catalogue\.json cannot be used\. rules\.0\.prefx"):
         prepared(services, model="ollama/qwen3:8b")
+
+
+def notes_but_the_cap(call):
+    return [note for note in call.prompt.notes if note != "This protocol needs “max_tokens”, so 4096 is sent."]

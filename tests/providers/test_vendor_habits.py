@@ -49,7 +49,7 @@ async def test_anthropics_refusal_keeps_its_words(services, server, connect):
     stop = {"stop_reason": "refusal", "stop_details": {"type": "refusal", "explanation": "Not that."}}
     server.script = [Reply([event({"type": "message_delta", "delta": stop}), event({"type": "message_stop"})])]
     answer = await answer_to(services)
-    assert (answer.finish, answer.notes) == ("filtered", ("The model refused: Not that.",))
+    assert (answer.finish, answer.notes[-1]) == ("filtered", "The model refused: Not that.")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from tests.support.server import event, fails, says
 from tests.support.window import activate, choose, click, dialog, fill, pick_file, press, type_text, until, words_in
+from workbench.core.answer import Answer, Token
+from workbench.ui.author.answers.odds import placed_tokens
 
 
 def sent(server):
@@ -231,3 +233,10 @@ async def test_a_run_is_starred_found_in_the_history_view_and_restored(opened, s
     click(restore[0])
     assert (app.page.view, app.page.document.variant, app.texts("purpose")) == ("author", "main", ["First"])
     assert app.saved_form["variants"] == {"v": {"params": {"seed": 1}}}
+
+
+def test_the_odds_of_the_reasoning_are_not_taken_for_the_answers():
+    written = [("<think>", 0), ("Yes", -3), ("?", 0), ("</think>", 0), ("Yes", -0.01)]
+    tokens = [Token(token=text, logprob=logprob) for text, logprob in written]
+    answer = Answer(id="a", model="m", text="Yes", reasoning="Yes?", finish="stop", tokens=tokens)
+    assert placed_tokens(answer) == {0: tokens[-1]}

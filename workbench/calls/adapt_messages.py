@@ -52,6 +52,9 @@ def with_one_system(prompt: RenderedPrompt, title: str) -> RenderedPrompt:
         if message.images:
             notes["image"] = tr("{title} takes no image in system text, so it is sent as the user's.")
             others.append(Message("user", message.images))
+    if system and not others:
+        notes["alone"] = tr("{title} needs a message besides the system text, so that is sent as the user's.")
+        system = replace(system, role="user")
     prompt = replace(prompt, messages=(system, *others) if system else tuple(others))
     return noted(prompt, *(note.format(title=title) for note in notes.values()))
 

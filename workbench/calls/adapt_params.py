@@ -46,6 +46,8 @@ def fit_params(params: Params, able: Abilities, model: str) -> Fitted:
         notes.append(message.format(model=model, most=most))
     elif stops[most:]:
         notes.append(tr("{model} takes no stop texts here; the workbench applies them to the stream.", model=model))
+    if cap and not values.get("max_tokens"):
+        notes.append(tr("This protocol needs “max_tokens”, so {cap} is sent.", cap=cap))
     values |= {"stop": stops[:most] or None, "max_tokens": cap, "reasoning": effort}
     return Fitted(params.model_copy(update=values), tuple(stops[most:]), fields, frozenset(refused), tuple(notes))
 

@@ -56,6 +56,7 @@ def prepare(composition: Composition, connection: Connection, providers: Provide
         raise InputError(tr("{model} is set to raw completion, which its protocol does not offer.", model=entry.model))
     _check(composition, is_raw=is_raw)
     provider, able = providers.get(protocol), abilities(connection, model, protocol)
+    able = able.model_copy(update={"most_stops": 0}) if entry.own_stops else able
     fitted = fit_params(composition.params, able, model)
     continues = (is_raw or able.prefix) and "prefix" not in fitted.refused
     mode: PrefixMode = "native" if entry.prefix == "native" or (entry.prefix == "auto" and continues) else "emulated"
@@ -92,8 +93,6 @@ def _check(composition: Composition, *, is_raw: bool) -> None:
 def _adapted(
     prompt: RenderedPrompt, able: Abilities, mode: PrefixMode, title: str, *, continues: bool, is_raw: bool
 ) -> RenderedPrompt:
-    if able.one_system and not is_raw:
-        prompt = adapt.with_one_system(prompt, title)
     if prompt.prefix and mode == "emulated":
         note = tr("The prefix is emulated: the model is told to start with it, and may not.")
         prompt = adapt.noted(adapt.with_emulated_prefix(prompt), note)
@@ -101,6 +100,8 @@ def _adapted(
         prompt = adapt.noted(prompt, tr("{title} is not known to continue a prefix, and may ignore it.", title=title))
     if is_raw:
         return prompt
+    if able.one_system:
+        prompt = adapt.with_one_system(prompt, title)
     if not able.trailing_whitespace:
         prompt = adapt.with_trimmed_prefix(prompt, title)
     if able.alternating_roles:

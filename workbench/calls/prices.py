@@ -36,6 +36,10 @@ class Price:
     input: float
     output: float
 
+    def __post_init__(self) -> None:
+        if not all(0 <= dollars < _MILLION**2 for dollars in (self.input, self.output)):
+            raise InputError(tr("A price must be 0 or more, and within reason."))
+
     def __str__(self) -> str:
         return tr("free") if not (self.input or self.output) else f"${self.input:g} / ${self.output:g}"
 

@@ -47,6 +47,7 @@ class Shaper:
                 for part in self._thinking.feed(self._echo.feed(chunk.text)):
                     yield from self._words(part)
                 if self._stops.matched is not None:
+                    yield Note(tr("The stream was closed at a stop text, before the server reported its usage."))
                     yield from self.shape(Finish("stop"))
             case ReasoningDelta():
                 yield from self._words(chunk)
@@ -92,6 +93,8 @@ class Shaper:
         yield from self._text(held, even_if_empty=finish.reason in ("stop", "length"))
         if finish.reason in ("stop", "length") and not self._start.startswith(self._expected_start):
             yield Note(tr("The model did not start its answer with the prefix."))
+        if self._text_mask.has_masked:
+            yield Note(tr("The answer held a key or a header of its connection, which was masked."))
         if finish.reason == "length":
             yield Note(tr("The answer was cut off at the token limit."))
         if finish.error:

@@ -173,14 +173,25 @@ def diff(old: Run, new: Run, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def restore(run: Run, project: ProjectFile, as_json: AsJson = False) -> None:
+def restore(
+    run: Run,
+    project: ProjectFile,
+    force: Annotated[bool, typer.Option("--force", help="Also if the run was another project's.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Write a run's prompt into a project file, in place of the one that is there."""
     from workbench.history.restore import restored
+    from workbench.history.stored_forms import path_text
     from workbench.project.files import load_project, save_project
 
     with opened() as history:
         stored = stored_run(history, run)
     loaded = load_project(project)
+    same_id = loaded.project.id and loaded.project.id == stored.calls[-1].asked.version.project.id
+    if not (force or same_id or stored.summary.project_path == path_text(project)):
+        raise InputError(
+            tr("That run is of another project, so {name} was left as it is. --force overrides this.", name=project)
+        )
     save_project(restored(loaded.project, stored.calls[-1].asked.version), project, replacing=loaded.version)
     _print_run(stored.summary, as_json)
 

@@ -16,6 +16,9 @@ from workbench.core.suggest import nearest_or_all
 
 TWO_PART_KEY_PROTOCOL = "ernie-token"
 
+# They name an application, and a model may well write the same words.
+_PUBLIC_HEADERS = ("x-title", "http-referer", "referer", "origin", "user-agent", "accept-language", "anthropic-beta")
+
 
 @dataclass(frozen=True, slots=True)
 class Connection:
@@ -106,10 +109,11 @@ class Connection:
     def _variables(self, own: str, usual: Sequence[str]) -> tuple[str, ...]:
         if own:
             return (own,)
-        # A vendor without an address gives each customer one, so the one that the user entered is the vendor's.
+        # A vendor without an address gives each customer one: that in its variable, or else the one entered.
         vendor = self.vendor
-        addresses = (vendor.base_url, *vendor.protocol_urls.values())
-        at_vendor = not (self.base_url and vendor.base_url) or origin(self.address) in map(origin, addresses)
+        usual_address = vendor.base_url or os.environ.get(vendor.host_variable, "").strip()
+        addresses = (usual_address, *vendor.protocol_urls.values())
+        at_vendor = not (self.base_url and usual_address) or origin(self.address) in map(origin, addresses)
         return tuple(usual) if at_vendor else ()
 
     @property
@@ -214,7 +218,7 @@ class Access:
 
     @property
     def secrets(self) -> list[str]:
-        values = list(self.headers.values())
+        values = [value for name, value in self.headers.items() if name.lower() not in _PUBLIC_HEADERS]
         tokens = [value.partition(" ")[2] for value in values if value.lower().startswith(("bearer ", "basic "))]
         password = self.route.proxy.password if self.route.proxy else ""
         # Longest first, or masking one that is part of another would leave the rest of that to be read.

@@ -15,7 +15,7 @@ from workbench.core.jsontext import VALUE_DEPTH, parse_json
 
 _LEAST_LOGPROB = -9999.0
 _NOT_PRINTED: Any = {
-    **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite"), True),
+    **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite", "variant"), True),
     "usage": {"cached_tokens", "cache_write_tokens", "reasoning_tokens"},
 }
 
@@ -75,6 +75,7 @@ class Answer(_Record):
     cost: float | None = None  # in US dollars; None if the price is unknown
     tokens: tuple[Token, ...] = ()  # where log probabilities were asked for and given
     favourite: bool = False
+    variant: str | None = None  # the one that it answers, if not main
 
     def as_json(self) -> dict[str, Any]:
         """The shape that `--json` prints."""

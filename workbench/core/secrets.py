@@ -24,10 +24,12 @@ class StreamMask:
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST]
         self._held = ""
+        self.has_masked = False
 
     def feed(self, piece: str) -> str:
         text = self._held + piece
         for secret in self._secrets:
+            self.has_masked |= secret in text
             text = text.replace(secret, MASK)
         safe = unfinished_start(text, self._secrets)
         self._held = text[safe:]

@@ -63,4 +63,7 @@ def _variant(project: Project, old: Project, name: str) -> Variant:
         for field in Params.model_fields
         if field in variant.params.model_fields_set or getattr(old.params, field) != getattr(project.params, field)
     }
-    return variant.model_copy(update={"layers": {**variant.layers, **moved}, "params": Params.model_validate(params)})
+    changes = {"layers": {**variant.layers, **moved}, "params": Params.model_validate(params)}
+    if (old.output_schema or {}) != (now.output_schema or {}):
+        changes["output_schema"] = old.output_schema or {}
+    return variant.model_copy(update=changes)

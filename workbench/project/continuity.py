@@ -27,12 +27,12 @@ def continuing(old: Project, new: Project) -> Project:
 
 
 def paired_by_model(entries: Sequence[ModelEntry], others: Sequence[Other]) -> list[tuple[ModelEntry, Other | None]]:
-    """Each entry gets the other of its model, or else one that is left over, as after a rename."""
+    """Each entry gets the other of its model and variant, else of its model, else one left over, as after a rename."""
     left: list[Other] = list(others)
-
-    def take(model: str | None) -> Other | None:
-        index = next((index for index, other in enumerate(left) if model in (None, other.model)), None)
-        return None if index is None else left.pop(index)
-
-    matches = [take(entry.model) for entry in entries]
-    return [(entry, match or take(None)) for entry, match in zip(entries, matches, strict=True)]
+    matches: list[Other | None] = [None] * len(entries)
+    for fields in (("model", "variant"), ("model",), ()):
+        for place, entry in enumerate(entries):
+            alike = (at for at, other in enumerate(left) if all(getattr(entry, f) == getattr(other, f) for f in fields))
+            if matches[place] is None and (found := next(alike, None)) is not None:
+                matches[place] = left.pop(found)
+    return list(zip(entries, matches, strict=True))

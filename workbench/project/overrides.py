@@ -40,27 +40,27 @@ def with_variant_as(project: Project, name: str, wanted: Project) -> Project:
             main_layers[layer] = tuple(
                 b.edited() if b.key in changes and not b.id else b for b in project.blocks(layer)
             )
-    overrides = {
-        "layers": layers,
-        "blocks": blocks,
-        "params": params_between(project.params, wanted.params),
-        "tools": None if wanted.tools == project.tools else wanted.tools,
-        "output_schema": None
-        if (wanted.output_schema or None) == project.output_schema
-        else wanted.output_schema or {},
-    }
+    overrides: dict[str, Any] = {"layers": layers, "blocks": blocks}
+    overrides["params"] = override_for(wanted.params, base=project.params, old=old.params)
+    if wanted.tools != before.tools:
+        overrides["tools"] = None if wanted.tools == project.tools else wanted.tools
+    if (schema := wanted.output_schema or {}) != (before.output_schema or {}):
+        overrides["output_schema"] = None if schema == (project.output_schema or {}) else schema
     variant = old.model_copy(update=overrides)
     main = {field: getattr(project, field) for field in _OF_THE_PROMPT}
     return edits.update(wanted, **{**main, "layers": main_layers}, variants={**wanted.variants, name: variant})
 
 
-def params_between(base: Params, wanted: Params) -> Params:
-    """The override that turns `base` into `wanted`."""
-    # Compared as JSON, because to Python 0 is false.
-    names = [
-        name for name in Params.model_fields if format_json(getattr(base, name)) != format_json(getattr(wanted, name))
-    ]
-    return Params.model_validate({name: getattr(wanted, name) for name in names})
+def override_for(wanted: Params, *, base: Params, old: Params) -> Params:
+    """The override that turns `base` into `wanted`. What the override `old` has right already stays as it is."""
+
+    def differs(params: Params, name: str) -> bool:
+        return format_json(getattr(params, name)) != format_json(getattr(wanted, name))  # to Python, 0 is false
+
+    kept = {name: value for name, value in old.given().items() if not differs(old, name)}
+    return Params.model_validate(
+        kept | {name: getattr(wanted, name) for name in Params.model_fields if differs(base, name)}
+    )
 
 
 def _are_same(some: tuple[Block, ...], others: tuple[Block, ...]) -> bool:
@@ -116,17 +116,14 @@ def remove_variant(project: Project, name: str) -> Project:
 
 
 def promote(project: Project, name: str) -> Project:
-    """The variant becomes main, and main lives on as a variant, so every column still sends what it sent.
-
-    The other variants keep their own overrides, and take the rest from the new main.
-    """
+    """The variant becomes main, and main lives on as a variant. The other variants give what they gave."""
     former = next(
         each for n in range(1, 10_000) if (each := f"former-main{'' if n == 1 else f'-{n}'}") not in project.variants
     )
     promoted = apply_variant(project, name)
     layers = {layer: blocks for layer, blocks in promoted.layers.items() if blocks or layer == "purpose"}
     given = {parameter: value for parameter, value in promoted.params.given().items() if value is not None}
-    others = {each: variant for each, variant in project.variants.items() if each != name}
+    others = {each: Variant(**variant.model_extra or {}) for each, variant in project.variants.items() if each != name}
     new = edits.update(
         _with_columns_moved(promoted, {name: None, MAIN_VARIANT: former}),
         layers=layers,
@@ -136,8 +133,10 @@ def promote(project: Project, name: str) -> Project:
     )
     if not any(entry.variant == name for entry in project.models):
         new = edits.update(new, models=project.models)  # or none would send the new main
-    old_prompt = new.model_copy(update={field: getattr(project, field) for field in _OF_THE_PROMPT})
-    return with_variant_as(new, former, old_prompt)
+    for new_name, old_name in {**{each: each for each in others}, former: MAIN_VARIANT}.items():
+        old = apply_variant(project, old_name)
+        new = with_variant_as(new, new_name, new.model_copy(update={f: getattr(old, f) for f in _OF_THE_PROMPT}))
+    return new
 
 
 def _with_columns_moved(project: Project, moves: dict[str, str | None]) -> Project:

@@ -73,6 +73,7 @@ class ModelEntry(Keyed):
     variant: str | None = None
     mode: Literal["chat", "raw"] = "chat"
     prefix: Literal["auto", "native", "emulated"] = "auto"
+    own_stops: StrictBool = Field(False, description="The workbench applies the stop texts, and sends none.")
 
     @property
     def variant_name(self) -> str:
@@ -110,6 +111,7 @@ class Variant(Node):
 
 class Column(Node):
     model: str
+    variant: str | None = None
     answers: tuple[Answer, ...] = Field((), description="Oldest first.")
 
 

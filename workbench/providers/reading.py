@@ -92,7 +92,7 @@ def written(text: Any = None, reasoning: Any = None) -> Iterator[Chunk]:
 def count(source: Any, *path: str) -> int | None:
     for name in path:
         source = source.get(name) if isinstance(source, dict) else None
-    return source if type(source) is int and source >= 0 else None
+    return source if type(source) is int and 0 <= source < 10**12 else None
 
 
 def total(*counts: int | None) -> int | None:

@@ -33,6 +33,4 @@ async def _ask(parent: QWidget, model: str, texts: list[str]) -> list[str] | Non
 
 
 def _dollars(text: str) -> float:
-    if (number := parse_number(text.removeprefix("$"))) < 0:
-        raise InputError(tr("A price cannot be negative."))
-    return number
+    return parse_number(text.removeprefix("$"))

@@ -173,7 +173,9 @@ class Document(QObject):
     def _column_to_save(self, entry: ModelEntry) -> Column:
         """Without the odds of tokens, which would swamp the file. The history has them."""
         answers = tuple(answer.model_copy(update={"tokens": ()}) for answer in self.answers(entry.key))
-        return self._column(entry.key).model_copy(update={"model": entry.model, "answers": answers})
+        return self._column(entry.key).model_copy(
+            update={"model": entry.model, "variant": entry.variant, "answers": answers}
+        )
 
     def _take_answers(self, project: Project) -> bool:
         """Adds the project's answers to those that are here. Returns whether it lacked any of those."""

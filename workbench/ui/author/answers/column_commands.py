@@ -65,13 +65,16 @@ class ColumnCommands(QObject):
         self.fill_prefix_menu(menu.addMenu(tr("Prefix")))
         is_raw = self._entry.mode == "raw"
         add_item(menu, tr("Raw completion"), partial(self._change, mode="chat" if is_raw else "raw"), checked=is_raw)
+        own = self._entry.own_stops
+        add_item(menu, tr("Apply stop texts here"), partial(self._change, own_stops=not own), checked=own)
         menu.addSeparator()
         if answer:
             add_item(menu, tr("Copy the answer"), partial(QGuiApplication.clipboard().setText, answer.text))
             compare = partial(self._compare, answer)
             add_item(menu, tr("Compare with another…"), compare, enabled=len(listed_answers(document)) > 1)
-            usable = asked is not None and bool(answer.text.strip())
-            add_item(menu, tr("Add as an example"), partial(self._add_example, answer, asked), enabled=usable)
+            purpose = joined(span for span in asked.prompt.spans() if span.layer == "purpose") if asked else ""
+            usable = bool(purpose.strip() and answer.text.strip())
+            add_item(menu, tr("Add as an example"), partial(self._add_example, purpose, answer), enabled=usable)
             add_item(menu, tr("Clear all but favourites"), self._clear)
         markdown = document.session.markdown
         add_item(
@@ -115,6 +118,8 @@ class ColumnCommands(QObject):
         refused = answer.error.refused if answer.error and answer.model == self._entry.model else None
         if refused == "prefix":
             return [(tr("Emulate the prefix and run again"), partial(self._mend, prefix="emulated"))]
+        if refused == "stop":
+            return [(tr("Apply the stop texts here and run again"), partial(self._mend, own_stops=True))]
         if refused in Params.model_fields:
             return [(tr("Leave out {name} and run again", name=refused), partial(self._leave_out, refused))]
         remedies: list[Link] = []
@@ -165,10 +170,9 @@ class ColumnCommands(QObject):
             self._key, tuple(each for each in self._document.answers(self._key) if each.favourite)
         )
 
-    def _add_example(self, answer: Answer, asked: Composition | None) -> None:
-        """Into the variant in the editor, with the purpose as its input."""
-        spans = [span for span in asked.prompt.spans() if span.layer == "purpose"] if asked else []
-        project, key = edits.add_example(self._document.project, Example(input=joined(spans), output=answer.text))
+    def _add_example(self, purpose: str, answer: Answer) -> None:
+        """Into the variant in the editor."""
+        project, key = edits.add_example(self._document.project, Example(input=purpose, output=answer.text))
         self._document.edit(tr("Add example"), project, Place("block", key))
         self._document.revisited.emit(Place("block", key))
 

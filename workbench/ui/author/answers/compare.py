@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
+from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.author.answers.body import difference_pieces
 from workbench.ui.projects.document import Document
 from workbench.ui.widgets.card import Card
@@ -15,7 +16,11 @@ from workbench.ui.widgets.styled_text import StyledText
 def listed_answers(document: Document) -> list[tuple[str, Answer]]:
     """Each column's latest answer, then the earlier ones."""
     listed = [
-        (len(answers) - number, f"{position}. {answer.model} · {entry.variant_name} · {number}/{len(answers)}", answer)
+        (
+            len(answers) - number,
+            f"{position}. {answer.model} · {answer.variant or MAIN_VARIANT} · {number}/{len(answers)}",
+            answer,
+        )
         for position, entry in enumerate(document.stored.columns(), 1)
         for answers in [document.answers(entry.key)]
         for number, answer in enumerate(answers, 1)

@@ -12,12 +12,26 @@ _MOST_SKIPPED = 16  # characters that no token accounts for, as when one is spli
 def placed_tokens(answer: Answer) -> dict[int, Token]:
     """By where each starts in the text. Tokens that are not in it, such as those of reasoning, are left out."""
     placed, at = {}, answer.prefix_length
-    for token in answer.tokens:
+    for token in _after_reasoning(answer):
         skipped = answer.text[at : at + _MOST_SKIPPED + len(token.token)].find(token.token) if token.token else -1
         if skipped == 0 or (skipped > 0 and not answer.text[at : at + skipped].isascii()):
             placed[at + skipped] = token
             at += skipped + len(token.token)
     return placed
+
+
+def _after_reasoning(answer: Answer) -> Iterator[Token]:
+    """Some servers give the odds of the reasoning too, in which the answer's own words may occur."""
+    spelt, skipped = "".join(token.token for token in answer.tokens), 0
+    if reasoning := answer.reasoning.strip():
+        ends = (
+            spelt.find(mark) + len(mark) for mark in ("</think>", reasoning) if mark in spelt.removesuffix(answer.text)
+        )
+        skipped = next(ends, 0)
+    for token in answer.tokens:
+        if skipped <= 0:
+            yield token
+        skipped -= len(token.token)
 
 
 def token_pieces(answer: Answer) -> Iterator[Piece]:

@@ -39,7 +39,7 @@ class Run:
 
     def answer(self) -> Answer | None:
         """None if it was stopped before there was anything to keep."""
-        answer = self.assembler.answer()
+        answer = self.assembler.answer().model_copy(update={"variant": self._composition.entry.variant})
         return answer if answer.finish != "cancelled" or answer.text or answer.reasoning else None
 
     def _add(self, chunk: Chunk) -> None:

@@ -7,7 +7,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.params import Params
 from workbench.project import edits
-from workbench.project.overrides import params_between
+from workbench.project.overrides import override_for
 from workbench.project.schema import MAIN_VARIANT, ModelEntry
 from workbench.ui.projects.document import Document, Place
 
@@ -46,7 +46,9 @@ class Scope:
             params = edits.with_param(self._effective(), name, value)
             value = getattr(params, name)
             if column:
-                project = edits.update_column(project, column.key, params=params_between(self._base(), params))
+                project = edits.update_column(
+                    project, column.key, params=override_for(params, base=self._base(), old=column.params)
+                )
             else:
                 project = edits.update(project, params=params)
         if format_json(value) != format_json(self.value(name)):  # to Python, 0 is false
