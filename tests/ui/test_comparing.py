@@ -1,3 +1,4 @@
+import asyncio
 import json
 import math
 
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from tests.support.server import event, fails, says
 from tests.support.window import activate, choose, click, dialog, fill, pick_file, press, type_text, until, words_in
 from workbench.core.answer import Answer, Token
-from workbench.ui.author.answers.odds import placed_tokens
+from workbench.ui.widgets.answer_pieces import placed_tokens
 
 
 def sent(server):
@@ -133,7 +134,7 @@ async def test_eight_columns_fill_the_window_and_scroll_together(opened, server)
     app.window.commands.actions["scroll_together"].trigger()
     bars = [column.body.text.verticalScrollBar() for column in app.columns]
     bars[0].setValue(100)
-    assert ({bar.value() for bar in bars}, len(server.requests), app.author.answers.add.isEnabled()) == (
+    assert ({bar.value() for bar in bars}, len(server.requests), app.author.answers.add.isVisible()) == (
         {100},
         8,
         False,
@@ -231,6 +232,7 @@ async def test_a_run_is_starred_found_in_the_history_view_and_restored(opened, s
         ]
     )
     click(restore[0])
+    await until(lambda: app.page.view == "author")
     assert (app.page.view, app.page.document.variant, app.texts("purpose")) == ("author", "main", ["First"])
     assert app.saved_form["variants"] == {"v": {"params": {"seed": 1}}}
 
@@ -240,3 +242,40 @@ def test_the_odds_of_the_reasoning_are_not_taken_for_the_answers():
     tokens = [Token(token=text, logprob=logprob) for text, logprob in written]
     answer = Answer(id="a", model="m", text="Yes", reasoning="Yes?", finish="stop", tokens=tokens)
     assert placed_tokens(answer) == {0: tokens[-1]}
+
+
+async def test_a_variants_marks_do_not_push_the_layers_out_of_view(opened):
+    app = await opened({"original_desk": "Schema", "purpose": "Hi"}, variants={"v": {}}, session={"variant": "v"})
+    app.window.resize(1000, 720)
+    press("Ctrl+3")
+    type_text("x")
+    await app.preview()
+    pane = app.author.layers.panes["original_desk"]
+    await asyncio.sleep(0.1)
+    assert pane.chips.overridden.isVisible()
+    assert pane.menu.mapTo(app.author.layers, pane.menu.rect().topRight()).x() < app.author.layers.width()
+
+
+async def test_the_end_of_an_answer_stays_in_view_when_notes_appear(opened, server):
+    app = await opened()
+    gate = server.gate()
+    server.script = [says("line\n" * 99, gate, finish="length")]
+    press("Ctrl+Return")
+    bar = app.column.body.text.verticalScrollBar()
+    await until(lambda: bar.value() == bar.maximum() > 50)
+    streaming = bar.maximum()
+    gate.set()
+    await until(lambda: bar.value() == bar.maximum() > streaming)
+
+
+async def test_history_shows_one_version_for_one_prompt_and_its_star_reaches_the_column(opened, services):
+    app = await opened(variants={"v": {}})
+    await app.run()
+    await choose(app.window.variant_button, "v")
+    type_text("only in v")
+    await app.run()
+    first, second = (services.history.resolve(answer.id) for answer in app.page.document.answers(app.column.entry.key))
+    assert first.version == second.version != ""
+    click(app.window.views, "History")
+    app.page.history.listing.table.star_toggled.emit(second)
+    assert app.column.answer.favourite

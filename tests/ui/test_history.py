@@ -217,6 +217,7 @@ async def test_restoring_goes_to_the_variant_that_ran(shown, history, document, 
     async with shown() as view:
         await showing(view, "Hello.")
         click(view, "Restore")
+        await until(lambda: "restored" in view.notice.text())
     assert (document.variant, document.project.blocks("purpose")[0].text) == (ran, f"old {ran}")
     document.choose_variant(open_now)
     assert document.project.blocks("purpose")[0].text == f"new {open_now}"

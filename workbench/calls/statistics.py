@@ -6,17 +6,20 @@ from workbench.core.money import money
 from workbench.core.tokens import estimate_tokens
 
 
-def describe(answer: Answer) -> list[str]:
+def describe(answer: Answer, *, brief: bool = False) -> list[str]:
+    """Brief figures leave out their words, for a narrow column."""
     figures = []
     if answer.timing.first_token is not None:
-        figures.append(describe_first_token(answer.timing.first_token))
+        seconds = answer.timing.first_token
+        figures.append(tr("{seconds:.2f} s", seconds=seconds) if brief else describe_first_token(seconds))
     reported = answer.usage.output_tokens
     written = answer.reasoning + answer.text[answer.prefix_length :]
     tokens, about = (estimate_tokens(written), "≈") if reported is None else (reported, "")
     if speed := _tokens_per_second(answer, tokens):
         figures.append(tr("{about}{speed:,.0f} tok/s", about=about, speed=speed))
     if answer.usage.input_tokens is not None:
-        figures.append(tr("{sent:,} → {about}{n:,} tokens", sent=answer.usage.input_tokens, about=about, n=tokens))
+        counts = f"{answer.usage.input_tokens:,} → {about}{tokens:,}"
+        figures.append(counts if brief else tr("{counts} tokens", counts=counts))
     elif tokens:
         figures.append(tr("{about}{n:,} tokens", about=about, n=tokens))
     if answer.cost or (tokens and answer.finish != "cancelled"):

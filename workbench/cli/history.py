@@ -180,15 +180,13 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Write a run's prompt into a project file, in place of the one that is there."""
-    from workbench.history.restore import restored
-    from workbench.history.stored_forms import path_text
+    from workbench.history.restore import is_of_project, restored
     from workbench.project.files import load_project, save_project
 
     with opened() as history:
         stored = stored_run(history, run)
     loaded = load_project(project)
-    same_id = loaded.project.id and loaded.project.id == stored.calls[-1].asked.version.project.id
-    if not (force or same_id or stored.summary.project_path == path_text(project)):
+    if not (force or is_of_project(stored, loaded.project, project)):
         raise InputError(
             tr("That run is of another project, so {name} was left as it is. --force overrides this.", name=project)
         )

@@ -40,7 +40,13 @@ def present_version(project: Project, like: Version) -> Version:
     """The project as the run's column would ask it now."""
     name = variant_of(like)
     name = name if name in project.variants else None
-    return Version(apply_variant(project, name), like.entry.model_copy(update={"variant": name}), {})
+    entry = like.entry.model_copy(update={"variant": name})
+    columns = [
+        each for each in project.columns() if (each.model, each.variant_name) == (entry.model, entry.variant_name)
+    ]
+    if columns and encode(entry) not in map(encode, columns):
+        entry = columns[0]  # its own settings have changed
+    return Version(apply_variant(project, name), entry, {})
 
 
 def _parts(version: Version) -> list[tuple[str, Layer | None, str]]:
@@ -49,7 +55,7 @@ def _parts(version: Version) -> list[tuple[str, Layer | None, str]]:
     settings = {
         "model": entry.model,
         "variant": variant_of(version),
-        **entry.model_dump(include={"mode", "prefix"}, exclude_defaults=True),
+        **entry.model_dump(include={"mode", "prefix", "own_stops"}, exclude_defaults=True),
         **project.params.overridden_by(entry.params).given(),
         "locale": project.locale,
         "output_schema": project.output_schema,

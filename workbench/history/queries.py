@@ -47,11 +47,11 @@ def summaries(database: Connection, numbers: Sequence[int]) -> list[Summary]:
     """A run shows its last call, and the usage of all."""
     rows = database.execute(
         """SELECT r.number, r.id, r.started, r.project_name, r.project_path, r.starred, r.note, last.model,
-            last.variant, substr(t.digest, 1, 6), last.finish, last.excerpt,
+            last.variant, substr(json_extract(t.text, '$.fingerprint'), 1, 6), last.finish, last.excerpt,
             sum(c.input_tokens), sum(c.output_tokens), sum(c.dollars)
         FROM runs r JOIN calls c ON c.run = r.number
         JOIN calls last ON last.number = (SELECT max(number) FROM calls WHERE run = r.number)
-        JOIN texts t ON t.number = last.version
+        JOIN texts t ON t.number = last.setup
         WHERE r.number IN (SELECT value FROM json_each(?)) GROUP BY r.number ORDER BY r.number DESC""",
         (json.dumps(list(numbers)),),
     )

@@ -49,7 +49,7 @@ class Summary:
     note: str
     model: str
     variant: str | None
-    version: str  # the start of its digest
+    version: str  # the same for runs whose rendered prompt and parameters were the same
     finish: FinishReason | None  # None while it runs, and after its process was killed
     excerpt: str
     input_tokens: int | None

@@ -1,11 +1,13 @@
 """Brings an earlier prompt back into a project."""
 
+from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import ProjectError
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.params import Params
-from workbench.history.records import Version
+from workbench.history.records import StoredRun, Version
+from workbench.history.stored_forms import path_text
 from workbench.project import edits
 from workbench.project.blocks import Block
 from workbench.project.continuity import continuing
@@ -23,6 +25,11 @@ def as_asked(version: Version) -> Project:
     project = version.project
     sources = {name: source for name, source in project.sources.items() if name not in version.given}
     return project.model_copy(update={"variables": {**project.variables, **version.given}, "sources": sources})
+
+
+def is_of_project(run: StoredRun, project: Project, path: Path | None) -> bool:
+    same_id = project.id is not None and project.id == run.calls[-1].asked.version.project.id
+    return same_id or (path is not None and run.summary.project_path == path_text(path))
 
 
 def restored(project: Project, version: Version) -> Project:

@@ -16,13 +16,18 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip, row
 
 _TOLD_MS = 2500
+_COUNT_MS = 1500
 
 
 class StatusLine(QWidget):
     def __init__(self, history: History, go_to_problem: Callable[[], object]) -> None:
         super().__init__()
-        self._history, self.tasks = history, Tasks(self)
-        self._counted: object = None
+        self._history, self._tasks = history, Tasks(self)
+        self._document: Document | None = None
+        self._count_task: asyncio.Task[None] | None = None
+        self._counting = QTimer(self, interval=_COUNT_MS)  # the command line spends too
+        self._counting.timeout.connect(self._count_again)
+        self._counting.start()
         self.file, self.spending, self._message = (
             label(role="muted"),
             label(role="muted"),
@@ -46,14 +51,23 @@ class StatusLine(QWidget):
         self.problems.setText(trn("{n} problem", "{n} problems", len(obstacles)))
         self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))
         self.problems.setVisible(bool(obstacles))
-        latest = [answer.id for entry in document.stored.columns() for answer in document.answers(entry.key)[-1:]]
-        if (counted := (document.stored.id, document.path, latest)) != self._counted:
-            self._counted = counted
-            self.tasks.restart(self._count(document))
+        if document is not self._document:
+            self._document = document
+            self.spending.clear()
+            self._count_again()
+
+    async def shut_down(self) -> None:
+        self._counting.stop()
+        await self._tasks.stop()
 
     def tell(self, text: str) -> None:
         self._message.setText(text)
         self._timer.start()
+
+    def _count_again(self) -> None:
+        # One at a time, or a busy database would gather threads that the preview needs.
+        if self._document and (self._count_task is None or self._count_task.done()):
+            self._count_task = self._tasks.start(self._count(self._document))
 
     async def _count(self, document: Document) -> None:
         try:
@@ -61,4 +75,4 @@ class StatusLine(QWidget):
         except HistoryError:
             self.spending.clear()  # the History view says why
         else:
-            self.spending.setText(describe_totals(totals) if totals.calls else "")
+            self.spending.setText(describe_totals(totals) if totals.calls and document is self._document else "")

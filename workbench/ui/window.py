@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
         self.workspace.changed.disconnect(self._show_status)
         for page in list(self.workspace.pages):
             await self.workspace.close(page, keep_draft=keep_drafts)
-        await self.status.tasks.stop()
+        await self.status.shut_down()
         self.closed.set()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -152,7 +152,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{document.title} – Prompt Workbench")
         self.status.show_page(page)
         self.views.show_choice(page.view)
-        self.parameters_button.setText(f"{summary(document.project.params)} ▾")
+        self.parameters_button.setText(f"{summary(document.project)} ▾")
         self.variant_button.setText(literal(tr("Variant: {name}", name=document.variant) + " ▾"))
         self.stop_button.setVisible(self.author.answers.is_running)
         self.commands.refresh()

@@ -12,7 +12,7 @@ from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Project
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import add_item
-from workbench.ui.widgets.dialogs import ask_text, tell
+from workbench.ui.widgets.dialogs import ask_text
 
 
 class VariantCommands:
@@ -55,12 +55,13 @@ class VariantCommands:
         )
 
     async def _with_name(self, title: str, old: str, change: Callable[[str], Project]) -> None:
-        name = await ask_text(self._parent, title, tr("Name, such as “terse”"), old)
-        if name and name != old:
+        question, name = tr("Name, such as “terse”"), old
+        while (name := await ask_text(self._parent, title, question, name) or "") not in ("", old):
             try:
-                self._document.edit_variants(title, change(name), name)
+                return self._document.edit_variants(title, change(name), name)
             except ProjectError as error:
-                await tell(self._parent, tr("That name cannot be used"), error.message)
+                question = error.message
+        return None
 
     def _remove(self) -> None:
         without = overrides.remove_variant(self._document.stored, self._document.variant)

@@ -9,10 +9,10 @@ from workbench.calls.replay import paced
 from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, ReasoningDelta, TextDelta
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
 from workbench.history.records import StoredCall
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.answer_pieces import answer_pieces
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Notice
@@ -72,10 +72,5 @@ class Playback(QWidget):
 
 
 def _pieces(answer: Answer) -> list[Piece]:
-    pieces = [
-        Piece(answer.reasoning and f"{answer.reasoning}\n\n", "quiet"),
-        Piece(answer.text[: answer.prefix_length], tint="prefix"),
-        Piece(answer.text[answer.prefix_length :]),
-        *(Piece(f"\n{tool.name}({format_json(tool.arguments, None)})", "quiet") for tool in answer.tool_calls),
-    ]
+    pieces = [Piece(answer.reasoning and f"{answer.reasoning}\n\n", "quiet"), *answer_pieces(answer)]
     return pieces if any(piece.text for piece in pieces) else [Piece(tr("The model wrote nothing."), "quiet")]

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.history.records import HistoryError, Owner, Search, StoredRun, Summary, Totals
-from workbench.history.restore import restored, variant_of
+from workbench.history.restore import is_of_project, restored, variant_of
 from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.context import Context
 from workbench.ui.history.details import Details
@@ -84,7 +84,7 @@ class HistoryView(QWidget):
         self.listing.search_changed.connect(self.refresh)
         self.listing.runs.failed.connect(self._complain)
         self.listing.table.selectionModel().selectionChanged.connect(lambda: self._selection.start())
-        self.details.restore_wanted.connect(self._restore)
+        self.details.restore_wanted.connect(lambda run: self._tasks.start(self._restore(run)))
         self.details.note.written.connect(self._annotate)
         for source in (self.listing.table, self.details):
             source.star_toggled.connect(self._toggle_star)
@@ -121,6 +121,7 @@ class HistoryView(QWidget):
             self.details.show_runs(self.listing.table.chosen())
 
     def _toggle_star(self, run: Summary) -> None:
+        self._document.set_favourite(run.id, not run.starred)
         self._tasks.start(self._follow(self._history.set_starred(run.id, not run.starred)))
 
     def _annotate(self, run_id: str, note: str) -> None:
@@ -148,8 +149,19 @@ class HistoryView(QWidget):
             self._complain(tr("The change was not saved. {cause}", cause=error.message))
         self.refresh()
 
-    def _restore(self, run: StoredRun) -> None:
+    def _is_own(self, run: StoredRun) -> bool:
+        project = self._document.stored
+        answered = (answer.id for entry in project.columns() for answer in self._document.answers(entry.key))
+        return is_of_project(run, project, self._path()) or run.summary.id in answered
+
+    async def _restore(self, run: StoredRun) -> None:
         version = run.calls[-1].asked.version
+        if not self._is_own(run):
+            text = tr(
+                "That run is of another project. Its prompt would replace that of “{name}”.", name=self._document.title
+            )
+            if await ask(self, tr("Restore into this project?"), text, [tr("Restore"), tr("Cancel")]) != 0:
+                return
         name = variant_of(version)
         try:
             project = restored(self._document.stored, version)

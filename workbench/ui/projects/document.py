@@ -146,6 +146,14 @@ class Document(QObject):
         self.session_changed.emit()
         self.state_changed.emit()
 
+    def set_favourite(self, answer_id: str, favourite: bool) -> None:
+        for key, column in list(self._columns.items()):
+            if any(answer.id == answer_id for answer in column.answers):
+                marked = (
+                    a.model_copy(update={"favourite": favourite}) if a.id == answer_id else a for a in column.answers
+                )
+                self.set_answers(key, tuple(marked))
+
     def set_view(self, **choices: Any) -> None:
         """Saved along with the next change, but no change in itself."""
         self.session = self.session.model_copy(update=choices)

@@ -43,6 +43,7 @@ class Theme(QObject):
         application = QApplication.instance()
         if isinstance(application, QApplication) and (wanted is not self.colours or not self._applied):
             self.colours, self._applied = wanted, True
+            application.setStyleSheet("")  # going straight from one sheet to another takes five times as long
             application.setPalette(_palette(wanted))
             application.setStyleSheet(_style_sheet(wanted))
             self.changed.emit()

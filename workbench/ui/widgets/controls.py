@@ -169,16 +169,22 @@ class ElidedLabel(QLabel):
 
     def __init__(self, text: str = "", role: str = "muted", *, to_the_right: bool = False) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.shorter: list[str] = []  # wordings to try before cutting the text off
         if to_the_right:
             self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)  # elision starts a fraction of a pixel early
+
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        wordings = [self.text(), *self.shorter]
+        fitting = (each for each in wordings if self.fontMetrics().horizontalAdvance(each) <= self.width())
+        text = self.fontMetrics().elidedText(next(fitting, wordings[-1]), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 
@@ -191,7 +197,7 @@ class _ElidedButton(QPushButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def minimumSizeHint(self) -> QSize:
-        return super().minimumSizeHint().boundedTo(QSize(70, self.maximumHeight()))
+        return super().minimumSizeHint().boundedTo(QSize(48, self.maximumHeight()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option, metrics = QStyleOptionButton(), self.fontMetrics()

@@ -47,6 +47,9 @@ class StyledText(QPlainTextEdit):
         self._pieces: list[Piece] = []
         self._starts = [0]  # of each piece, and the end, in Qt's units
         self._column = 0
+        self._stays_at_end = False
+        self.verticalScrollBar().rangeChanged.connect(self._keep_end_in_view)
+        self.verticalScrollBar().valueChanged.connect(self._note_scrolling)
         theme().changed.connect(self._recolour)
 
     def text(self) -> str:
@@ -57,10 +60,16 @@ class StyledText(QPlainTextEdit):
         new = list(self._with_short_lines(pieces))
         start = _shared(self._pieces, new)
         end = _shared(self._pieces[start:][::-1], new[start:][::-1])
-        scrolled = self.verticalScrollBar().value()
+        scrolled, text, stayed = (
+            self.verticalScrollBar().value(),
+            self._stays_at_end and self.text(),
+            self._stays_at_end,
+        )
         self._replace(self._starts[start], self._starts[len(self._pieces) - end], new[start : len(new) - end])
         self.verticalScrollBar().setValue(scrolled)
         self._pieces, self._starts = new, [0, *accumulate(units(piece.text) for piece in new)]
+        self._stays_at_end = stayed and text == self.text()  # a stream that has ended is only restyled
+        self._keep_end_in_view()
 
     def append_pieces(self, pieces: Iterable[Piece]) -> None:
         """Follows the end, unless the user has scrolled away from it."""
@@ -70,8 +79,8 @@ class StyledText(QPlainTextEdit):
         for piece in new:
             self._pieces.append(piece)
             self._starts.append(self._starts[-1] + units(piece.text))
-        if following:
-            bar.setValue(bar.maximum())
+        self._stays_at_end = following
+        self._keep_end_in_view()
 
     def piece_at(self, position: int) -> tuple[Piece, int] | None:
         """The piece at a position of the document, and how many of its characters come before it."""
@@ -115,6 +124,13 @@ class StyledText(QPlainTextEdit):
         for piece in pieces:
             cursor.insertText(_displayable(piece.text), _format(piece.style, piece.tint))
         cursor.endEditBlock()
+
+    def _keep_end_in_view(self) -> None:
+        if self._stays_at_end:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
+
+    def _note_scrolling(self, value: int) -> None:
+        self._stays_at_end = self._stays_at_end and value >= self.verticalScrollBar().maximum()
 
     def _recolour(self) -> None:
         self._replace(0, self._starts[-1], self._pieces)

@@ -9,9 +9,8 @@ from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
 from workbench.core.diff import diff
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
-from workbench.ui.author.answers.odds import token_pieces
 from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.answer_pieces import answer_pieces
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
 from workbench.ui.widgets.controls import (
     STRETCH,
@@ -23,6 +22,7 @@ from workbench.ui.widgets.controls import (
     label,
     named,
     row,
+    rule,
     scrolling,
 )
 from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN, MarkdownView
@@ -50,7 +50,8 @@ class AnswerBody(QWidget):
             column(self.title, self.message, self.bar, self._remedies, STRETCH, margins=(4, 4, 4, 0), spacing=8)
         )
         fill_spare_room(self._status)
-        parts = (self._fold_row, self.reasoning, self.text, self._status, self.notes)
+        self._divider = rule()
+        parts = (self._fold_row, self.reasoning, self._divider, self.text, self._status, self.notes)
         self._column = column(*parts, margins=(PADDING - 4, 4, PADDING - 4, 6), spacing=2)
         self.setLayout(self._column)
         fill_spare_room(self)
@@ -82,25 +83,23 @@ class AnswerBody(QWidget):
     def show_answer(
         self, answer: Answer, *, against: Answer | None, as_markdown: bool, remedies: Sequence[Link]
     ) -> None:
-        self.reasoning.set_pieces([Piece(answer.reasoning, "quiet")])
+        self.reasoning.set_pieces([Piece(answer.reasoning.strip("\n"), "quiet")])
         tokens = answer.usage.reasoning_tokens
         self._fold_title = tr("Reasoning, {n:,} tokens", n=tokens) if tokens else tr("Reasoning")
         self._show_fold()
         self._highlighter.set_language("" if against else guess_language(answer.text))
-        self.text.set_pieces(difference_pieces(against, answer) if against else _pieces(answer))
+        self.text.set_pieces(difference_pieces(against, answer) if against else answer_pieces(answer))
         as_markdown = as_markdown and not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
         self._show_markdown(answer.text if as_markdown else None)
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
         notes = [
             *answer.notes,
-            *(
-                [tr("Colours show how sure the model was. Click a token for its alternatives.")]
-                if answer.tokens and not (against or as_markdown)
-                else []
-            ),
             *([tr("The answer is the same as the one before.")] if against and against.text == answer.text else []),
         ]
+        self.text.setToolTip(
+            tr("Colours show how sure the model was. Click a token for its alternatives.") if answer.tokens else ""
+        )
         if answer.error and not has_text:
             self._show_status(answer.error.message, _failure_title(answer.error.kind), remedies)
             self.notes.say("")
@@ -114,6 +113,10 @@ class AnswerBody(QWidget):
                 else tr("The model wrote nothing.")
             )
             notes += [tr("The rest was refused or filtered.")] if has_text and answer.finish == "filtered" else []
+            if not has_text and answer.finish == "filtered":
+                self._show_status("\n".join(notes) or empty, tr("Refused"))
+                self.notes.say("")
+                return
             self._show_status("" if has_text else empty)
             self.notes.say(
                 "\n".join(notes), "plain" if answer.finish in ("stop", "tool_calls", "cancelled") else "warning"
@@ -144,7 +147,10 @@ class AnswerBody(QWidget):
         has_reasoning = not self.reasoning.document().isEmpty()
         self.fold.setText(("▾ " if self.fold.isChecked() else "▸ ") + self._fold_title)
         self._fold_row.setVisible(has_reasoning)
-        self.reasoning.setVisible(has_reasoning and self.fold.isChecked())
+        for each in (self.reasoning, self._divider):
+            each.setVisible(has_reasoning and self.fold.isChecked())
+        lines = self.reasoning.document().lineCount() + 1
+        self.reasoning.setMaximumHeight(lines * self.reasoning.fontMetrics().lineSpacing() + 8)
 
     def _show_markdown(self, markdown: str | None) -> None:
         if markdown is not None:
@@ -154,15 +160,6 @@ class AnswerBody(QWidget):
             self.markdown.set_markdown(markdown)
         if self.markdown is not None:
             self.markdown.setVisible(markdown is not None)
-
-
-def _pieces(answer: Answer) -> list[Piece]:
-    pieces = [Piece(answer.text[: answer.prefix_length], tint="prefix"), Piece(answer.text[answer.prefix_length :])]
-    pieces = list(token_pieces(answer)) if answer.tokens else pieces
-    for index, call in enumerate(answer.tool_calls):
-        written = f"{call.name}({format_json(call.arguments, indent=None)})"
-        pieces.append(Piece(f"\n{written}" if index or answer.text else written, "quiet"))
-    return pieces
 
 
 def difference_pieces(old: Answer, new: Answer) -> list[Piece]:

@@ -15,7 +15,6 @@ from workbench.project.schema import ModelEntry, split_model
 from workbench.ui.author.answers.body import AnswerBody
 from workbench.ui.author.answers.column_commands import ColumnCommands
 from workbench.ui.author.answers.demo_notice import DemoNotice
-from workbench.ui.author.answers.odds import placed_tokens
 from workbench.ui.author.answers.run import Run
 from workbench.ui.author.live import ColumnState
 from workbench.ui.context import Context
@@ -23,6 +22,7 @@ from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.answer_pieces import placed_tokens
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
     STRETCH,
@@ -103,6 +103,7 @@ class AnswerColumn(Card):
             self.body.show_progress(self.run.progress)
         first = self.run.assembler.first_token_after
         streaming = [] if first is None else [describe_first_token(first), tr("streaming…")]
+        self.figures.shorter = []
         self.figures.setText("   ".join(filter(None, [self._sample, *streaming])))
 
     def refresh(self) -> None:
@@ -120,7 +121,7 @@ class AnswerColumn(Card):
         self.older.setEnabled(before is not None)
         self.diff.setEnabled(before is not None)
         self.newer.setEnabled(self._back > 0)
-        self.star.setVisible(bool(answer and answer.text))
+        self.star.setVisible(bool(answer and (answer.text or answer.tool_calls)))
         self.star.setChecked(bool(answer and answer.favourite))
         self.star.setText("★" if self.star.isChecked() else "☆")
         self.stop_link.setVisible(self.run is not None)
@@ -196,10 +197,11 @@ class AnswerColumn(Card):
         elif shown != self._shown:
             self.body.show_hint(self._hint())
         self._shown = shown
-        figures = describe(answer) if answer else []
-        figures[:0] = [tr("stopped")] if answer and answer.finish == "cancelled" else []
-        figures[:0] = [answer.model] if answer and answer.model != self.entry.model else []
+        marks = [answer.model] if answer and answer.model != self.entry.model else []
+        marks += [tr("stopped")] if answer and answer.finish == "cancelled" else []
+        figures, brief = (marks + describe(answer), describe(answer, brief=True)) if answer else ([], [])
         self.figures.setText("   ".join(figures))
+        self.figures.shorter = ["   ".join(marks + brief[start:]) for start in range(3) if brief[start:]]
         self.figures.setToolTip(plain_tip("\n".join(figures)))
 
     def _hint(self) -> str:

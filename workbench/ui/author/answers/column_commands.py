@@ -21,12 +21,12 @@ from workbench.project import edits
 from workbench.project.blocks import Example, TextBlock
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project, split_model
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
-from workbench.ui.author.answers.odds import describe_odds
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
+from workbench.ui.widgets.answer_pieces import describe_odds
 from workbench.ui.widgets.controls import add_item
 from workbench.ui.widgets.notice import Link
 
@@ -133,11 +133,7 @@ class ColumnCommands(QObject):
         return [*remedies, (tr("Run again"), self.run)]
 
     def set_favourite(self, answer: Answer, favourite: bool) -> None:
-        answers = self._document.answers(self._key)
-        marked = (
-            each.model_copy(update={"favourite": favourite}) if each.id == answer.id else each for each in answers
-        )
-        self._document.set_answers(self._key, tuple(marked))
+        self._document.set_favourite(answer.id, favourite)
         self.tasks.start(self._star(answer.id, favourite))
 
     async def _star(self, run: str, starred: bool) -> None:

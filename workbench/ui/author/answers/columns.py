@@ -87,7 +87,7 @@ class AnswerColumns(QWidget):
             self._arrange()
         for key, entry in entries.items():
             self.columns[key].show_entry(entry)
-        self.add.setEnabled(len(entries) < MOST_COLUMNS)
+        self.add.setVisible(len(entries) < MOST_COLUMNS)
 
     def _arrange(self) -> None:
         """In two rows when one would not fit, if there is the height for it."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtGui import QDrag, QMouseEvent
-from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSizePolicy, QWidget
 
 from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
-from workbench.ui.widgets.controls import add_item, label, literal, menu_button, row
+from workbench.ui.widgets.controls import ElidedLabel, add_item, label, literal, menu_button, row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
 
@@ -30,11 +30,18 @@ def token_text(tokens: int) -> str:
     return trn("≈{n:,} token", "≈{n:,} tokens", tokens) if tokens else ""
 
 
+def token_label() -> ElidedLabel:
+    """It keeps its room while there is any to spare."""
+    tokens = ElidedLabel(to_the_right=True)
+    tokens.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+    return tokens
+
+
 def override_chip(revert: Callable[[], None]) -> QPushButton:
     def fill(menu: QMenu) -> None:
         add_item(menu, tr("Take it from main again"), revert)
 
-    chip = menu_button(tr("overridden") + " ▾", fill, "chip", name=tr("This variant overrides main here"), elided=True)
+    chip = menu_button("≠ main", fill, "chip", name=tr("This variant overrides main here"))
     chip.setProperty("tone", "warning")
     return chip
 
@@ -80,8 +87,8 @@ class BlockChips(QWidget):
     def __init__(self, commands: BlockCommands) -> None:
         super().__init__()
         self._commands, self._key = commands, ""
-        self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"))
-        self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"))
+        self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"), elided=True)
+        self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"), elided=True)
         self._role = label(role="chip")
         self.overridden = override_chip(lambda: commands.revert("blocks", self._key))
         self.setLayout(row(self.overridden, self.engine, self.locale_chip, self._role))

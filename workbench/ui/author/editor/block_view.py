@@ -10,9 +10,9 @@ from workbench.core.i18n import tr
 from workbench.project.blocks import Block, TextBlock
 from workbench.rendering.problems import Fix, Problem
 from workbench.ui.author.editor.block_commands import BlockCommands
-from workbench.ui.author.editor.block_header import BlockChips, Heading, kind_title, token_text
+from workbench.ui.author.editor.block_header import BlockChips, Heading, kind_title, token_label, token_text
 from workbench.ui.author.editor.bodies import body_for
-from workbench.ui.widgets.controls import ElidedLabel, column, label, menu_button, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.switch import Switch
 
@@ -26,7 +26,7 @@ class BlockView(QWidget):
         self._problems_are_of: Block | None = None
         self.body = body_for(commands.document, block, name)
         self.notice = Notice()
-        self.chips, self._title, self._tokens = BlockChips(commands), ElidedLabel(), label(role="muted")
+        self.chips, self._title, self._tokens = BlockChips(commands), ElidedLabel(), token_label()
         self.switch = Switch()
         self.switch.setAccessibleName(tr("Send this block"))
         self.switch.clicked.connect(partial(commands.switch, block.key))

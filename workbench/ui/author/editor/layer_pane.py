@@ -16,6 +16,7 @@ from workbench.ui.author.editor.block_header import (
     Heading,
     kind_title,
     override_chip,
+    token_label,
     token_text,
 )
 from workbench.ui.author.editor.block_view import BlockView
@@ -35,7 +36,7 @@ class LayerPane(Card):
         self._number, self._hint, self._tokens = (
             label(str(LAYERS.index(layer) + 1), "title"),
             ElidedLabel(),
-            label(role="muted"),
+            token_label(),
         )
         self.chips, self.switch = BlockChips(commands), Switch()
         self.switch.setAccessibleName(tr("Send the layer {name}", name=layer_title(layer)))
@@ -44,22 +45,23 @@ class LayerPane(Card):
             "", self._fill_menu, "quiet", name=tr("Blocks of the layer {name}", name=layer_title(layer))
         )
         self.overridden = override_chip(partial(commands.revert, "layers", layer))
+        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # the first to give way
         self._heading = Heading()
         self._heading.clicked.connect(self.enter)
         title = label(layer_title(layer), "title")
-        self._heading.setLayout(
-            row(
-                self._number,
-                title,
-                self.overridden,
-                self.chips,
-                self._hint,
-                self._tokens,
-                self.switch,
-                self.menu,
-                spacing=8,
-            )
+        controls = row(
+            self._number,
+            title,
+            self.overridden,
+            self.chips,
+            self._hint,
+            self._tokens,
+            self.switch,
+            self.menu,
+            spacing=8,
         )
+        controls.setStretchFactor(self._hint, 1)
+        self._heading.setLayout(controls)
         self._heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._blocks = column(spacing=4)
         self._layout = column(self._heading, self._blocks, margins=(PADDING + 4, 5, PADDING - 4, 5), spacing=2)

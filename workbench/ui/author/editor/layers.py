@@ -39,6 +39,8 @@ class LayersEditor(QWidget):
         self._area = scrolling(self._column)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self._area))
+        for pane in self.panes.values():
+            pane.setMinimumWidth(1)  # a crowded heading gives way, and does not widen all seven
         self.setMinimumWidth(340)
         self._scroll_timer = QTimer(self, singleShot=True, interval=30)  # after the panes have found their sizes
         self._scroll_timer.timeout.connect(self._scroll_to_active)

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json, parse_json, parse_number
-from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS, Params
+from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS
+from workbench.project.schema import Project
 from workbench.ui.author.parameters.scope import SCHEMA, Scope
 from workbench.ui.widgets.controls import button, column, label, named, restyle, row
 from workbench.ui.widgets.text_edit import TextEdit
@@ -67,10 +68,11 @@ def parameters() -> dict[str, tuple[str, _Written | _Picked]]:
     }
 
 
-def summary(params: Params) -> str:
-    given = {name: value for name, value in params.given().items() if value is not None}
+def summary(project: Project) -> str:
+    given = {name: value for name, value in project.params.given().items() if value is not None}
     short = {"temperature": tr("temp"), "top_p": "top_p", "max_tokens": tr("max")}
     parts = [f"{title} {given.pop(name)}" for name, title in short.items() if name in given]
+    parts += [tr("schema")] if project.output_schema else []
     if parts and given:
         parts.append(f"+{len(given)}")
     return " · ".join(parts or list(given)[:3]) or tr("Parameters")

@@ -14,7 +14,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
 from workbench.core.messages import joined
-from workbench.project.schema import ModelEntry
+from workbench.project.schema import MOST_COLUMNS, ModelEntry
 from workbench.rendering.prompt import RenderedPrompt, count_tokens
 from workbench.ui.author.live import ColumnState, Snapshot
 from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces, plain_pieces, request_pieces
@@ -122,9 +122,13 @@ class PreviewPane(Card):
             self.notes.say(
                 "\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain"
             )
+        elif len(self._document.stored.columns()) >= MOST_COLUMNS:
+            self.notes.say(
+                tr("No column sends this variant, and there is no room for more. Change a column's variant."), "warning"
+            )
         else:
             self.notes.say(tr("No column sends this variant."), "warning", [(tr("Add one"), self.column_wanted.emit)])
-        self.model.setText(literal(f"{entry.model if entry else tr('no model')} ▾"))
+        self.model.setText(literal(f"{self._title(entry) if entry else tr('no model')} ▾"))
         self._show_tokens(sent, state.call)
 
     def _show_tokens(self, prompt: RenderedPrompt, call: Call | None) -> None:
@@ -146,10 +150,13 @@ class PreviewPane(Card):
         elif piece.source:
             self.source_clicked.emit(piece.source, piece.offset + offset)
 
+    def _title(self, entry: ModelEntry) -> str:
+        return f"{entry.model} · {entry.variant_name}" if self._document.stored.variants else entry.model
+
     def _fill_models(self, menu: QMenu) -> None:
-        shown, has_variants = self._entry(), bool(self._document.stored.variants)
+        shown = self._entry()
         for entry in self._document.project.columns():
-            title = f"{entry.model} · {entry.variant_name}" if has_variants else entry.model
+            title = self._title(entry)
             add_item(
                 menu, title, partial(self._choose_column, entry), checked=shown is not None and entry.key == shown.key
             )

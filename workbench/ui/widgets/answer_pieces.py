@@ -1,9 +1,11 @@
-"""Lays an answer out by its tokens, coloured by how sure the model was of each."""
+"""Lays an answer out as styled text: its prefix, its tokens by how sure the model was, and its tool calls."""
 
 import math
 from collections.abc import Iterator
 
 from workbench.core.answer import Answer, Token
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
 from workbench.ui.widgets.styled_text import Piece, Style
 
 _MOST_SKIPPED = 16  # characters that no token accounts for, as when one is split into bytes
@@ -34,8 +36,8 @@ def _after_reasoning(answer: Answer) -> Iterator[Token]:
         skipped -= len(token.token)
 
 
-def token_pieces(answer: Answer) -> Iterator[Piece]:
-    """Each piece's `offset` is its place in the answer's text."""
+def answer_pieces(answer: Answer) -> Iterator[Piece]:
+    """A token's `offset` is its place in the answer's text."""
     done = answer.prefix_length
     yield Piece(answer.text[:done], tint="prefix", offset=-1)
     for start, token in placed_tokens(answer).items():
@@ -43,6 +45,9 @@ def token_pieces(answer: Answer) -> Iterator[Piece]:
         yield Piece(token.token, _style(token), offset=start)
         done = start + len(token.token)
     yield Piece(answer.text[done:], offset=-1)
+    for index, call in enumerate(answer.tool_calls):
+        yield Piece("\n\n" * bool(index or answer.text) + tr("Tool call, not run:") + "\n", "quiet")
+        yield Piece(f"{call.name}({format_json(call.arguments, indent=None)})")
 
 
 def describe_odds(token: str, logprob: float) -> str:
