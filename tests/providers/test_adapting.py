@@ -140,3 +140,12 @@ async def test_the_users_own_rules_come_last(services, home):
 
 def notes_but_the_cap(call):
     return [note for note in call.prompt.notes if note != "This protocol needs “max_tokens”, so 4096 is sent."]
+
+
+@pytest.mark.parametrize(
+    ("rule", "hint"), [({"presets": ["VLLM"]}, "vllm"), ({"protocols": ["antropic"]}, "anthropic")]
+)
+async def test_a_rule_for_a_misspelt_name_is_refused(services, home, rule, hint):
+    (home / "catalogue.json").write_text(json.dumps({"format": 1, "rules": [rule]}))
+    with pytest.raises(InputError, match=f"Did you mean “{hint}”"):
+        prepared(services, model="ollama/qwen3:8b")

@@ -5,9 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from workbench.connections.connection import Connection
+from workbench.connections.presets import presets
+from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes
@@ -16,6 +18,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.core.params import Effort
 from workbench.core.resources import resource_path
+from workbench.core.suggest import nearest_or_all
 
 USER_FILE = "catalogue.json"
 
@@ -57,6 +60,16 @@ class _Rule(Abilities):
     presets: list[str] | None = None
     protocols: list[str] | None = None
     models: list[str] | None = None
+
+    @field_validator("presets", "protocols")
+    @classmethod
+    def _known(cls, names: list[str] | None, field: ValidationInfo) -> list[str] | None:
+        """A rule for a misspelt name would never apply, and nothing would say so."""
+        for name in names or ():
+            if not (name in presets() if field.field_name == "presets" else name == "embedded" or is_protocol(name)):
+                known = list(presets()) if field.field_name == "presets" else protocol_names()
+                raise ValueError(tr("“{name}” is unknown.", name=name) + nearest_or_all(name, known).rstrip("."))
+        return names
 
     def covers(self, preset: str, protocol: str, model: str) -> bool:
         return (
