@@ -41,4 +41,5 @@ class Notice(QFrame):
     def _link(self, index: int, title: str) -> QPushButton:
         link = button(title, lambda: self._links[index][1](), "link")
         self._row.addWidget(link)
+        link.show()
         return link

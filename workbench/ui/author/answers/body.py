@@ -140,7 +140,8 @@ class AnswerBody(QWidget):
             self._remedies.removeWidget(old)
             discard(old)
         for index, remedy in enumerate(remedies):
-            self._remedies.insertWidget(index, button(*remedy))
+            self._remedies.insertWidget(index, new := button(*remedy))
+            new.show()  # now, with its message, and not a turn of the loop later
         self._status.setVisible(bool(message))
 
     def _show_fold(self) -> None:
