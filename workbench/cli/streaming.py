@@ -44,7 +44,7 @@ class _ProgressLine:
         self._on_screen = False
 
     def show(self, progress: Progress) -> None:
-        share = progress.done / progress.total if progress.total and progress.done is not None else None
+        share = progress.share
         text = progress.message.replace("\n", " ") + ("" if share is None else f" {share:.0%}")
         if sys.stderr.isatty():
             self.clear()

@@ -16,6 +16,10 @@ class Progress:
     done: int | None = None
     total: int | None = None
 
+    @property
+    def share(self) -> float | None:
+        return self.done / self.total if self.total and self.done is not None else None
+
 
 @dataclass(frozen=True, slots=True)
 class Sent:

@@ -29,6 +29,15 @@ def read_bytes(path: Path, name: str | None = None) -> bytes:
         raise FileError(tr("{name} cannot be read: {cause}.", name=name, cause=error.strerror)) from error
 
 
+def file_stamp(path: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does, without reading it. None if it is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
 def path_inside(folder: Path, name: str) -> Path:
     """The file that a project calls `name`, which must lie in the project's folder once links are followed."""
     try:

@@ -12,7 +12,7 @@ from workbench.connections.presets import presets
 from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
-from workbench.core.files import read_bytes
+from workbench.core.files import file_stamp, read_bytes
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
@@ -107,11 +107,8 @@ def models_with_endpoints() -> list[str]:
 
 def _rules() -> list[_Rule]:
     rules, own = _read(resource_path("catalogue", "models.json"), ()), Folders.for_user().config / USER_FILE
-    try:
-        status = own.stat()
-    except OSError:
-        return rules
-    return rules + _read(own, (status.st_mtime_ns, status.st_size))
+    stamp = file_stamp(own)
+    return rules if stamp is None else rules + _read(own, stamp)
 
 
 @lru_cache(maxsize=8)

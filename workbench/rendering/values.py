@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.core.encodings import Decoded, read_project_text
 from workbench.core.errors import FileError
-from workbench.core.files import path_inside
+from workbench.core.files import file_stamp, path_inside
 from workbench.core.i18n import tr
 from workbench.project.schema import Project
 
@@ -41,11 +41,8 @@ def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> V
 
 def _read(folder: Path, name: str) -> Decoded:
     path = path_inside(folder, name)
-    try:
-        status = path.stat()
-    except OSError:
-        return read_project_text(folder, name)
-    return _read_version(folder, name, (path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    stamp = file_stamp(path)
+    return read_project_text(folder, name) if stamp is None else _read_version(folder, name, (path, stamp))
 
 
 @lru_cache(maxsize=16)

@@ -96,7 +96,7 @@ class HistoryView(QWidget):
 
     async def _look(self) -> None:
         project = self._document.stored
-        answered = tuple(answer.id for entry in project.columns() for answer in self._document.answers(entry.key))
+        answered = self._answered()
         search, unwanted = self.listing.search(Owner(project.id, self._path(), answered)), threading.Event()
         try:
             state = (await asyncio.to_thread(self._history.revision), search)
@@ -150,9 +150,12 @@ class HistoryView(QWidget):
         self.refresh()
 
     def _is_own(self, run: StoredRun) -> bool:
-        project = self._document.stored
-        answered = (answer.id for entry in project.columns() for answer in self._document.answers(entry.key))
-        return is_of_project(run, project, self._path()) or run.summary.id in answered
+        return is_of_project(run, self._document.stored, self._path()) or run.summary.id in self._answered()
+
+    def _answered(self) -> tuple[str, ...]:
+        """The runs that the columns show, which is all that ties them to a project without an id or a file."""
+        document = self._document
+        return tuple(answer.id for entry in document.stored.columns() for answer in document.answers(entry.key))
 
     async def _restore(self, run: StoredRun) -> None:
         version = run.calls[-1].asked.version

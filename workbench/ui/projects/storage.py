@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.core.errors import FileError, InputError
+from workbench.core.files import file_stamp
 from workbench.core.i18n import tr
 from workbench.project.attachments import copy_files, named_files
 from workbench.project.drafts import Draft, DraftSlot
@@ -38,7 +39,7 @@ class Storage(QObject):
         document.path = path
         self.conflict: Conflict | None = None
         self._slot, self._version = slot, version
-        self._file_stamp: object = None
+        self._file_stamp: object = ()  # unlike any, so that the first poll looks
         self._read_stamps: dict[str, object] = {}
         self._writer = ThreadPoolExecutor(1, "draft")  # one thread keeps the writes in order
         self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
@@ -83,7 +84,7 @@ class Storage(QObject):
     def check_file(self) -> None:
         if self.path is None:
             return
-        self._file_stamp = _stamp(self.path)
+        self._file_stamp = file_stamp(self.path)
         conflict = self._find_conflict(self.path)
         if conflict and conflict.loaded and not self.document.is_edited:
             self._load(conflict.loaded)
@@ -159,10 +160,10 @@ class Storage(QObject):
         self.changed.emit()
 
     def _poll(self) -> None:
-        if self.path and _stamp(self.path) != self._file_stamp:
+        if self.path and file_stamp(self.path) != self._file_stamp:
             self.check_file()
         old = self._read_stamps
-        self._read_stamps = {name: _stamp(self.document.folder / name) for name in self.document.files}
+        self._read_stamps = {name: file_stamp(self.document.folder / name) for name in self.document.files}
         # A file seen for the first time may have changed since it was rendered, so that counts too.
         if not self._read_stamps.items() <= old.items():
             self.document.files_changed.emit()
@@ -176,11 +177,3 @@ class Storage(QObject):
             self._slot.write(draft) if draft else self._slot.clear()
         except (FileError, OSError) as error:
             self.draft_failed.emit(tr("Unsaved edits would not survive a crash. {cause}", cause=error))
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return "missing"
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -61,7 +61,7 @@ class AnswerBody(QWidget):
         self._show_status(hint)
 
     def show_progress(self, progress: Progress) -> None:
-        share = progress.done / progress.total if progress.total and progress.done is not None else None
+        share = progress.share
         self._show_status(progress.message + ("" if share is None else f" {share:.0%}"))
         self.bar.setVisible(share is not None)
         self.bar.setValue(round((share or 0) * self.bar.maximum()))
