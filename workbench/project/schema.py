@@ -12,11 +12,14 @@ from workbench.core.params import Params
 from workbench.core.suggest import did_you_mean, nearest_or_all
 from workbench.project.base import Keyed, Node
 from workbench.project.blocks import Block, StoredBlocks, TextBlock
+from workbench.project.cases import StoredCases
+from workbench.project.checks import Check
 
 FORMAT = 1
 MAIN_VARIANT = "main"
 DEFAULT_MODEL = "local/smollm2-360m"
 MOST_COLUMNS = 8  # that the window adds
+MOST_REPEATS = 1000
 
 
 def _short_layer_names(value: Any) -> Any:
@@ -115,6 +118,14 @@ class Column(Node):
     answers: tuple[Answer, ...] = Field((), description="Oldest first.")
 
 
+class Ruling(Node):
+    """The user's own word on one answer to one case."""
+
+    case: str = Field(description="The case's identity.")
+    answer: Annotated[str, Field(pattern="^[0-9a-f]{1,16}$", description="A digest of the answer.")]
+    passed: StrictBool
+
+
 class Session(Node):
     """What the user was looking at."""
 
@@ -123,6 +134,9 @@ class Session(Node):
     scroll_together: StrictBool = False
     variant: str = MAIN_VARIANT
     columns: tuple[Column, ...] = ()
+    repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
+    pinned: str | None = Field(None, description="The earlier evaluation that the Test view compares with.")
+    overruled: tuple[Ruling, ...] = ()
 
 
 _DEFAULT_PURPOSE: tuple[Block, ...] = (TextBlock.model_construct(text="{{ input }}"),)
@@ -145,8 +159,8 @@ class Project(Node):
     tools: list[Any] = []
     agent: dict[str, Any] | None = None
     output_schema: dict[str, Any] | None = None
-    cases: str | list[Any] = []
-    checks: list[Any] = []
+    cases: StoredCases = []
+    checks: tuple[Check, ...] = ()
     save_session: StrictBool = True
     session: Session = Session.model_construct()
 

@@ -1,0 +1,1 @@
+"""Runs a prompt on many cases, and says whether an edit helped."""

@@ -1,0 +1,1 @@
+"""Marks one answer."""

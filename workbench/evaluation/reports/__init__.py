@@ -1,0 +1,1 @@
+"""An evaluation as a file, one module a format."""

@@ -1,0 +1,1 @@
+"""Runs a project's own code, with consent and in another process."""
