@@ -77,3 +77,14 @@ def test_both_halves_of_a_key_are_read_from_standard_input(gnome_keyring, server
     assert workbench(*add, "--protocol", "ernie-token", stdin=f"{KEY}\nsecond-half\n").returncode == 0
     store = ConnectionStore(Folders.for_user())
     assert store.access(store.get("work")).secrets == [KEY, "second-half"]
+
+
+def test_limits_are_saved_listed_checked_and_reset(server):
+    limits = ["--concurrency", "16", "--requests-per-minute", "500"]
+    assert workbench("connection", "add", "work", "--base-url", server.url, *limits).returncode == 0
+    assert workbench("connection", "list").stdout.splitlines()[0].endswith("16 calls at once, 500 requests per minute")
+    refused = workbench("connection", "edit", "work", "--requests-per-minute", "-1")
+    assert (refused.returncode, "Requests per minute must be" in refused.stderr) == (2, True)
+    edited = workbench_json("connection", "edit", "work", "--concurrency", "0")[1]
+    assert (edited["concurrency"], edited["requests_per_minute"]) == (4, 500)
+    assert ConnectionStore(Folders.for_user()).get("local").most_at_once == 1

@@ -93,3 +93,20 @@ async def test_a_preset_without_an_address_asks_for_it(opened, monkeypatch):
     click(shown, "Test and list models")
     await until(lambda: "needs the address" in shown.outcome.text())
     click(shown, "Close")
+
+
+async def test_limits_are_checked_saved_and_shown_again(opened, services):
+    shown = await connections_at(await opened(), "test")
+    form = shown.form
+    click(form.more)
+    for typed, complaint in (("many", "whole number, or empty"), ("1001", "from 1 to 1000")):
+        fill(form.concurrency, typed)
+        click(shown, "Save")
+        await until(lambda complaint=complaint: complaint in shown.outcome.text())
+    fill(form.concurrency, "12")
+    fill(form.rate, " 90")
+    await save(shown)
+    saved = services.connections.get("test")
+    assert (saved.most_at_once, saved.requests_per_minute) == (12, 90)
+    assert (form.rate.isVisible(), form.rate.text()) == (True, "90")
+    click(shown, "Close")

@@ -1,8 +1,11 @@
 """`workbench connection`"""
 
 import getpass
+import inspect
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,7 +14,7 @@ from workbench.cli.options import AsJson, Verbose
 from workbench.cli.output import print_json, say, write
 from workbench.core.errors import InputError
 from workbench.core.folders import Folders
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, trn
 
 if TYPE_CHECKING:
     from workbench.app.services import Probe
@@ -51,37 +54,52 @@ CaFile = Annotated[
 ProxyUrl = Annotated[
     str | None, typer.Option("--proxy", metavar="URL", help='A proxy, "direct", or "" for the system\'s.')
 ]
+Concurrency = Annotated[
+    int | None, typer.Option("--concurrency", metavar="N", help="Calls at once in an evaluation; 0 for the default, 4.")
+]
+Rate = Annotated[
+    int | None,
+    typer.Option("--requests-per-minute", metavar="N", help="The most that an evaluation sends; 0 for no limit."),
+]
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class _Credentials:
-    """The options that may bring a secret."""
+@dataclass(frozen=True, slots=True, repr=False)  # some options may bring a secret
+class _Settings:
+    """The options of both `add` and `edit`. None leaves a setting as it is."""
 
-    key_env: str | None
-    key_stdin: bool
-    secret_env: str | None
-    secret_stdin: bool
-    proxy: str | None
-    headers: list[str]
+    preset: Preset = None
+    protocol: Protocol = None
+    base_url: BaseUrl = None
+    as_typed: AsTyped = None
+    key_env: KeyEnv = None
+    key_stdin: KeyStdin = False
+    secret_env: SecretEnv = None
+    secret_stdin: SecretStdin = False
+    proxy: ProxyUrl = None
+    headers: Headers = None
+    ca_file: CaFile = None
+    concurrency: Concurrency = None
+    requests_per_minute: Rate = None
+
+
+def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer cannot group options, so it is shown the fields of `_Settings` in place of the parameter `given`."""
+    own, shared = inspect.signature(command).parameters, inspect.signature(_Settings).parameters
+
+    @wraps(command)
+    def gathering(**options: Any) -> None:
+        given = _Settings(**{name: options.pop(name) for name in shared})
+        command(given=given, **options)
+
+    spread = [each for name in own for each in (shared.values() if name == "given" else [own[name]])]
+    gathering.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {each.name: each.annotation for each in spread}
+    return gathering
 
 
 @app.command()
-def add(
-    name: Name,
-    preset: Preset = None,
-    protocol: Protocol = None,
-    base_url: BaseUrl = None,
-    as_typed: AsTyped = None,
-    key_env: KeyEnv = None,
-    key_stdin: KeyStdin = False,
-    secret_env: SecretEnv = None,
-    secret_stdin: SecretStdin = False,
-    proxy: ProxyUrl = None,
-    headers: Headers = None,
-    ca_file: CaFile = None,
-    as_json: AsJson = False,
-    _verbose: Verbose = False,
-) -> None:
+@_with_settings
+def add(name: Name, given: _Settings, as_json: AsJson = False, _verbose: Verbose = False) -> None:
     """Save a new connection."""
     from workbench.connections.connection import Connection
     from workbench.connections.presets import CUSTOM_PRESET, presets
@@ -89,41 +107,21 @@ def add(
     store = _store()
     if name in store.saved_names():
         raise InputError(tr("“{name}” exists already. Change it with “workbench connection edit”.", name=name))
-    new = Connection(name, name if name in presets() else CUSTOM_PRESET)
-    changes = {"preset": preset, "protocol": protocol, "base_url": base_url, "url_as_typed": as_typed}
-    credentials = _Credentials(key_env, key_stdin, secret_env, secret_stdin, proxy, headers or [])
-    _save(store, new, changes | {"ca_file": _absolute(ca_file)}, credentials, as_json)
+    _save(store, Connection(name, name if name in presets() else CUSTOM_PRESET), given, as_json)
 
 
 @app.command()
+@_with_settings
 def edit(
-    name: Name,
-    preset: Preset = None,
-    protocol: Protocol = None,
-    base_url: BaseUrl = None,
-    as_typed: AsTyped = None,
-    key_env: KeyEnv = None,
-    key_stdin: KeyStdin = False,
-    secret_env: SecretEnv = None,
-    secret_stdin: SecretStdin = False,
-    proxy: ProxyUrl = None,
-    headers: Headers = None,
-    gone_headers: GoneHeaders = None,
-    ca_file: CaFile = None,
-    as_json: AsJson = False,
-    _verbose: Verbose = False,
+    name: Name, given: _Settings, gone_headers: GoneHeaders = None, as_json: AsJson = False, _verbose: Verbose = False
 ) -> None:
     """Change the given settings of a connection, and keep the others."""
     store = _store()
-    changes = {"preset": preset, "protocol": protocol, "base_url": base_url, "url_as_typed": as_typed}
-    credentials = _Credentials(key_env, key_stdin, secret_env, secret_stdin, proxy, headers or [])
     old = store.get(name)
     for header in gone_headers or []:
         if old.without_headers([header]) == old:
             raise InputError(tr("“{name}” has no header {header}.", name=name, header=header.partition(":")[0]))
-    _save(
-        store, old.without_headers(gone_headers or []), changes | {"ca_file": _absolute(ca_file)}, credentials, as_json
-    )
+    _save(store, old.without_headers(gone_headers or []), given, as_json)
 
 
 @app.command("list")
@@ -172,15 +170,8 @@ def _probe(name: str) -> "Probe":
     return with_services(lambda services: services.probe(services.connections.get(name)))
 
 
-def _absolute(path: str | None) -> str | None:
+def _save(store: "ConnectionStore", old: "Connection", given: _Settings, as_json: bool) -> None:
     from workbench.connections.certificates import absolute_path
-
-    return path and absolute_path(path)
-
-
-def _save(
-    store: "ConnectionStore", old: "Connection", changes: dict[str, Any], given: _Credentials, as_json: bool
-) -> None:
     from workbench.connections.headers import format_headers, parse_header, variable_in
     from workbench.connections.proxies import split_setting
 
@@ -189,12 +180,19 @@ def _save(
     if given.secret_env and given.secret_stdin:
         raise InputError(tr("Give either --secret-env or --secret-stdin."))
     proxy, password = split_setting(given.proxy) if given.proxy is not None else (None, None)
-    changes = changes | {
+    changes: dict[str, Any] = {
+        "preset": given.preset,
+        "protocol": given.protocol,
+        "base_url": given.base_url,
+        "url_as_typed": given.as_typed,
+        "ca_file": given.ca_file and absolute_path(given.ca_file),
+        "concurrency": given.concurrency,
+        "requests_per_minute": given.requests_per_minute,
         "proxy": proxy,
         "key_variable": "" if given.key_stdin else given.key_env,
         "secret_variable": "" if given.secret_stdin else given.secret_env,
     }
-    headers = dict(map(parse_header, given.headers))
+    headers = dict(map(parse_header, given.headers or []))
     new = replace(old, **{field: value for field, value in changes.items() if value is not None}).with_headers(headers)
     new.check()
     if (given.secret_env or given.secret_stdin) and not new.takes_secret:
@@ -253,6 +251,15 @@ def _row(store: "ConnectionStore", name: str) -> dict[str, Any]:
         "proxy": found.proxy,
         "headers": list(found.header_names),
         "ca_file": found.ca_file,
+        "concurrency": found.most_at_once,
+        "requests_per_minute": found.requests_per_minute or None,
         "ready": found.is_ready,
-        "status": found.key_status,
+        "status": ", ".join([found.key_status, *_limits(found)]),
     }
+
+
+def _limits(connection: "Connection") -> Iterator[str]:
+    if connection.concurrency:
+        yield trn("{n} call at once", "{n} calls at once", connection.concurrency)
+    if connection.requests_per_minute:
+        yield trn("{n} request per minute", "{n} requests per minute", connection.requests_per_minute)

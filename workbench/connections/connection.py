@@ -15,6 +15,7 @@ from workbench.core.i18n import tr
 from workbench.core.suggest import nearest_or_all
 
 TWO_PART_KEY_PROTOCOL = "ernie-token"
+DEFAULT_CONCURRENCY, MAX_CONCURRENCY, MAX_REQUESTS_PER_MINUTE = 4, 1000, 1_000_000
 
 # They name an application, and a model may well write the same words.
 _PUBLIC_HEADERS = ("x-title", "http-referer", "referer", "origin", "user-agent", "accept-language", "anthropic-beta")
@@ -38,6 +39,8 @@ class Connection:
     header_names: tuple[str, ...] = ()  # every extra header; a value is a secret unless it comes from a variable
     header_variables: tuple[tuple[str, str], ...] = ()  # a header's name, and the environment variable that it reads
     ca_file: str = ""  # authorities that are trusted besides the system's
+    concurrency: int = 0  # see `most_at_once`
+    requests_per_minute: int = 0  # 0 sets no limit
 
     @property
     def vendor(self) -> Preset:
@@ -50,6 +53,11 @@ class Connection:
     @property
     def title(self) -> str:
         return self.vendor.title if self.name == self.preset != CUSTOM_PRESET else self.name
+
+    @property
+    def most_at_once(self) -> int:
+        """How many calls of an evaluation may be in progress together."""
+        return 1 if self.is_embedded else self.concurrency or DEFAULT_CONCURRENCY
 
     @property
     def wire(self) -> str:
@@ -199,6 +207,16 @@ class Connection:
             check_name(name)
         if len({name.lower() for name in self.header_names}) < len(self.header_names):
             raise InputError(tr("Two headers have the same name."))
+        if not _is_count(self.concurrency, MAX_CONCURRENCY):
+            message = tr("Calls at once must be a whole number from 1 to {most}, or 0 for the default of {default}.")
+            raise InputError(message.format(most=MAX_CONCURRENCY, default=DEFAULT_CONCURRENCY))
+        if not _is_count(self.requests_per_minute, MAX_REQUESTS_PER_MINUTE):
+            message = tr("Requests per minute must be a whole number from 1 to {most}, or 0 for no limit.")
+            raise InputError(message.format(most=MAX_REQUESTS_PER_MINUTE))
+
+
+def _is_count(value: object, most: int) -> bool:
+    return type(value) is int and 0 <= value <= most  # a settings file may hold any type
 
 
 def _first_set(variables: Sequence[str]) -> str | None:

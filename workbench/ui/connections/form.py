@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from workbench.connections.addresses import origin
 from workbench.connections.certificates import absolute_path
-from workbench.connections.connection import Connection
+from workbench.connections.connection import DEFAULT_CONCURRENCY, Connection
 from workbench.connections.headers import format_headers
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
 from workbench.connections.protocols import chat_url, protocol_names
@@ -48,9 +48,11 @@ class ConnectionForm(QWidget):
         self.key_variable = named(QLineEdit(), tr("Key variable"))
         self.secret = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), tr("Secret key"))
         self.secret_variable = named(QLineEdit(), tr("Secret key variable"))
-        self.more = button("", self._unfold, "heading", name=tr("Proxy, headers and certificates"))
+        self.more = button("", self._unfold, "heading", name=tr("Limits, proxy, headers and certificates"))
         self.more.setCheckable(True)
         self.more.setAutoDefault(False)
+        self.concurrency = named(QLineEdit(placeholderText=str(DEFAULT_CONCURRENCY)), tr("Calls at once"))
+        self.rate = named(QLineEdit(placeholderText=tr("no limit")), tr("Requests per minute"))
         self.proxy = named(QComboBox(), tr("Proxy"))
         self.proxy.addItems([tr("As the system says"), tr("None"), tr("This one:")])
         self.proxy_address = named(QLineEdit(placeholderText="socks5://user@host:1080"), tr("Proxy address"))
@@ -87,6 +89,7 @@ class ConnectionForm(QWidget):
         form.addRow(tr("or its variable"), self.secret_variable)
         form.addRow(row(self.more, STRETCH))
         self._first_folded = form.rowCount()
+        form.addRow(tr("Calls at once"), row(self.concurrency, label(tr("Requests per minute")), self.rate, spacing=12))
         self._own_proxy = holding(row(self.proxy_address, self.proxy_password))
         form.addRow(tr("Proxy"), holding(column(self.proxy, self._own_proxy, self.route, spacing=4)))
         form.addRow(tr("Headers"), self.headers)
@@ -107,9 +110,12 @@ class ConnectionForm(QWidget):
         self.secret_variable.setText(connection.secret_variable)
         self.headers.show_connection(connection)
         self.ca_file.setText(connection.ca_file)
+        self.concurrency.setText(str(connection.concurrency or ""))
+        self.rate.setText(str(connection.requests_per_minute or ""))
         for field in (self.key, self.secret, self.proxy_password):
             field.clear()
-        self.more.setChecked(bool(connection.proxy or connection.header_names or connection.ca_file))
+        has_limits = connection.concurrency or connection.requests_per_minute
+        self.more.setChecked(bool(has_limits or connection.proxy or connection.header_names or connection.ca_file))
         self._unfold()
         self._explain()
 
@@ -122,6 +128,7 @@ class ConnectionForm(QWidget):
         proxy, password = self._proxy_setting()
         kept, typed = self.headers.filled()
         connection = replace(self._server(), proxy=proxy, header_names=kept, header_variables=()).with_headers(typed)
+        connection = replace(connection, concurrency=_count(self.concurrency), requests_per_minute=_count(self.rate))
         forgotten = "" if self._forgets_key else None
         secrets = {
             "key": self.key.text() or forgotten,
@@ -220,3 +227,10 @@ class ConnectionForm(QWidget):
         self.proxy_password.setPlaceholderText(
             tr("password set; type to replace it") if keeps_password else tr("password, if it needs one")
         )
+
+
+def _count(field: QLineEdit) -> int:
+    try:
+        return int(field.text().strip() or 0)
+    except ValueError:
+        raise InputError(tr("{name} must be a whole number, or empty.", name=field.accessibleName())) from None
