@@ -16,6 +16,7 @@ class Hub(ThreadingHTTPServer):
         self.requests = []  # (method, file name, headers)
         self.status = None  # answers everything with this
         self.ignores_ranges = False
+        self.weights = WEIGHTS
         # What happens to the weights:
         self.breaks_after = None  # each connection is dropped after this many bytes
         self.corrupts = False
@@ -30,7 +31,7 @@ class Hub(ThreadingHTTPServer):
 
     def weight_ranges(self):
         """The Range header of each download of the weights."""
-        return [headers["Range"] for method, name, headers in self.requests if (method, name) == ("GET", WEIGHTS)]
+        return [headers["Range"] for method, name, headers in self.requests if (method, name) == ("GET", self.weights)]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -40,11 +41,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
         name, data = self._start_reply()
-        if name == WEIGHTS:
+        if name == hub.weights:
             data = (data[::-1] if hub.corrupts else data)[: hub.breaks_after]
         with suppress(ConnectionError):
             self.wfile.write(data[: len(data) // 2])
-            if name == WEIGHTS:
+            if name == hub.weights:
                 hub.flowing.wait()
             self.wfile.write(data[len(data) // 2 :])
 
@@ -53,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
         hub.requests.append((self.command, name, self.headers))
         whole = b"" if hub.status else hub.files[name]
         start = 0 if hub.ignores_ranges else int(self.headers.get("Range", "bytes=0-")[6:-1])
-        digest = hashlib.sha256(whole) if name == WEIGHTS else hashlib.sha1(b"blob %d\0" % len(whole) + whole)
+        digest = hashlib.sha256(whole) if name == hub.weights else hashlib.sha1(b"blob %d\0" % len(whole) + whole)
         self.send_response(hub.status or (206 if start else 200))
         self.send_header("ETag", f'"{digest.hexdigest()}"')
         self.send_header("Content-Length", str(len(whole) - start))

@@ -2,9 +2,8 @@ import pytest
 from jinja2 import Template
 
 from tests.providers.embedded.asking import MODEL
-from workbench.providers.embedded.catalogue import embedded_models
+from workbench.providers.embedded.catalogue import TOKENIZER, embedded_models
 from workbench.providers.embedded.request import Turn, read_request
-from workbench.providers.embedded.store import TOKENIZER
 from workbench.providers.embedded.worker.chat_format import ChatFormat
 
 # From tokenizer_config.json, which is the same for all three models.

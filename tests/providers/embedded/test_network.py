@@ -8,9 +8,8 @@ import pytest
 from tests.providers.embedded import tiny_model
 from tests.providers.embedded.asking import MODEL, body, is_text, says, text_of
 from workbench.core.chunks import Finish, Usage
-from workbench.providers.embedded.catalogue import embedded_models
+from workbench.providers.embedded.catalogue import GRAPH, embedded_models
 from workbench.providers.embedded.request import read_request
-from workbench.providers.embedded.store import GRAPH
 from workbench.providers.embedded.worker.conversion import convert
 from workbench.providers.embedded.worker.decoder import Decoder
 from workbench.providers.embedded.worker.generation import ChatModel

@@ -1,4 +1,4 @@
-"""The parent's end of one worker process, shared by all the calls to its model."""
+"""The parent's end of the worker processes. Each is shared by all the calls to its model."""
 
 import itertools
 import queue
@@ -8,13 +8,37 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.child import Child
-from workbench.core.chunks import Chunk, Finish, Progress
+from workbench.core.chunks import Finish, Progress
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
 from workbench.providers.embedded import wire
-from workbench.providers.embedded.request import Request
 
-Listener = Callable[[Chunk | ProviderError], None]  # called from any thread; must not block
+# Hears chunks, errors and, from the embedding model, vectors. It is called from any thread and must not block.
+Listener = Callable[[Any], None]
+
+
+class Workers:
+    """Keeps one worker for each model in use, and replaces one that has ended."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._workers: dict[str, WorkerClient] = {}
+        self._lock = threading.Lock()
+
+    def submit(self, model_name: str, request: dict[str, Any], listener: Listener) -> tuple["WorkerClient", int]:
+        with self._lock:
+            worker = self._workers.get(model_name)
+            call = worker.submit(request, listener) if worker else None
+            if worker is None or call is None:
+                worker = self._workers[model_name] = WorkerClient(self._folder, model_name)
+                call = worker.start(request, listener)
+            return worker, call
+
+    def close(self) -> None:
+        with self._lock:
+            workers, self._workers = self._workers, {}
+        for worker in workers.values():
+            worker.close()
 
 
 class WorkerClient:
@@ -34,14 +58,14 @@ class WorkerClient:
         self._preparing: Progress | None = None  # the latest, for a call that joins halfway
         self._loaded = self._ended = False
 
-    def start(self, request: Request, listener: Listener) -> int:
+    def start(self, request: dict[str, Any], listener: Listener) -> int:
         """Make the first call. Reading starts after it, so that it hears even the earliest failure."""
         call = self._add(request, listener)
         for job in (self._read, self._write):
             threading.Thread(target=job, name=f"{self._model_name}{job.__name__}", daemon=True).start()
         return call
 
-    def submit(self, request: Request, listener: Listener) -> int | None:
+    def submit(self, request: dict[str, Any], listener: Listener) -> int | None:
         """Queue another call and return its number, or None if this worker has ended."""
         with self._lock:
             return None if self._ended or not self._child.alive else self._add(request, listener)
@@ -62,12 +86,12 @@ class WorkerClient:
         self._end(ProviderError("stream_error", tr("{model} was shut down.", model=self._model_name)))
         self._child.kill()
 
-    def _add(self, request: Request, listener: Listener) -> int:
+    def _add(self, request: dict[str, Any], listener: Listener) -> int:
         call = next(self._numbers)
         self._listeners[call] = listener
         if self._preparing and not self._loaded:
             listener(self._preparing)
-        self._outbox.put({"call": call, "request": request.model_dump()})
+        self._outbox.put({"call": call, "request": request})
         return call
 
     def _write(self) -> None:

@@ -1,7 +1,6 @@
 """Streams answers from the embedded models, each of which runs in a child process."""
 
 import asyncio
-import threading
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +10,8 @@ from workbench.core.chunks import Chunk, Finish, Note
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
 from workbench.providers.embedded.catalogue import EmbeddedModel, embedded_models
-from workbench.providers.embedded.client import Listener, WorkerClient
-from workbench.providers.embedded.request import Request, read_request
+from workbench.providers.embedded.client import Workers
+from workbench.providers.embedded.request import read_request
 from workbench.providers.embedded.store import ModelStore
 
 
@@ -21,8 +20,7 @@ class EmbeddedEngine:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.absolute()
-        self._workers: dict[str, WorkerClient] = {}
-        self._lock = threading.Lock()
+        self._workers = Workers(self._folder)
 
     def is_downloaded(self, name: str) -> bool:
         model = embedded_models().get(name)
@@ -41,7 +39,7 @@ class EmbeddedEngine:
             with suppress(RuntimeError):  # the loop was closed with this stream still open
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
-        worker, call = self._submit(model, request, deliver)
+        worker, call = self._workers.submit(model.name, request.model_dump(), deliver)
         try:
             while True:
                 event = await events.get()
@@ -55,19 +53,7 @@ class EmbeddedEngine:
 
     def close(self) -> None:
         """End the child processes. Calls in progress fail, and a later call starts afresh."""
-        with self._lock:
-            workers, self._workers = self._workers, {}
-        for worker in workers.values():
-            worker.close()
-
-    def _submit(self, model: EmbeddedModel, request: Request, listener: Listener) -> tuple[WorkerClient, int]:
-        with self._lock:
-            worker = self._workers.get(model.name)
-            call = worker.submit(request, listener) if worker else None
-            if worker is None or call is None:
-                worker = self._workers[model.name] = WorkerClient(self._folder, model.name)
-                call = worker.start(request, listener)
-            return worker, call
+        self._workers.close()
 
 
 def _find_model(name: Any) -> EmbeddedModel:

@@ -6,22 +6,20 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from workbench.providers.embedded.catalogue import EmbeddedModel
-
-GRAPH, GRAPH_DATA, TOKENIZER = "model.onnx", "model.data", "tokenizer.json"
+from workbench.providers.embedded.catalogue import HubModel
 
 _MANIFEST = "manifest.json"
 _FORMAT = 1  # raise it when models that were converted earlier must be converted again
 
 
 class ModelStore:
-    def __init__(self, folder: Path, model: EmbeddedModel) -> None:
+    def __init__(self, folder: Path, model: HubModel) -> None:
         self.model = model
         self.folder = folder
         self.ready = folder / model.name
         self.lock = folder / f"{model.name}.lock"  # held by whoever changes `ready` or `partial`
         self.partial = folder / f"{model.name}.partial"
-        self._recipe = {"format": _FORMAT, "revision": model.revision, "bits": model.bits}
+        self._recipe = {"format": _FORMAT, **model.recipe}
 
     def is_present(self) -> bool:
         """Cheap: the files have the right sizes."""
@@ -39,7 +37,7 @@ class ModelStore:
 
     def publish(self, built: Path) -> None:
         """Make the folder `built` the ready model, in one step."""
-        files = {name: _describe(built / name) for name in (GRAPH, GRAPH_DATA, TOKENIZER)}
+        files = {name: _describe(built / name) for name in self.model.kept_files}
         (built / _MANIFEST).write_text(json.dumps({"recipe": self._recipe, "files": files}, indent=2), "utf-8")
         built.rename(self.ready)
 
@@ -51,7 +49,7 @@ class ModelStore:
         manifest = json.loads((self.ready / _MANIFEST).read_bytes())
         if manifest["recipe"] != self._recipe:
             raise ValueError("converted by another version")
-        return {name: manifest["files"][name] for name in (GRAPH, GRAPH_DATA, TOKENIZER)}
+        return {name: manifest["files"][name] for name in self.model.kept_files}
 
 
 def _describe(path: Path) -> dict[str, int]:

@@ -16,11 +16,18 @@ class Loaded:
     """The model is in memory, so the worker is worth keeping when nobody waits for it."""
 
 
-Event = Chunk | Loaded | ProviderError
+@dataclass(frozen=True, slots=True)
+class Vector:
+    """The embedding of the call's next text."""
 
+    values: list[float]
+
+
+Event = Chunk | Loaded | Vector | ProviderError
+
+_CHUNKS = (Progress, Sent, TextDelta, TokenOdds, Usage, Note, Finish)
 _TYPES: dict[str, type[Event]] = {
-    kind.__name__: kind
-    for kind in (Progress, Sent, TextDelta, TokenOdds, Usage, Note, Finish, Loaded, ProviderError, ContextTooLargeError)
+    kind.__name__: kind for kind in (*_CHUNKS, Loaded, Vector, ProviderError, ContextTooLargeError)
 }
 
 
@@ -30,6 +37,8 @@ def encode(call: int | None, event: Event) -> dict[str, Any]:
         fields = {name: getattr(event, name) for name in ("message", "current_size", "target_size", "model_name")}
     elif isinstance(event, ProviderError):
         fields = {"kind": event.kind, "message": event.message, "passing": event.passing}
+    elif isinstance(event, Vector):
+        fields = {"values": event.values}  # `asdict` would copy each number
     else:
         fields = asdict(event)
     return {"call": call, "type": type(event).__name__, "fields": fields}

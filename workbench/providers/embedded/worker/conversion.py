@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
-from workbench.providers.embedded.store import GRAPH, GRAPH_DATA
+from workbench.providers.embedded.catalogue import GRAPH, GRAPH_DATA
 from workbench.providers.embedded.worker.graph import MICROSOFT, GraphWriter
 from workbench.providers.embedded.worker.weights import BLOCK_SIZE, Checkpoint, Floats, quantised
 

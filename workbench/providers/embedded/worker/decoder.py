@@ -1,28 +1,22 @@
 """Runs the network over a growing sequence of tokens."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from workbench.providers.embedded.worker.session import open_session
 from workbench.providers.embedded.worker.weights import Floats
 
 _GROWTH = 512  # tokens
-_MOST_THREADS = 8
 
 
 class Decoder:
     """Holds the keys and values of `tokens` in one buffer, which the network extends in place."""
 
     def __init__(self, graph: Path) -> None:
-        onnxruntime.disable_telemetry_events()  # on Windows, the environment variable does not cover everything
-        options = onnxruntime.SessionOptions()
-        # Half of the processors, and no busy waiting: the window and other models need the rest.
-        options.intra_op_num_threads = min(max(1, (os.cpu_count() or 1) // 2), _MOST_THREADS)
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(graph)
         self._binding = self._session.io_binding()
         past = [given for given in self._session.get_inputs() if given.name.startswith("past.")]
         _, heads, _, head_size = past[0].shape

@@ -16,7 +16,7 @@ from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type:
 
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
-from workbench.providers.embedded.catalogue import EmbeddedModel
+from workbench.providers.embedded.catalogue import HubModel
 
 _SHA256_DIGITS, _SHA1_DIGITS = 64, 40
 
@@ -27,9 +27,9 @@ class _RemoteFile(NamedTuple):
     etag: str
 
 
-def download(model: EmbeddedModel, names: Iterable[str], folder: Path, progress: Callable[[int, int], None]) -> None:
+def download(model: HubModel, names: Iterable[str], folder: Path, progress: Callable[[int, int], None]) -> None:
     """Failures of the network raise `ProviderError`, and those of the disk `OSError`."""
-    files = {folder / name: _look_up(model, name) for name in names}
+    files = {folder / Path(name).name: _look_up(model, name) for name in names}
     total = sum(remote.size for remote in files.values())
     sizes = {path: _size(path) for path in files}
     progress(sum(sizes.values()), total)
@@ -42,7 +42,7 @@ def download(model: EmbeddedModel, names: Iterable[str], folder: Path, progress:
             raise _failure(model, tr("{name} arrived damaged", name=path.name), passing=True)
 
 
-def _look_up(model: EmbeddedModel, name: str) -> _RemoteFile:
+def _look_up(model: HubModel, name: str) -> _RemoteFile:
     address = hf_hub_url(model.repository, name, revision=model.revision)
     with _network_errors(model):
         found = get_hf_file_metadata(address, token=False)
@@ -53,7 +53,7 @@ def _look_up(model: EmbeddedModel, name: str) -> _RemoteFile:
     return _RemoteFile(address, found.size, found.etag)
 
 
-def _fetch(model: EmbeddedModel, remote: _RemoteFile, path: Path) -> Iterator[int]:
+def _fetch(model: HubModel, remote: _RemoteFile, path: Path) -> Iterator[int]:
     """Yields the file's size as it grows. A broken connection is reopened as long as each one gets further."""
     while (start := _size(path)) < remote.size:
         try:
@@ -70,7 +70,7 @@ def _fetch(model: EmbeddedModel, remote: _RemoteFile, path: Path) -> Iterator[in
             raise _failure(model, tr("{name} ended too early", name=path.name), passing=True)
 
 
-def _blocks(model: EmbeddedModel, remote: _RemoteFile, start: int) -> Iterator[tuple[int, bytes]]:
+def _blocks(model: HubModel, remote: _RemoteFile, start: int) -> Iterator[tuple[int, bytes]]:
     headers = build_hf_headers(token=False) | {"Accept-Encoding": "identity"}
     if start:
         headers["Range"] = f"bytes={start}-"
@@ -103,7 +103,7 @@ def _size(path: Path) -> int:
 
 
 @contextmanager
-def _network_errors(model: EmbeddedModel) -> Iterator[None]:
+def _network_errors(model: HubModel) -> Iterator[None]:
     try:
         yield
     except OfflineModeIsEnabled as error:
@@ -116,6 +116,6 @@ def _network_errors(model: EmbeddedModel) -> Iterator[None]:
         raise _failure(model, str(error).rstrip(".") or type(error).__name__, passing=True) from error
 
 
-def _failure(model: EmbeddedModel, cause: str, *, passing: bool = False) -> ProviderError:
+def _failure(model: HubModel, cause: str, *, passing: bool = False) -> ProviderError:
     message = tr("{model} could not be downloaded from Hugging Face: {cause}.", model=model.name, cause=cause)
     return ProviderError("network", message, passing=passing)

@@ -7,9 +7,8 @@ from workbench.core.chunks import Chunk, Finish, FinishReason, Progress, Sent, T
 from workbench.core.errors import ContextTooLargeError
 from workbench.core.i18n import tr
 from workbench.core.stops import StopScanner
-from workbench.providers.embedded.catalogue import EmbeddedModel
+from workbench.providers.embedded.catalogue import GRAPH, TOKENIZER, EmbeddedModel
 from workbench.providers.embedded.request import Request, Settings
-from workbench.providers.embedded.store import GRAPH, TOKENIZER
 from workbench.providers.embedded.worker.chat_format import ChatFormat
 from workbench.providers.embedded.worker.decoder import Decoder
 from workbench.providers.embedded.worker.healing import Healer

@@ -4,14 +4,15 @@ import errno
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from workbench.core.chunks import Chunk, Note, Progress
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
-from workbench.providers.embedded.catalogue import EmbeddedModel, size_text
-from workbench.providers.embedded.store import TOKENIZER, ModelStore
+from workbench.providers.embedded.catalogue import GRAPH, TOKENIZER, EmbeddedModel, EmbeddingModel, HubModel, size_text
+from workbench.providers.embedded.store import ModelStore
 
 Report = Callable[[Chunk], None]
 
@@ -37,7 +38,7 @@ def prepare(store: ModelStore, report: Report) -> bool:
     return True
 
 
-def downloading_message(model: EmbeddedModel) -> str:
+def downloading_message(model: HubModel) -> str:
     size = size_text(model.download_bytes)
     return tr("Downloading {model} from Hugging Face ({size}, first use only)", model=model.name, size=size)
 
@@ -57,9 +58,6 @@ def _sole_writer(store: ModelStore, report: Report) -> Iterator[None]:
 
 
 def _build(store: ModelStore, report: Report) -> None:
-    from workbench.providers.embedded.worker.conversion import CONFIG, WEIGHTS, convert
-    from workbench.providers.embedded.worker.download import download
-
     model = store.model
     if store.ready.exists():
         report(Note(tr("The files of {model} were damaged or outdated, so it was downloaded again.", model=model.name)))
@@ -71,16 +69,28 @@ def _build(store: ModelStore, report: Report) -> None:
     if shutil.disk_usage(source).free < model.download_bytes - fetched + model.disk_bytes:
         raise _disk_full(store)
 
-    downloading = downloading_message(model)
-    report(Progress(downloading))
-    download(model, (CONFIG, TOKENIZER, WEIGHTS), source, lambda *bar: report(Progress(downloading, *bar)))
-
-    converting = tr("Converting {model} (first use only)", model=model.name)
     built.mkdir()
-    convert(source, built, model.bits, lambda *bar: report(Progress(converting, *bar)))
+    match model:
+        case EmbeddedModel():
+            from workbench.providers.embedded.worker.conversion import CONFIG, WEIGHTS, convert
+
+            _download(model, (CONFIG, TOKENIZER, WEIGHTS), source, report)
+            converting = tr("Converting {model} (first use only)", model=model.name)
+            convert(source, built, model.bits, lambda *bar: report(Progress(converting, *bar)))
+        case EmbeddingModel():
+            _download(model, (TOKENIZER, model.graph), source, report)
+            shutil.copyfile(source / Path(model.graph).name, built / GRAPH)
     shutil.copyfile(source / TOKENIZER, built / TOKENIZER)
     store.publish(built)
     shutil.rmtree(store.partial, ignore_errors=True)
+
+
+def _download(model: HubModel, names: tuple[str, ...], folder: Path, report: Report) -> None:
+    from workbench.providers.embedded.worker.download import download
+
+    downloading = downloading_message(model)
+    report(Progress(downloading))
+    download(model, names, folder, lambda *bar: report(Progress(downloading, *bar)))
 
 
 def _disk_full(store: ModelStore) -> ProviderError:
