@@ -2,8 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
@@ -15,15 +18,23 @@ from workbench.connections.store import ConnectionStore
 from workbench.core.chunks import Chunk
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr, trn
+from workbench.history.cache import AnswerCache
 from workbench.history.store import History
+from workbench.project.consent import Consents
 from workbench.project.schema import split_model
 from workbench.providers.base import ModelInfo
+from workbench.providers.embedded.embeddings import Embedder
 from workbench.providers.embedded.engine import EmbeddedEngine
 from workbench.providers.lazy_transport import LazyTransport
 from workbench.providers.local import LocalModels
 from workbench.providers.registry import Providers
 from workbench.rendering.templates import Templates
 from workbench.rendering.workers import RenderWorkers
+from workbench.scripts.runner import Scripts
+
+if TYPE_CHECKING:
+    from workbench.evaluation.checks.runtime import CheckRuntime
+    from workbench.evaluation.job import Bench
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +57,28 @@ class Services:
         self._providers = Providers(self._transport, self.local_models)
         self.prices = Prices(folders.config / "prices.json")
         self.history = History(folders)
+        self.cache = AnswerCache(folders.cache / "answers.sqlite")
+        self.embedder = Embedder(folders.cache / "models")
+        self.consents = Consents(folders.config)
+        self.scripts = Scripts(self.consents)
+        self._closing = ExitStack()
+        for part in (self._engine, self.embedder, self.scripts, self.workers, self.cache, self.history):
+            self._closing.callback(part.close)
+
+    @cached_property
+    def checks(self) -> "CheckRuntime":
+        from workbench.evaluation.checks.runtime import CheckRuntime
+
+        runtime = CheckRuntime(self.scripts, self.embedder.embed, self.embedder.is_downloaded)
+        self._closing.callback(runtime.close)
+        return runtime
+
+    @cached_property
+    def bench(self) -> "Bench":
+        """For evaluations, whose modules load only when one is made."""
+        from workbench.evaluation.job import Bench
+
+        return Bench(self.templates, self.connections, self.prepare, self.prices, self.cache, self.history, self.checks)
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
         """Without a connection, it looks one up, which may wait for the keyring."""
@@ -53,7 +86,8 @@ class Services:
         return prepare(composition, connection, self._providers)
 
     def send(self, call: Call, project_path: Path | None = None) -> AsyncGenerator[Chunk, None]:
-        chunks = with_cost(send(call, self.connections), call, self.prices)
+        access = partial(asyncio.to_thread, self.connections.access, call.connection)
+        chunks = with_cost(send(call, access), call, self.prices)
         return recorded(chunks, call, project_path, self.history, self.prices)
 
     async def probe(self, connection: Connection, **secrets: str | None) -> Probe:
@@ -63,9 +97,7 @@ class Services:
         return Probe(_summary(access, len(models)), models)
 
     def close(self) -> None:
-        self.history.close()
-        self.workers.close()
-        self._engine.close()
+        self._closing.close()
 
     async def aclose(self) -> None:
         self.close()

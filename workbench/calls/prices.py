@@ -1,7 +1,7 @@
 """What calls cost: by the user's own prices, else by the table of genai-prices."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,6 +17,8 @@ from workbench.core.files import read_bytes, write_atomically
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json, parse_json
 from workbench.project.schema import split_model
+
+Pricer = Callable[[Usage], float | None]  # None if the price or a count is unknown
 
 _FORMAT = 1
 _MILLION = 1_000_000
@@ -74,17 +76,29 @@ class Prices:
         return Price(*known) if len(known) == len(costs) else None
 
     def cost(self, connection: Connection, model: str, usage: Usage) -> float | None:
-        """None if the price or a count is unknown."""
+        return self._pricer(connection, model)(usage)
+
+    def pricer(self, connection: Connection, model: str) -> Pricer:
+        """For many calls: it reads no file again, and the table is loaded by the time it returns."""
+        price = self._pricer(connection, model)
+        price(Usage(1, 1))
+        return price
+
+    def _pricer(self, connection: Connection, model: str) -> Pricer:
         own = None
         with suppress(FileError):
             own = self.own().get(f"{connection.name}/{model}")
         if own is None and _is_free(connection, model):
-            return 0
-        if usage.input_tokens is None or usage.output_tokens is None:
-            return None
-        if own:
-            return (usage.input_tokens * own.input + usage.output_tokens * own.output) / _MILLION
-        return _listed_cost(connection, model, usage)
+            return lambda _: 0
+
+        def price(usage: Usage) -> float | None:
+            if usage.input_tokens is None or usage.output_tokens is None:
+                return None
+            if own:
+                return (usage.input_tokens * own.input + usage.output_tokens * own.output) / _MILLION
+            return _listed_cost(connection, model, usage)
+
+        return price
 
 
 def _is_free(connection: Connection, model: str) -> bool:

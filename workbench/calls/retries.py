@@ -1,6 +1,7 @@
 """Tries a stream again after a passing fault, but never once the model has begun to answer."""
 
 import asyncio
+import itertools
 import logging
 import math
 import random
@@ -13,11 +14,13 @@ from workbench.core.i18n import tr
 
 logger = logging.getLogger(__name__)
 
-_LONGEST_HINT_SECONDS = 120
+LONGEST_HINT_SECONDS = 120
 
 
-async def with_retries(attempt: Callable[[], AsyncGenerator[Chunk, None]], retries: int) -> AsyncGenerator[Chunk, None]:
-    for number in range(retries + 1):
+async def with_retries(
+    attempt: Callable[[], AsyncGenerator[Chunk, None]], usual_retries: int, when_rate_limited: int
+) -> AsyncGenerator[Chunk, None]:
+    for number in itertools.count():
         answering = False
         try:
             async with aclosing(attempt()) as chunks:
@@ -27,9 +30,10 @@ async def with_retries(attempt: Callable[[], AsyncGenerator[Chunk, None]], retri
             return
         except ProviderError as error:
             wait = min(8, 0.5 * 2**number) * random.uniform(0.75, 1) if error.retry_after is None else error.retry_after
-            if answering or not error.passing or number == retries:
+            retries = when_rate_limited if error.kind == "rate_limit" else usual_retries
+            if answering or not error.passing or number >= retries:
                 raise
-            if wait > _LONGEST_HINT_SECONDS:
+            if wait > LONGEST_HINT_SECONDS:
                 error.message += "\n" + tr("The server asks to wait {seconds:,.0f} seconds.", seconds=wait)
                 raise
             cause = error.message

@@ -64,7 +64,7 @@ class ProviderError(WorkbenchError):
         refused: str | None = None,
     ) -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind: FailureKind = kind
         self.passing = passing  # the same request may succeed later
         self.retry_after = retry_after
         self.refused = refused  # "prefix", or our name for the parameter that the server would not take

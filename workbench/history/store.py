@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from workbench.core.answer import Answer
 from workbench.core.folders import Folders
 from workbench.history import changes, queries
 from workbench.history.database import connect, explained, schema_version, transaction
@@ -40,6 +41,15 @@ class History:
         tape = Tape(self._writer, asked, prompt, project_path, pricing)
         self._tapes = [*(each for each in self._tapes if not each.is_ended), tape]
         return tape
+
+    def add_spending(self, project_id: str | None, project_path: Path | None, answers: Iterable[Answer]) -> None:
+        """For calls that are not kept as runs, such as an evaluation's."""
+
+        def add(database: sqlite3.Connection) -> None:
+            for answer in answers:
+                changes.add_spending(database, project_id, project_path, answer)
+
+        self._writer.submit(add)
 
     def set_starred(self, run_id: str, starred: bool) -> Future[None]:
         return self._writer.submit(partial(changes.set_starred, run_id=run_id, starred=starred))

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
 from workbench.rendering.outcome import OUTPUT_LIMIT_CHARACTERS, Outcome, Piece, Use
+from workbench.rendering.plain_fields import filled
 from workbench.rendering.workers import RenderWorkers
 
 _HAS_TAGS = {"jinja2": re.compile(r"\{[{%#]"), "fstring": re.compile("[{}]")}
@@ -30,6 +31,8 @@ class Templates:
     def render(self, engine: Engine, source: str, values: Mapping[str, Any], folder: Path) -> Outcome:
         if engine == "static" or not _HAS_TAGS[engine].search(source):
             return {"pieces": [Piece(source, "literal", 1, None)], "faults": [], "variables": {}, "files": []}
+        if engine == "jinja2" and (plain := filled(source, values)):
+            return plain
         old_values, outcome = self._known.pop((engine, source), ({}, None))
         if outcome is None or not _still_holds(outcome, old_values, values):
             outcome = self._workers.render(engine, source, values, folder)

@@ -122,10 +122,11 @@ class Document(QObject):
     def reload(self, project: Project) -> None:
         """Takes the version that is on disk. Undo brings this one back, and no answer is dropped."""
         project = continuing(self.stored, project)
-        self.session = project.session.model_copy(
-            update=self.session.model_dump(include={"preview", "markdown", "scroll_together"})
-        )
-        self._has_new_answers = self._take_answers(project) and self.is_modified
+        rulings = {(each.case, each.answer): each for each in (*project.session.overruled, *self.session.overruled)}
+        choices = self.session.model_dump(include={"preview", "markdown", "scroll_together", "repeats", "pinned"})
+        self.session = project.session.model_copy(update={**choices, "overruled": tuple(rulings.values())})
+        lacks_some = self._take_answers(project) or self.session.overruled != project.session.overruled
+        self._has_new_answers = lacks_some and self.is_modified
         self.edit_variants(tr("Reload from disk"), project, self.variant)
         self.undo_stack.setClean()
         self.session_changed.emit()
@@ -158,6 +159,12 @@ class Document(QObject):
         """Saved along with the next change, but no change in itself."""
         self.session = self.session.model_copy(update=choices)
         self.session_changed.emit()
+
+    def record(self, **findings: Any) -> None:
+        """Changes the session in a way that is worth saving, such as a ruling on a cell."""
+        self._has_new_answers = True
+        self.set_view(**findings)
+        self.state_changed.emit()
 
     def to_save(self) -> Project:
         columns = tuple(map(self._column_to_save, self.stored.columns()))

@@ -1,0 +1,140 @@
+"""Works out each cell's call and checks when they are needed, as all of them would not fit in memory."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from workbench.calls.bulk import call_key
+from workbench.calls.compose import compose
+from workbench.calls.prepare import Call
+from workbench.cases.case import CaseSet
+from workbench.cases.coverage import check_coverage
+from workbench.cases.load import load_cases
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
+from workbench.evaluation.checks.checker import BoundCheck, Checker
+from workbench.evaluation.job import Bench, Job
+from workbench.project.encode import encode
+from workbench.project.schema import split_model
+from workbench.project.variants import apply_variant
+from workbench.rendering.render import render
+from workbench.rendering.values import gather_values
+
+MOST_CELLS = 2_000_000
+
+
+class Place(NamedTuple):
+    case: int
+    column: int
+    repeat: int
+
+
+class Needs(NamedTuple):
+    """The variables that are read."""
+
+    prompt: tuple[str, ...]
+    checks: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.prompt, *self.checks)))
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    place: Place
+    call: Call
+    key: bytes
+    checks: tuple[BoundCheck, ...]
+    values: Mapping[str, Any]
+    rival: "Task | None" = None  # the baseline's, where a judge compares the two
+
+
+def checker_for(bench: Bench, job: Job) -> Checker:
+    return Checker(bench.checks, job.folder, bench.templates, (job.models or job.project.columns())[0].model)
+
+
+def needs_of(bench: Bench, job: Job) -> Needs:
+    """Blocks."""
+    prompts = (render(apply_variant(job.project, name), job.folder, bench.templates) for name in job.variant_names)
+    read = dict.fromkeys(name for prompt in prompts for name in prompt.variables)
+    return Needs(tuple(read), tuple(sorted(checker_for(bench, job).variables(job.project.checks))))
+
+
+def cases_of(job: Job, needs: Needs) -> CaseSet:
+    """Blocks."""
+    return load_cases(job.project, job.folder, needs.names, file=job.cases_file, renames=job.renames)
+
+
+class Matrix:
+    """Making it and its tasks blocks, and raises `InputError` for whatever must not be sent."""
+
+    def __init__(self, bench: Bench, job: Job, needs: Needs, cases: CaseSet) -> None:
+        self._bench, self.job, self.cases, self.columns = bench, job, cases, job.columns()
+        if not cases.cases:
+            raise InputError(tr("There are no cases. Add some to the project, or link a file of them."))
+        if (size := len(cases.cases) * len(self.columns) * job.repeats) > MOST_CELLS:
+            raise InputError(tr("That makes {n:,} cells, and the most is {most:,}.", n=size, most=MOST_CELLS))
+        self.size, self.checker = size, checker_for(bench, job)
+        with_given = job.project.model_copy(update={"variables": {**job.project.variables, **job.given}})
+        self.notes = [*cases.notes, *check_coverage(cases, with_given, needs.prompt, needs.checks)]
+        self.notes += [
+            tr("The cases set “{name}”, so the value given for it is not used.", name=name)
+            for name in job.given
+            if name in cases.names
+        ]
+        self.connection = lru_cache(maxsize=None)(lambda model: bench.connections.get(split_model(model)[0]))
+        self._bound = lru_cache(maxsize=64)(self._bind)
+        for column in self.columns:
+            self.connection(column.model)
+
+    @property
+    def checks_digest(self) -> str:
+        return hashlib.sha256(format_json(encode(self.job.project.checks)).encode()).hexdigest()[:12]
+
+    def index(self, place: Place) -> int:
+        return (place.case * len(self.columns) + place.column) * self.job.repeats + place.repeat
+
+    def place(self, index: int) -> Place:
+        cell, repeat = divmod(index, self.job.repeats)
+        return Place(*divmod(cell, len(self.columns)), repeat)
+
+    def task(self, place: Place, *, with_rival: bool = True) -> Task:
+        call = self.call(place)
+        values, checks = self._bound(place.case)
+        baseline, rival = self.columns[place.column].baseline, None
+        if with_rival and baseline is not None and any(check.needs_rival for check in checks):
+            rival = self.task(place._replace(column=baseline), with_rival=False)
+        return Task(place, call, call_key(call, place.repeat), checks, values, rival)
+
+    def call(self, place: Place, *, streamed: bool = True) -> Call:
+        job, column = self.job, self.columns[place.column]
+        given = {**job.given, **self.cases.cases[place.case].values}
+        try:
+            composition = compose(job.project, column.entry, job.folder, self._bench.templates, given)
+            composition.prompt.check()
+            changes: dict[str, Any] = {} if streamed else {"stream": False}
+            if place.repeat and composition.params.seed is not None:
+                changes["seed"] = composition.params.seed + place.repeat  # or every repeat would be the same
+            if changes:
+                composition = replace(composition, params=composition.params.model_copy(update=changes))
+            return self._bench.prepare(composition, self.connection(column.model))
+        except InputError as error:
+            where = self._case_name(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")
+            raise type(error)(f"{where}: {error.message}") from None
+
+    def _bind(self, index: int) -> tuple[Mapping[str, Any], tuple[BoundCheck, ...]]:
+        job, case = self.job, self.cases.cases[index]
+        values = gather_values(job.project, job.folder, {**job.given, **case.values}).known
+        try:
+            return values, self.checker.bind((*job.project.checks, *case.checks), values)
+        except InputError as error:
+            raise InputError(f"{self._case_name(index)}: {error.message}") from None
+
+    def _case_name(self, index: int) -> str:
+        line = self.cases.cases[index].line
+        name = tr("Case {number}", number=index + 1)
+        return name + (" " + tr("({file}, line {line})", file=self.cases.file, line=line) if line else "")
