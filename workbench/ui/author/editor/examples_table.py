@@ -4,17 +4,13 @@ import csv
 import io
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QAbstractItemDelegate,
     QHeaderView,
     QMenu,
     QSizePolicy,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
-    QWidget,
 )
 
 from workbench.core.i18n import tr
@@ -22,19 +18,11 @@ from workbench.project.blocks import Example, ExamplesBlock
 from workbench.project.search import SIDES
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import code_font, colours
+from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import add_item, plain_tip, pop_up
 from workbench.ui.widgets.text_edit import TextEdit
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-
-_EDITING_LINES = 6
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_LEAVING_KEYS = {
-    **dict.fromkeys(_ENTER, QAbstractItemDelegate.EndEditHint.NoHint),
-    Qt.Key.Key_Tab: QAbstractItemDelegate.EndEditHint.EditNextItem,
-    Qt.Key.Key_Backtab: QAbstractItemDelegate.EndEditHint.EditPreviousItem,
-}
 
 
 class _Examples(QAbstractTableModel):
@@ -57,6 +45,14 @@ class _Examples(QAbstractTableModel):
     def text(self, index: Index) -> str:
         examples = self.block.examples
         return str(getattr(examples[index.row()], SIDES[index.column()])) if index.row() < len(examples) else ""
+
+    def store_for(self, index: Index) -> Store:
+        row, side = index.row(), SIDES[index.column()]
+
+        def store(text: str, typing: bool) -> None:
+            self.document.edit_block(tr("Edit example"), self.block.with_cell(row, side, text), typing=typing)
+
+        return store
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.block.examples) + 1
@@ -81,50 +77,6 @@ class _Examples(QAbstractTableModel):
         return None
 
 
-class _CellEditing(QStyledItemDelegate):
-    """Each keystroke reaches the project at once, so that a run or a save never misses the open cell."""
-
-    def __init__(self, model: _Examples, table: QTableView) -> None:
-        super().__init__(table)
-        self._model, self._table = model, table
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = TextEdit(tr("Example"), most_lines=_EDITING_LINES, parent=parent)
-        editor.setProperty("role", "cell")
-        editor.setFont(code_font())
-        row, side = index.row(), SIDES[index.column()]
-        editor.edited.connect(lambda typing: self._store(row, side, editor.text(), typing))
-        editor.height_changed.connect(lambda: self._table.setRowHeight(row, self._height_for(editor)))
-        return editor
-
-    def destroyEditor(self, editor: QWidget, index: Index) -> None:
-        editor.blockSignals(True)
-        self._table.setRowHeight(index.row(), self._table.verticalHeader().defaultSectionSize())
-        super().destroyEditor(editor, index)
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        if isinstance(editor, TextEdit) and editor.text() != self._model.text(index):
-            editor.set_text(self._model.text(index))
-            editor.selectAll()
-
-    def setModelData(self, editor: QWidget, model: Any, index: Index) -> None:
-        pass
-
-    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and isinstance(editor, TextEdit):
-            is_line_break = event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            if event.key() in _LEAVING_KEYS and not is_line_break and not editor.composing:
-                self.closeEditor.emit(editor, _LEAVING_KEYS[Qt.Key(event.key())])
-                return True
-        return super().eventFilter(editor, event)
-
-    def _height_for(self, editor: TextEdit) -> int:
-        return max(editor.sizeHint().height(), self._table.verticalHeader().defaultSectionSize())
-
-    def _store(self, row: int, side: str, text: str, typing: bool) -> None:
-        self._model.document.edit_block(tr("Edit example"), self._model.block.with_cell(row, side, text), typing=typing)
-
-
 class ExamplesTable(QTableView):
     def __init__(self, document: Document, block: ExamplesBlock) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -134,7 +86,7 @@ class ExamplesTable(QTableView):
         self._most_rows = 4
         self.setFont(code_font())
         self.setModel(self.examples)
-        self.setItemDelegate(_CellEditing(self.examples, self))
+        self.setItemDelegate(CellEditing(self, tr("Example"), self.examples.text, self.examples.store_for))
         self.setEditTriggers(self.EditTrigger.AnyKeyPressed | self.EditTrigger.EditKeyPressed)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -171,7 +123,7 @@ class ExamplesTable(QTableView):
             self._paste()
         elif event.matches(QKeySequence.StandardKey.Delete):
             self._remove_selected()
-        elif event.key() in _ENTER and self.state() != self.State.EditingState:
+        elif event.key() in ENTER_KEYS and self.state() != self.State.EditingState:
             self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)
@@ -213,11 +165,7 @@ class ExamplesTable(QTableView):
         rows: dict[int, list[str]] = {}
         for index in sorted(self.selectedIndexes(), key=lambda index: (index.row(), index.column())):
             rows.setdefault(index.row(), []).append(self.examples.text(index))
-        if len(self.selectedIndexes()) == 1:
-            return self.examples.text(self.selectedIndexes()[0])
-        text = io.StringIO()
-        csv.writer(text, csv.excel_tab, lineterminator="\n").writerows(rows.values())
-        return text.getvalue()
+        return spreadsheet_text(rows.values())
 
     def _paste(self) -> None:
         """Two columns from a spreadsheet become new examples; any other text goes into the current cell."""
