@@ -11,6 +11,7 @@ from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
 from workbench.project.blocks import ImageBlock, TextBlock
+from workbench.project.cases import linked_file
 from workbench.project.schema import Project
 from workbench.project.variants import apply_variant
 
@@ -24,7 +25,7 @@ def included_names(template: str) -> list[str]:
 def named_files(project: Project, folder: Path) -> set[str]:
     """Every file that it names, also in blocks, locales and variants that are not in use just now."""
     names = {source.file for source in project.sources.values() if source.file}
-    names.update([project.cases] if isinstance(project.cases, str) else [])
+    names.update([linked.file] if (linked := linked_file(project.cases)) else [])
     templates = []
     for variant in (None, *project.variants):
         for _, block in apply_variant(project, variant).all_blocks():

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.params import Params
 from workbench.project.blocks import Block, Example, TextBlock
+from workbench.project.cases import CaseFile
 from workbench.project.schema import ModelEntry, Project, Variant
 
 
@@ -31,6 +32,8 @@ def _encode_model(model: BaseModel) -> Any:
         data["session"] = data.pop("session")  # last, also after unknown fields
     if isinstance(model, ModelEntry) and data.keys() == {"model"}:
         return model.model
+    if isinstance(model, CaseFile) and data.keys() == {"file"}:
+        return model.file
     return data
 
 

@@ -1,0 +1,118 @@
+"""JSON, JSON Lines and YAML: lists of objects, promptfoo's tests among them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from workbench.cases.expected import assertion_fields
+from workbench.cases.table import MOST_COLUMNS, Record, Table
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.project.cases import CHECKS
+
+LIST_KEYS = ("cases", "tests", "data", "examples", "rows", "items", "records")
+_BETWEEN = re.compile(r"[\s,:]*")
+_PROMPTFOO_KEYS = {"vars", "assert", "description", "metadata"}
+
+Placed = tuple[int, Any]  # a line, and the value that starts on it
+
+
+def read_json(table: Table, text: str) -> None:
+    """Takes one list as well as one object a line, whichever the file's name promises."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if len(lines) > 1 and _is_object(lines[0][1]):
+        fill_from_objects(table, ((number, _parsed(table, line, number)) for number, line in lines))
+        return
+    whole = _parsed(table, text, None)
+    start = _skip(text, 0)
+    if isinstance(whole, dict) and (key := list_key(whole)):
+        note_list_key(table, key, whole)
+        starts = list(_starts(text, start))
+        whole, start = whole[key], starts[list(whole).index(key) * 2 + 1]
+    items, starts = (whole, list(_starts(text, start))) if isinstance(whole, list) else ([whole], [start])
+    fill_from_objects(table, zip(_lines(text, starts), items, strict=True))
+
+
+def list_key(document: dict[str, Any]) -> str | None:
+    """Under which key an object holds the cases, unless it is a case itself."""
+    lists = [key for key, value in document.items() if isinstance(value, list) and key not in (CHECKS, "assert")]
+    return next((key for key in LIST_KEYS if key in lists), lists[0] if len(lists) == len(document) == 1 else None)
+
+
+def note_list_key(table: Table, key: str, document: dict[str, Any]) -> None:
+    if others := [name for name in document if name != key]:
+        note = tr("Only “{key}” was read from {name}, not: {others}.")
+        table.notes.append(note.format(key=key, name=table.name, others=", ".join(others)))
+
+
+def fill_from_objects(table: Table, items: Iterable[Placed]) -> None:
+    headers: dict[str, str] = {}  # each to itself, so that all records share one string
+    for line, item in items:
+        if not isinstance(item, dict):
+            raise table.error(line, tr('A case must be an object of names and values, such as {"input": "Hello"}.'))
+        try:
+            fields = _from_promptfoo(item) if _is_promptfoo(item) else item
+        except InputError as error:
+            raise table.error(line, error.message) from None
+        table.records.append(Record(line, {headers.setdefault(name, name): value for name, value in fields.items()}))
+        if len(headers) > MOST_COLUMNS:
+            raise table.error(line, tr("It has more than {most} columns.", most=MOST_COLUMNS))
+    table.headers = list(headers)
+
+
+def _is_promptfoo(item: dict[str, Any]) -> bool:
+    return isinstance(item.get("vars"), dict) or isinstance(item.get("assert"), list)
+
+
+def _from_promptfoo(test: dict[str, Any]) -> dict[str, Any]:
+    if others := sorted(test.keys() - _PROMPTFOO_KEYS):
+        raise InputError(tr("promptfoo's “{name}” is not supported in a test.", name=others[0]))
+    values, assertions = test.get("vars") or {}, test.get("assert") or []
+    if not isinstance(values, dict) or not isinstance(assertions, list):
+        raise InputError(tr("“vars” must be an object, and “assert” a list."))
+    for name, value in values.items():
+        if isinstance(value, str) and value.startswith("file://"):
+            raise InputError(tr("“{name}” names a file, which a case cannot do. Write the value itself.", name=name))
+    return values | ({CHECKS: [assertion_fields(entry) for entry in assertions]} if assertions else {})
+
+
+def _is_object(line: str) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _parsed(table: Table, text: str, line: int | None) -> Any:
+    try:
+        return parse_json(text, deepest=VALUE_DEPTH)
+    except InputError as error:
+        cause = error
+    if line and isinstance(cause.__context__, json.JSONDecodeError):
+        try:  # once more from its real line, which the message names
+            parse_json("\n" * (line - 1) + text)
+        except InputError as error:
+            cause, line = error, None
+    raise table.error(line, cause.message)
+
+
+def _skip(text: str, at: int) -> int:
+    found = _BETWEEN.match(text, at)
+    return found.end() if found else at
+
+
+def _starts(text: str, opening: int) -> Iterator[int]:
+    """Where the members of a valid list start; in an object, keys and values in turn."""
+    decoder, at = json.JSONDecoder(), _skip(text, opening + 1)
+    while text[at] not in "]}":
+        yield at
+        at = _skip(text, decoder.raw_decode(text, at)[1])
+
+
+def _lines(text: str, starts: Iterable[int]) -> Iterator[int]:
+    line, last = 1, 0
+    for at in starts:
+        line, last = line + text.count("\n", last, at), at
+        yield line

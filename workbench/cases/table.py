@@ -1,0 +1,169 @@
+"""A file's rows under its own column names, and how the header is found in a grid of cells."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from workbench.cases.case import is_workbook, place_of
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr, trn
+from workbench.project.cases import CaseFile, fold
+
+SAMPLE_ROWS = 100
+MOST_COLUMNS = 1000
+_MOST_TITLE_ROWS = 20
+
+
+class GridRow(NamedTuple):
+    line: int
+    cells: Sequence[str]
+
+
+class Record(NamedTuple):
+    line: int | None
+    fields: dict[str, Any]
+
+
+@dataclass(slots=True)
+class Table:
+    """Filled as the reading goes on, so that after an error it still says how far that came."""
+
+    reading: CaseFile  # with the guesses filled in; what does not apply to the format stays None
+    headers: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    twins: dict[str, str] = field(default_factory=dict)  # a repeated header's new name, and the first of that name
+    sheets: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.reading.file
+
+    def settle(self, **guesses: Any) -> None:
+        self.reading = self.reading.model_copy(update=guesses)
+
+    def error(self, line: int | None, cause: str) -> InputError:
+        return InputError(f"{place_of(self.name, line, 0) if line else self.name}: {cause}")
+
+
+def filled(rows: Iterable[GridRow]) -> Iterable[GridRow]:
+    return (row for row in rows if any(map(str.strip, row.cells)))
+
+
+def known_count(row: GridRow, known: Collection[str]) -> int:
+    """How many of its cells name a variable, a mapped column or something reserved. `known` is folded."""
+    names = {fold(cell) for cell in row.cells if len(cell) < 200}
+    return sum(name in known or name.startswith(("__expected", "__id", "__tags", "__checks")) for name in names)
+
+
+def find_header(sample: Sequence[GridRow], known: Collection[str]) -> int:
+    """The index of the header among rows that are not empty. What stands above it is a title."""
+    top = sample[:_MOST_TITLE_ROWS]
+    widths = [sum(bool(cell.strip()) for cell in row.cells) for row in top]
+    counts = [known_count(row, known) for row in top]
+    first = next((at for at, width in enumerate(widths) if width > 1), 0)
+    if first and _has_unnamed_index(top[first - 1], top[first]):
+        first -= 1
+    gap = next((at for at in range(first + 1, len(top)) if _is_gap_before(top, at)), None)
+    named = counts.index(max(counts))
+    if counts[named]:
+        # One cell of data may happen to read "input", so a later row needs a second sign.
+        is_set_apart = named == gap or widths[named] > max(widths[:named], default=0)
+        if named <= first or counts[named] > 1 or is_set_apart:
+            return named
+    return gap if gap and widths[gap] > max(widths[:gap]) else first
+
+
+def _has_unnamed_index(row: GridRow, below: GridRow) -> bool:
+    """pandas leaves the header of its row numbers empty."""
+    return len(row.cells) == len(below.cells) == 2 and not row.cells[0] and below.cells[0] == "0"
+
+
+def _is_gap_before(rows: Sequence[GridRow], at: int) -> bool:
+    above = rows[at - 1]
+    return rows[at].line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
+
+
+def fill_from_grid(table: Table, grid: Iterable[GridRow], known: Collection[str]) -> None:
+    rows = iter(filled(grid))
+    header, rest = _split_header(table, rows, known)
+    titles = [" ".join(cell.split()) for cell in header]
+    while titles and not titles[-1]:
+        titles.pop()
+    names = _unique_names(table, titles)
+    table.headers = [name for name, title in zip(names, titles, strict=True) if title]
+    may_grow, repeats = not header or is_workbook(table.name), 0
+    for line, cells in rest:
+        if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
+            if not may_grow:
+                raise table.error(line, _too_many_cells(cells, names))
+            titles += [""] * (len(cells) - len(titles))
+            names = _unique_names(table, titles)
+        if len(titles) > 1 and cells == header:
+            repeats += 1
+        else:
+            table.records.append(Record(line, dict(zip(names, cells, strict=False))))
+    _drop_unused(table, names, titles)
+    if repeats:
+        table.notes.append(
+            trn("{n} repeat of the header was skipped.", "{n} repeats of the header were skipped.", repeats)
+        )
+
+
+def _split_header(
+    table: Table, rows: Iterable[GridRow], known: Collection[str]
+) -> tuple[Sequence[str], Iterable[GridRow]]:
+    wanted = table.reading.header_row
+    if wanted == 0:
+        return (), rows
+    if wanted is not None:
+        header = next((row for row in rows if row.line >= wanted), None)
+        if header is None or header.line != wanted:
+            raise table.error(wanted, tr("The header should be here, but there is none."))
+        return header.cells, rows
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        raise table.error(None, tr("It is empty."))
+    at = find_header(sample, known)
+    table.settle(header_row=sample[at].line)
+    if at:
+        note = tr("Row {line} of {name} was taken as the header, and what stands above it as a title.")
+        table.notes.append(note.format(line=sample[at].line, name=table.name))
+    return sample[at].cells, chain(sample[at + 1 :], rows)
+
+
+def _unique_names(table: Table, titles: Sequence[str]) -> list[str]:
+    if len(titles) > MOST_COLUMNS:
+        raise table.error(None, tr("It has more than {most} columns.", most=MOST_COLUMNS))
+    names: dict[str, str] = {}
+    for number, title in enumerate(titles, 1):
+        name = first = title if fold(title) else f"column {number}"
+        count = 1
+        while fold(name) in names:
+            count += 1
+            name = f"{first} ({count})"
+        if count > 1:
+            table.twins[name] = names[fold(first)]
+        names[fold(name)] = name
+    return list(names.values())
+
+
+def _drop_unused(table: Table, names: Sequence[str], titles: Sequence[str]) -> None:
+    """A column without a header counts only if something stands in it."""
+    table.headers = list(names)
+    for name in (name for name, title in zip(names, titles, strict=True) if not title):
+        if not any(record.fields.get(name, "").strip() for record in table.records):
+            table.headers.remove(name)
+            for record in table.records:
+                record.fields.pop(name, None)
+        elif table.reading.header_row:
+            table.notes.append(tr("A column has no header, and is called “{name}”.", name=name))
+
+
+def _too_many_cells(cells: Sequence[str], names: Sequence[str]) -> str:
+    message = tr(
+        "This row has {found} cells, but the header has {wanted}. Put double quotes around a text that holds the "
+        "separator, or choose another separator or header row."
+    )
+    return message.format(found=len(cells), wanted=len(names))

@@ -1,0 +1,138 @@
+"""YAML, read from the parser's events: no tag builds an object, and `no` or `1.10` stays the text it is."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from workbench.cases.structured import Placed, fill_from_objects, list_key, note_list_key
+from workbench.cases.table import Table
+from workbench.cases.values import as_text, exact_number
+from workbench.core.files import MAX_FILE_BYTES
+from workbench.core.i18n import tr
+from workbench.core.jsontext import VALUE_DEPTH
+
+_LITERALS = {"true": True, "false": False, "null": None}
+_COST_OF_A_VALUE = 16  # in characters
+
+
+class _Anchored(NamedTuple):
+    value: Any
+    size: int
+    height: int
+
+
+class _Builder:
+    def __init__(self, table: Table, text: str) -> None:
+        self._table = table
+        self._events = yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        self._anchors: dict[str, _Anchored] = {}
+        self._size = self._repeated = self._deepest = 0
+        self.lines: dict[int, list[int]] = {}  # of the items of the outer lists, by the list's id
+
+    def documents(self) -> Iterator[Placed]:
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                yield _line(event), self._value(event, 0)
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        size, deepest, self._deepest = self._size, self._deepest, 0
+        self._reach(event, depth)
+        self._size += _COST_OF_A_VALUE
+        if event.tag not in (None, "!") and event.tag.rpartition(":")[2] not in (
+            "str",
+            "int",
+            "float",
+            "bool",
+            "seq",
+            "map",
+        ):
+            raise self._table.error(_line(event), tr("The tag “{name}” is not supported.", name=event.tag))
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            self._size += len(event.value)
+            is_plain = not event.style and not event.tag
+            value = _LITERALS.get(event.value, exact_number(event.value)) if is_plain else event.value
+        else:
+            value = self._list(depth) if isinstance(event, yaml.SequenceStartEvent) else self._object(depth)
+        if event.anchor:
+            self._anchors[event.anchor] = _Anchored(value, self._size - size, self._deepest - depth)
+        self._deepest = max(self._deepest, deepest)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        anchored = self._anchors.get(event.anchor)
+        if anchored is None:
+            raise self._table.error(_line(event), tr("No anchor “{name}” is complete before here.", name=event.anchor))
+        self._reach(event, depth + anchored.height)
+        self._size += anchored.size
+        self._repeated += anchored.size
+        if self._repeated > MAX_FILE_BYTES:
+            cause = tr("Its aliases repeat more than the limit of {mb} MB.", mb=MAX_FILE_BYTES >> 20)
+            raise self._table.error(_line(event), cause)
+        return anchored.value
+
+    def _reach(self, event: Any, depth: int) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > VALUE_DEPTH:
+            raise self._table.error(_line(event), tr("It is nested more than {depth} levels deep.", depth=VALUE_DEPTH))
+
+    def _members(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _list(self, depth: int) -> list[Any]:
+        placed = [(_line(event), self._value(event, depth + 1)) for event in self._members()]
+        items = [value for _, value in placed]
+        if depth < 2:
+            self.lines[id(items)] = [line for line, _ in placed]
+        return items
+
+    def _object(self, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for event in self._members():
+            key, value = as_text(self._value(event, depth + 1)), self._value(next(self._events), depth + 1)
+            bases = value if isinstance(value, list) else [value]
+            if isinstance(event, yaml.CollectionStartEvent):
+                raise self._table.error(_line(event), tr("Put quotes around a text that starts with a brace."))
+            if key == "<<" and all(isinstance(base, dict) for base in bases):
+                for base in reversed(bases):
+                    merged |= base
+            elif key in own:
+                cause = tr("The key “{key}” occurs twice in one object, so one value would be lost.", key=key)
+                raise self._table.error(_line(event), cause)
+            else:
+                own[key] = value
+        return merged | own
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def read_yaml(table: Table, text: str) -> None:
+    builder = _Builder(table, text)
+    try:
+        documents = [(line, document) for line, document in builder.documents() if document != ""]
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        raise table.error(mark and mark.line + 1, tr("Not valid YAML: {cause}.", cause=cause)) from None
+    if not documents:
+        raise table.error(None, tr("It is empty."))
+    items: list[Placed] = []
+    for line, document in documents:
+        if isinstance(document, dict) and (key := list_key(document)):
+            note_list_key(table, key, document)
+            document = document[key]
+        if isinstance(document, list):
+            items += zip(builder.lines.get(id(document), [line] * len(document)), document, strict=False)
+        else:
+            items.append((line, document))
+    fill_from_objects(table, items)
+    for record in table.records:  # as in a CSV file, a value is text until the project's own says otherwise
+        scalars = {name: value for name, value in record.fields.items() if isinstance(value, int | float)}
+        record.fields.update({name: as_text(value) for name, value in scalars.items()})
