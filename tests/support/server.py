@@ -49,7 +49,9 @@ class Received:
 
 
 class Server(ThreadingHTTPServer):
-    """Gives the replies in `script` in turn, and the last one again and again."""
+    """Gives the replies in `script` in turn, and the last one again and again. One may be a function of the body."""
+
+    request_queue_size = 128
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -83,12 +85,15 @@ class _Handler(BaseHTTPRequestHandler):
         names = self.server.models
         rows = {"data": [{"id": name} for name in names], "models": [{"name": name} for name in names]}
         listing = Reply([json.dumps(rows).encode()])  # in the shapes of all protocols at once
-        self._send(self.server.script[0] if self.server.script[0].status != 200 else listing)
+        first = self.server.script[0]
+        self._send(first if not callable(first) and first.status != 200 else listing)
 
     def do_POST(self):
-        self._note(json.loads(self.rfile.read(int(self.headers["Content-Length"])) or "null"))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])) or "null")
+        self._note(body)
         script = self.server.script
-        self._send(script.pop(0) if len(script) > 1 else script[0])
+        reply = script.pop(0) if len(script) > 1 else script[0]
+        self._send(reply(body) if callable(reply) else reply)
 
     def _note(self, body):
         headers = {name.lower(): value for name, value in self.headers.items()}

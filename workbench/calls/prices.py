@@ -50,23 +50,23 @@ class Prices:
     """The first look at the table takes a while, so the window asks from a thread."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
 
     def own(self) -> dict[str, Price]:
         """The user's, by CONNECTION/MODEL."""
-        if not self._path.exists():
+        if not self.path.exists():
             return {}
         with suppress(InputError, LookupError, TypeError, AttributeError, ValueError):
-            data = parse_json(decode(read_bytes(self._path), self._path.name).text)
+            data = parse_json(decode(read_bytes(self.path), self.path.name).text)
             if data["format"] == _FORMAT:
                 return {
                     model: Price(float(row["input"]), float(row["output"])) for model, row in data["prices"].items()
                 }
-        raise FileError(tr("{name} is damaged, or was written by a newer version.", name=self._path))
+        raise FileError(tr("{name} is damaged, or was written by a newer version.", name=self.path))
 
     def set(self, model: str, price: Price | None) -> None:
         prices = {name: asdict(each) for name, each in {**self.own(), model: price}.items() if each}
-        write_atomically(self._path, format_json({"format": _FORMAT, "prices": prices}).encode() + b"\n")
+        write_atomically(self.path, format_json({"format": _FORMAT, "prices": prices}).encode() + b"\n")
 
     def price(self, connection: Connection, model: str) -> Price | None:
         """For short prompts; some models charge more for long ones."""

@@ -123,7 +123,7 @@ class Matrix:
                 composition = replace(composition, params=composition.params.model_copy(update=changes))
             return self._bench.prepare(composition, self.connection(column.model))
         except InputError as error:
-            where = self._case_name(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")
+            where = self.cases.place(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")
             raise type(error)(f"{where}: {error.message}") from None
 
     def _bind(self, index: int) -> tuple[Mapping[str, Any], tuple[BoundCheck, ...]]:
@@ -132,9 +132,4 @@ class Matrix:
         try:
             return values, self.checker.bind((*job.project.checks, *case.checks), values)
         except InputError as error:
-            raise InputError(f"{self._case_name(index)}: {error.message}") from None
-
-    def _case_name(self, index: int) -> str:
-        line = self.cases.cases[index].line
-        name = tr("Case {number}", number=index + 1)
-        return name + (" " + tr("({file}, line {line})", file=self.cases.file, line=line) if line else "")
+            raise InputError(f"{self.cases.place(index)}: {error.message}") from None

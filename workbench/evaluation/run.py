@@ -51,6 +51,17 @@ class Run:
         elapsed, timed = time.monotonic() - self._first_done_at, self._filled - 1
         return elapsed / timed * (self.total - self.done) if timed > 1 and elapsed > 1 else None
 
+    def progress_text(self) -> str:
+        seconds, remark = self.seconds_left, self.tally.remark
+        parts = [tr("{done:,} of {total:,}", done=self.done, total=self.total)]
+        if seconds is not None:
+            minutes = tr("about {n:,.0f} min left", n=seconds / 60)
+            parts.append(minutes if seconds > 90 else tr("about {n:.0f} s left", n=max(1, seconds)))
+        parts += [money(self.tally.dollars)] if self.tally.dollars else []
+        if remark:
+            parts.append(remark.message.replace("\n", " ") + ("" if remark.share is None else f" {remark.share:.0%}"))
+        return " · ".join(parts)
+
     def faults(self) -> list[str]:
         """Why it did not do all that it was asked to."""
         stopped = (

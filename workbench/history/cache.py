@@ -94,7 +94,7 @@ class AnswerCache:
 
     def _rows(self, keys: Sequence[bytes]) -> list[tuple[bytes, str]]:
         query = f"SELECT key, answer FROM answers WHERE key IN ({','.join('?' * len(keys))})"
-        rows = []
+        rows: list[tuple[bytes, str]] = []
         with self._lock:
             try:
                 rows += self._opened().execute(query, keys) if self._file or self.path.exists() else []

@@ -21,5 +21,8 @@ class Segments(QFrame):
             each.setAutoExclusive(True)
         self.setLayout(row(*self._buttons.values(), margins=(2, 2, 2, 2), spacing=0))
 
+    def offer(self, key: str, is_offered: bool) -> None:
+        self._buttons[key].setVisible(is_offered)
+
     def show_choice(self, key: str) -> None:
         self._buttons[key].setChecked(True)

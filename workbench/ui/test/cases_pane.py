@@ -1,0 +1,146 @@
+"""The card of cases: its table, and the filters above it."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QLineEdit
+
+from workbench.core.i18n import tr, trn
+from workbench.evaluation.listing import Listing
+from workbench.ui.projects.document import Document
+from workbench.ui.tasks import Tasks
+from workbench.ui.test.case_commands import CaseCommands
+from workbench.ui.test.live import LiveEvaluation
+from workbench.ui.test.model import CasesModel
+from workbench.ui.test.table import CasesTable
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import ElidedLabel, button, column, label, literal, menu_button, named, row, rule
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.segments import Segments
+
+_QUICK_CASES = 2000  # so many are filtered and sorted without a thread
+_REPAINT_MS = 100
+
+
+class CasesPane(Card):
+    current_changed = Signal()
+
+    def __init__(self, document: Document, live: LiveEvaluation, commands: CaseCommands) -> None:
+        super().__init__(tr("Cases"))
+        self._document, self._live, self.listing, self.tasks = document, live, Listing(), Tasks(self)
+        self.model = CasesModel(self)
+        self.table = CasesTable(self.model, commands.store_for, commands.fill_row_menu)
+        self.count, self.file, self.notes = label(role="title"), ElidedLabel(), Notice()
+        self.showing = Segments(
+            {
+                "all": tr("All"),
+                "failed": tr("Failed"),
+                "disagree": tr("Disagree"),
+                "fixed": tr("Fixed"),
+                "broken": tr("Broke"),
+                "flaky": tr("Flaky"),
+                "errors": tr("Errors"),
+            }
+        )
+        self.words = named(QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True), tr("Filter the cases"))
+        self.words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 15)
+        self.narrowed = button("", self.widen, "chip", name=tr("Show the cases of all columns"), elided=True)
+        self.notes_chip = button("", self._show_notes, "chip", name=tr("What was guessed or adapted"))
+        self.notes_chip.setCheckable(True)
+        self.menu = menu_button(tr("Cases") + " ▾", commands.fill_menu, "", name=tr("Add or link cases"))
+        self.checks = button("", commands.edit_checks, name=tr("Edit the checks"))
+        parts = (self.count, self.file, self.notes_chip, self.narrowed, self.showing, self.words, self.menu, self.checks)
+        heading = row(*parts, margins=(PADDING, 6, PADDING - 2, 6), spacing=8)
+        self.setLayout(column(heading, self.notes, rule(), self.table, margins=(1, 0, 1, 6), spacing=0))
+        self._repaint = QTimer(self, interval=_REPAINT_MS)
+        self._connect()
+        self.refresh()
+
+    @property
+    def current(self) -> tuple[int, int | None] | None:
+        """The case, and the column if the cursor is on a result."""
+        index = self.table.currentIndex()
+        case = self.model.case_at(index.row())
+        return None if case is None else (case, self.model.column_at(index.column()))
+
+    def narrow(self, title: str, **changes: Any) -> None:
+        self.narrowed.setText(literal(f"{title}  ✕") if title else "")
+        self.change(**{"only": None, "column": None, **changes})
+
+    def widen(self) -> None:
+        self.narrow("")
+
+    def show_all(self) -> None:
+        self.words.clear()
+        self.narrow("", showing="all", sort_by=None, descending=False)
+
+    def change(self, **changes: Any) -> None:
+        self.listing = replace(self.listing, **changes)
+        self.refresh()
+
+    def refresh(self) -> None:
+        live = self._live
+        if self.listing.only is not None and live.cases.cases is not self.model.cases.cases:
+            return self.widen()
+        self._repaint.start() if live.run or live.is_surveying else self._repaint.stop()
+        if len(live.cases.cases) <= _QUICK_CASES:
+            self.tasks.cancel()
+            return self._show(self.listing.rows(live.cases, live.results, live.summary))
+        return self.tasks.restart(self._list())
+
+    async def _list(self) -> None:
+        live = self._live
+        self._show(await asyncio.to_thread(self.listing.rows, live.cases, live.results, live.summary))
+
+    def _connect(self) -> None:
+        self._live.changed.connect(self.refresh)
+        self._repaint.timeout.connect(self.table.viewport().update)
+        self.showing.chosen.connect(lambda showing: self.change(showing=showing))
+        self.words.textChanged.connect(lambda words: self.change(words=words))
+        self.table.horizontalHeader().sectionClicked.connect(lambda section: self.sort(section))
+        self.table.selectionModel().currentChanged.connect(lambda *_: self.current_changed.emit())
+
+    def sort(self, section: int) -> None:
+        key = self.model.name_at(section) or self.model.column_at(section)
+        self.change(sort_by=key, descending=key == self.listing.sort_by and not self.listing.descending)
+
+    def _show(self, rows: list[int]) -> None:
+        live, table, listing = self._live, self.table, self.listing
+        has_moved = rows[: len(self.model.rows)] != list(self.model.rows) and not table.is_editing
+        chosen, current = (table.chosen(), self.current) if has_moved else ([], None)
+        # An empty table offers the columns that a first case needs.
+        names = live.cases.names or live.needs.names or ("input",)
+        names = names if live.cases.names or self._document.stored.checks else (*dict.fromkeys([*names, "expected"]),)
+        titles = [each.title for each in (live.results.columns if live.results else live.job().columns())]
+        self.model.show(live.cases, names, titles, live.results, rows)
+        if has_moved:
+            table.selectionModel().clearCurrentIndex()
+            table.choose(chosen, current[0] if current else None)
+        sections = [None, *names, *range(len(titles))]
+        is_sorted = listing.sort_by in sections and (listing.sort_by is not None or listing.descending)
+        order = Qt.SortOrder.DescendingOrder if listing.descending else Qt.SortOrder.AscendingOrder
+        table.horizontalHeader().setSortIndicator(sections.index(listing.sort_by) if is_sorted else -1, order)
+        table.fit_columns()
+        table.viewport().update()
+        self._show_heading(len(rows))
+        self.current_changed.emit()
+
+    def _show_heading(self, shown: int) -> None:
+        live, total = self._live, len(self._live.cases.cases)
+        count = trn("{n:,} case", "{n:,} cases", total)
+        self.count.setText(count if shown == total else tr("{shown:,} of {count}", shown=shown, count=count))
+        self.file.setText(live.cases.file or "")
+        self.checks.setText(tr("Checks ({n})…", n=len(self._document.stored.checks)))
+        self.narrowed.setVisible(self.listing.only is not None or self.listing.column is not None)
+        self.showing.show_choice(self.listing.showing)
+        self.showing.offer("flaky", self._document.session.repeats > 1 or self.listing.showing == "flaky")
+        self._show_notes()
+
+    def _show_notes(self) -> None:
+        notes = self._live.results.notes if self._live.results else self._live.cases.notes
+        self.notes_chip.setText(trn("{n} note", "{n} notes", len(notes)))
+        self.notes_chip.setVisible(bool(notes))
+        self.notes.say("\n".join(f"• {note}" for note in notes) if self.notes_chip.isChecked() else "")

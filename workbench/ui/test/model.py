@@ -1,0 +1,142 @@
+"""The table of cases: a number, the values, and one result for each column. It stores nothing of its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+
+from workbench.cases.case import CaseSet
+from workbench.cases.values import as_text
+from workbench.core.i18n import tr
+from workbench.evaluation.results import EXCERPT_LENGTH, Cell, Results, Status
+from workbench.ui.widgets.cell_editing import Index
+from workbench.ui.widgets.controls import plain_tip
+
+SIGNS: dict[Status, str] = {"passed": "✓", "failed": "✗", "error": "!", "unchecked": "–"}
+_ROOT = QModelIndex()
+_WORST_FIRST = ("failed", "error", "unchecked", "passed")
+_LONGEST_TIP = 600
+
+
+def status_word(status: Status) -> str:
+    return {"passed": tr("passed"), "failed": tr("failed"), "error": tr("error"), "unchecked": tr("unchecked")}[status]
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """Of the repeats of one case in one column, the one that most needs a look."""
+
+    repeat: int
+    cell: Cell
+    status: Status
+    text: str
+
+
+def shown_cell(results: Results, case: int, column: int) -> Shown | None:
+    cells = [(repeat, cell) for repeat, cell in enumerate(results.cells(case, column)) if cell]
+    if not cells:
+        return None
+    found = [results.status(case, cell) for _, cell in cells]
+    status = min(found, key=_WORST_FIRST.index)
+    repeat, cell = cells[found.index(status)]
+    parts = [
+        f"{found.count('passed')}/{len(cells)}" if results.repeats > 1 and status != "unchecked" else "",
+        tr("(ruled)") if results.ruling(case, cell) is not None else "",
+        tr("(cut off)") if cell.finish == "length" else tr("(withheld)") if cell.finish == "filtered" else "",
+        cell.error.message.partition("\n")[0] if cell.error else cell.excerpt,
+    ]
+    return Shown(repeat, cell, status, " ".join(filter(None, parts)))
+
+
+class CasesModel(QAbstractTableModel):
+    """The last row is for typing a new case."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.cases = CaseSet()
+        self.results: Results | None = None
+        self.names: Sequence[str] = ()
+        self.titles: Sequence[str] = ()
+        self.rows: Sequence[int] = ()
+        self._row_count = self._column_count = 1
+
+    def show(
+        self, cases: CaseSet, names: Sequence[str], titles: Sequence[str], results: Results | None, rows: Sequence[int]
+    ) -> None:
+        """Without a reset, which would close the editor and drop the selection."""
+        self.cases, self.names, self.titles, self.results, self.rows = cases, names, titles, results, rows
+        height, width = len(rows) + 1, 1 + len(names) + len(titles)
+        if height != self._row_count:
+            grows = height > self._row_count
+            low, high = sorted((height, self._row_count))
+            (self.beginInsertRows if grows else self.beginRemoveRows)(_ROOT, low, high - 1)
+            self._row_count = height
+            (self.endInsertRows if grows else self.endRemoveRows)()
+        if width != self._column_count:
+            grows = width > self._column_count
+            low, high = sorted((width, self._column_count))
+            (self.beginInsertColumns if grows else self.beginRemoveColumns)(_ROOT, low, high - 1)
+            self._column_count = width
+            (self.endInsertColumns if grows else self.endRemoveColumns)()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, width - 1)
+
+    def case_at(self, row: int) -> int | None:
+        return self.rows[row] if 0 <= row < len(self.rows) else None
+
+    def name_at(self, section: int) -> str | None:
+        return self.names[section - 1] if 0 < section <= len(self.names) else None
+
+    def column_at(self, section: int) -> int | None:
+        column = section - 1 - len(self.names)
+        return column if 0 <= column < len(self.titles) else None
+
+    def result_at(self, index: Index) -> Shown | None:
+        case, column = self.case_at(index.row()), self.column_at(index.column())
+        return None if case is None or column is None or not self.results else shown_cell(self.results, case, column)
+
+    def value_at(self, index: Index) -> str:
+        case, name = self.case_at(index.row()), self.name_at(index.column())
+        return "" if case is None or name is None else as_text(self.cases.cases[case].values.get(name, ""))
+
+    def text_at(self, index: Index) -> str:
+        case = self.case_at(index.row())
+        if index.column() == 0:
+            return "+" if case is None else f"{case + 1}" + " !" * self.cases.cases[case].must_pass
+        if shown := self.result_at(index):
+            return f"{SIGNS[shown.status]} {shown.text}"
+        return self.value_at(index)[: EXCERPT_LENGTH * 2].replace("\r", "").replace("\n", " ↵ ")
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._row_count
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._column_count
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole or orientation != Qt.Orientation.Horizontal:
+            return None
+        titles = ("#", *self.names, *self.titles)
+        return titles[section] if section < len(titles) else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual, case = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable, self.case_at(index.row())
+        is_typed = self.name_at(index.column()) is not None and (case is None or case >= self.cases.linked)
+        return usual | Qt.ItemFlag.ItemIsEditable if is_typed else usual
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.text_at(index)
+        if role == Qt.ItemDataRole.AccessibleTextRole and (shown := self.result_at(index)):
+            return f"{status_word(shown.status)}: {shown.text}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tip(self._tip(index)[:_LONGEST_TIP]) or None
+        return None
+
+    def _tip(self, index: Index) -> str:
+        case = self.case_at(index.row())
+        if shown := self.result_at(index):
+            return "\n".join([shown.text, *(mark.reason for mark in shown.cell.marks if mark.reason)])
+        if index.column() == 0 and case is not None and self.cases.cases[case].must_pass:
+            return tr("This case must pass.")
+        return self.value_at(index)

@@ -1,0 +1,165 @@
+"""How the table of cases looks, and what its keys do."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import QMenu, QStyle, QStyleOptionViewItem, QTableView
+
+from workbench.cases.values import as_text
+from workbench.core.i18n import tr
+from workbench.ui.test.model import CasesModel
+from workbench.ui.theme.theme import colours, wash
+from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
+from workbench.ui.widgets.controls import pop_up
+from workbench.ui.widgets.painting import INSET, TableHeader, underline, write
+
+_MEASURED_CASES = 40
+_WIDTHS = (11, 15, 60)  # in characters: the least for a value and for a result, and the most that either asks for
+
+
+class _Cells(CellEditing):
+    def __init__(self, table: "CasesTable", store_for: Callable[[Index], Store]) -> None:
+        super().__init__(table, tr("Value"), table.cases.value_at, store_for)
+        self._cases = table.cases
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        shades, area, shown = colours(), option.rect, self._cases.result_at(index)
+        ink = shades.muted if index.column() == 0 else shades.text
+        text = self._cases.text_at(index)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(area, wash(shades.selection, 0.45))
+        if shown and shown.status in ("failed", "error"):
+            is_failed = shown.status == "failed"
+            ink = shades.danger if is_failed else shades.warning
+            painter.fillRect(area, wash(shades.danger_wash if is_failed else shades.warning_wash, 0.6))
+        elif shown and shown.status == "passed":
+            ink = shades.good
+        elif index.column() == 1 and self._cases.case_at(index.row()) is None:
+            ink, text = shades.muted, tr("Type or paste a new case")
+        underline(painter, area)
+        write(painter, area.adjusted(INSET, 0, -INSET, -1), text, ink)
+        if index == self._table.currentIndex():
+            painter.setPen(QColor(shades.accent_text if self._table.hasFocus() else shades.outline))
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+        painter.restore()
+
+
+class CasesTable(QTableView):
+    paste_wanted = Signal()
+    delete_wanted = Signal()
+    open_wanted = Signal()
+
+    def __init__(
+        self, cases: CasesModel, store_for: Callable[[Index], Store], fill_menu: Callable[[QMenu], None]
+    ) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(tr("Cases"))
+        self.setTabKeyNavigation(False)
+        self.cases, self._fill_menu = cases, fill_menu
+        self._fitted: object = None
+        self.setHorizontalHeader(TableHeader(self))
+        self.setModel(cases)
+        self.setItemDelegate(_Cells(self, store_for))
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        triggers = self.EditTrigger
+        self.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed | triggers.DoubleClicked)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().sectionPressed.disconnect()  # a click sorts, and does not select the column
+        # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setSelectionModel(QItemSelectionModel(cases, self))
+        self.clicked.connect(lambda index: self._begin_new_case(index))
+        self.doubleClicked.connect(lambda index: None if self._is_editable(index) else self.open_wanted.emit())
+
+    @property
+    def is_editing(self) -> bool:
+        return self.state() == self.State.EditingState
+
+    def chosen(self) -> list[int]:
+        """The selected cases."""
+        selection = self.selectionModel().selection()
+        ranges = (selection.at(index) for index in range(selection.count()))
+        return sorted({case for each in ranges for case in self.cases.rows[each.top() : each.bottom() + 1]})
+
+    def choose(self, cases: list[int], current: int | None) -> None:
+        """After the rows have moved."""
+        wanted, selection, section = set(cases), QItemSelection(), max(self.currentIndex().column(), 0)
+        top = None
+        for row, case in enumerate([*self.cases.rows, -1]):
+            if case == current:
+                self.selectionModel().setCurrentIndex(
+                    self.cases.index(row, section), QItemSelectionModel.SelectionFlag.NoUpdate
+                )
+            if case in wanted and top is None:
+                top = row
+            elif case not in wanted and top is not None:
+                selection.select(self.cases.index(top, 0), self.cases.index(row - 1, self.cases.columnCount() - 1))
+                top = None
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def stop_editing(self) -> None:
+        if self.is_editing and (editor := self.indexWidget(self.currentIndex())):
+            self.closeEditor(editor, self.itemDelegate().EndEditHint.NoHint)
+
+    def fit_columns(self) -> None:
+        """Only when the columns or the room have changed, so that a width that the user set stays."""
+        model, character = self.cases, self.fontMetrics().horizontalAdvance("0")
+        state = (tuple(model.names), tuple(model.titles), self.viewport().width(), model.cases.file)
+        if state == self._fitted:
+            return
+        self._fitted, some = state, model.cases.cases[:_MEASURED_CASES]
+        lengths = ([len(name), *(len(as_text(case.values.get(name, ""))) for case in some)] for name in model.names)
+        wanted = [min(max(_WIDTHS[0], *each), _WIDTHS[2]) if some else _WIDTHS[2] // 2 for each in lengths]
+        wanted += [max(_WIDTHS[1], len(title)) for title in model.titles]
+        least = [_WIDTHS[0]] * len(model.names) + [_WIDTHS[1]] * len(model.titles)
+        self.setColumnWidth(0, (len(str(len(model.cases.cases))) + 5) * character)
+        room = (self.viewport().width() - self.columnWidth(0)) / character
+        if room < sum(wanted):  # the long ones give way
+            share = max(0, room - sum(least)) / max(1, sum(wanted) - sum(least))
+            widths = [low + (high - low) * share for low, high in zip(least, wanted, strict=True)]
+        else:
+            widths = [width * room / sum(wanted) for width in wanted]
+        for section, width in enumerate(widths, 1):
+            self.setColumnWidth(section, int(width * character))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        pop_up(self, self._fill_menu, event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys = QKeySequence.StandardKey
+        if event.matches(keys.Copy):
+            self.copy()
+        elif event.matches(keys.Paste):
+            self.paste_wanted.emit()
+        elif event.matches(keys.Delete):
+            self.delete_wanted.emit()
+        elif event.key() in ENTER_KEYS and not self.is_editing:
+            self.edit(self.currentIndex()) if self._is_editable(self.currentIndex()) else self.open_wanted.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's would ask the model for every row. The filter does this job."""
+
+    def copy(self) -> None:
+        model = self.cases
+        rows = ([as_text(model.cases.cases[case].values.get(name, "")) for name in model.names] for case in self.chosen())
+        QGuiApplication.clipboard().setText(spreadsheet_text(rows))
+
+    def _is_editable(self, index: Index) -> bool:
+        return index.isValid() and bool(self.cases.flags(index) & Qt.ItemFlag.ItemIsEditable)
+
+    def _begin_new_case(self, index: Index) -> None:
+        if self.cases.case_at(index.row()) is None and self.cases.names and not self.is_editing:
+            self.setCurrentIndex(index if self._is_editable(index) else self.cases.index(index.row(), 1))
+            self.edit(self.currentIndex())

@@ -1,0 +1,29 @@
+"""Styled text that is as tall as it needs to be, up to a limit."""
+
+import math
+from collections.abc import Iterable
+
+from PySide6.QtGui import QResizeEvent
+
+from workbench.ui.widgets.styled_text import Piece, StyledText
+
+
+class FittedText(StyledText):
+    def __init__(self, name: str, most_lines: int) -> None:
+        super().__init__(name)
+        self._most_lines = most_lines
+
+    def set_pieces(self, pieces: Iterable[Piece]) -> None:
+        super().set_pieces(pieces)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        most, height = self._most_lines * self.fontMetrics().lineSpacing(), self.document().documentMargin() + 2
+        block = self.document().begin()
+        while block.isValid() and height < most:
+            height, block = height + self.blockBoundingRect(block).height(), block.next()
+        self.setFixedHeight(min(math.ceil(height), most))
