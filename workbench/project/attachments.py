@@ -1,21 +1,25 @@
 """Brings the files that a project reads into its folder."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
 from workbench.project.blocks import ImageBlock, TextBlock
-from workbench.project.cases import linked_file
+from workbench.project.cases import CHECKS, fold, linked_file, read_checks, typed_cases
+from workbench.project.checks import Check, templates_of
 from workbench.project.schema import Project
+from workbench.project.script import script_files
 from workbench.project.variants import apply_variant
 
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+(["'])(.+?)\1""")
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def included_names(template: str) -> list[str]:
@@ -31,6 +35,14 @@ def named_files(project: Project, folder: Path) -> set[str]:
         for _, block in apply_variant(project, variant).all_blocks():
             names.update([block.image] if isinstance(block, ImageBlock) else [])
             templates += [block.text, *block.translations.values()] if isinstance(block, TextBlock) else []
+    checks = [*project.checks]
+    for case in typed_cases(project.cases) or [{}]:
+        own = _own_checks(case)
+        checks += own
+        names.update(_files_of((*project.checks, *own), project.variables | case))
+    for reference in {check.value for check in checks if check.type == "python"}:
+        names |= script_files(folder, reference)
+    templates += [source for check in checks for source in templates_of(check)]
     fragments: set[str] = set()
     while templates:
         for name in set(included_names(templates.pop())) - fragments:
@@ -38,6 +50,22 @@ def named_files(project: Project, folder: Path) -> set[str]:
             with suppress(FileError):
                 templates.append(read_project_text(folder, name).text)
     return names | fragments
+
+
+def _own_checks(case: Mapping[str, Any]) -> list[Check]:
+    cells = (cell for name, cell in case.items() if "__" in name and fold(name) == CHECKS and cell is not None)
+    return [check for cell in cells for check in read_checks(cell)]
+
+
+def _files_of(checks: Iterable[Check], values: Mapping[str, Any]) -> Iterator[str]:
+    """A name may be a template. Only plain variables are filled in, as nothing is rendered here."""
+    for check in checks:
+        if check.file and check.engine == "static":
+            yield check.file
+        elif check.file:
+            name = _VARIABLE.sub(lambda found: str(values.get(found[1], found[0])), check.file)
+            if not re.search(r"\{[{%]", name):
+                yield name
 
 
 def adopt_file(folder: Path, picked: Path) -> str:

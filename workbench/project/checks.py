@@ -1,5 +1,6 @@
 """The checks of a project or a case."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, WithJsonSchema, model_validator
@@ -159,6 +160,19 @@ class Check(Node):
 
 
 _FIELDS = Check.model_fields
+
+
+def templates_of(check: Check) -> Iterator[str]:
+    if check.engine == "static" or check.type == "python":
+        return
+    value = None if check.type == "json-schema" and isinstance(check.value, dict) else check.value
+    waiting = [value, check.path, check.arguments, check.against, check.setup, check.file]
+    while waiting:
+        setting = waiting.pop()
+        if isinstance(setting, str):
+            yield setting
+        elif isinstance(setting, list | dict):
+            waiting.extend(setting.values() if isinstance(setting, dict) else setting)
 
 
 def _is_scalar(value: Any) -> bool:

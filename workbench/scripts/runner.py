@@ -6,8 +6,8 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.project.consent import Code, Consents
+from workbench.project.script import Script, read_script
 from workbench.scripts.pool import ChildEndedError, Pool
-from workbench.scripts.script import Script, read_script
 
 TIME_LIMIT_SECONDS = 30
 

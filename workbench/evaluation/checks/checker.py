@@ -14,8 +14,8 @@ from workbench.evaluation.checks.extraction import Extractor, extractor
 from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError
 from workbench.evaluation.checks.marks import Ask, CheckError, Mark, Subject
 from workbench.evaluation.checks.runtime import CheckRuntime
-from workbench.evaluation.checks.settings import Settings, templates_of
-from workbench.project.checks import Check
+from workbench.evaluation.checks.settings import Settings
+from workbench.project.checks import Check, templates_of
 from workbench.project.consent import Code
 from workbench.rendering.templates import Templates
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.jsontext import parse_json
-from workbench.evaluation.checks.findings import as_text
+from workbench.evaluation.checks.findings import UnfitError, as_text
 
 _LONGEST_LABEL = 40
 
@@ -25,6 +25,13 @@ def labels(expected: str, given: str) -> tuple[str, str] | None:
 
 def _is_label(text: str) -> bool:
     return len(text) <= _LONGEST_LABEL and "\n" not in text
+
+
+def answer_json(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except InputError as error:
+        raise UnfitError(error.message) from None
 
 
 def same_json(expected: Any, given: Any, ignore_case: bool) -> bool:

@@ -37,7 +37,8 @@ def extractor(runtime: CheckRuntime, check: Check) -> Extractor | None:
 
     async def group(text: str) -> str:
         found = await search(runtime, pattern, text)
-        part = found and next((part for part in found.groups() or [found[0]] if part is not None), None)
+        parts = (found.groups() or (found[0],)) if found else ()
+        part: str | None = next((part for part in parts if part is not None), None)
         if part is None:
             raise UnfitError(tr("nothing to extract: no match for {pattern}", pattern=quoted(pattern.pattern)))
         return part

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from workbench.core.i18n import tr
+from workbench.evaluation.checks.findings import UnfitError
 from workbench.evaluation.checks.marks import CheckError
 from workbench.scripts.pool import MOST_AT_ONCE, ChildEndedError, Pool
 from workbench.scripts.runner import Scripts
@@ -42,6 +43,8 @@ class CheckRuntime:
             raise CheckError(tr("the process that makes the check ended unexpectedly")) from None
         if "error" in reply:
             raise CheckError(reply["error"])
+        if "unfit" in reply:
+            raise UnfitError(reply["unfit"])
         return reply["value"]
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import ast
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -84,19 +84,6 @@ class Settings:
 
     def empty(self, field: str) -> InputError:
         return InputError(tr("Its “{field}” is empty, so it would prove nothing.", field=field))
-
-
-def templates_of(check: Check) -> Iterator[str]:
-    if check.engine == "static" or check.type == "python":
-        return
-    value = None if check.type == "json-schema" and isinstance(check.value, dict) else check.value
-    waiting = [value, check.path, check.arguments, check.against, check.setup, check.file]
-    while waiting:
-        setting = waiting.pop()
-        if isinstance(setting, str):
-            yield setting
-        elif isinstance(setting, list | dict):
-            waiting.extend(setting.values() if isinstance(setting, dict) else setting)
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
-from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError, as_text
+from workbench.evaluation.checks.findings import Finding, Test, Trial, as_text
 from workbench.evaluation.checks.runtime import CheckRuntime
 from workbench.evaluation.checks.settings import Settings
 
@@ -54,10 +54,7 @@ def sql(settings: Settings) -> Test:
 
 def _inspected(runtime: CheckRuntime, job: str, *settings: Any) -> Test:
     async def test(trial: Trial) -> Finding:
-        found = await runtime.in_thread(runtime.inspect, job, trial.text, *settings)
-        if isinstance(found, str):
-            raise UnfitError(found)
-        holds, reason, labels, _ = found
+        holds, reason, labels, _ = await runtime.in_thread(runtime.inspect, job, trial.text, *settings)
         return Finding(holds, reason, labels and tuple(labels))
 
     return test

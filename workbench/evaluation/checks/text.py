@@ -1,12 +1,10 @@
 """The checks that compare the answer's text."""
 
-import os
 from collections.abc import Sequence
 
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr, trn
-from workbench.core.jsontext import parse_json
-from workbench.evaluation.checks.comparing import labels, normal, same_json
+from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.extraction import read_number
 from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError, as_text, clipped, quoted, shown
 from workbench.evaluation.checks.marks import CheckError, NotYetError
@@ -32,7 +30,7 @@ def equals(settings: Settings) -> Test:
         if given == expected:
             return Finding(True, tr("must not be {text}", text=quoted(written)), labels(expected, given))
         # Long texts are quoted from just before the place where they part.
-        shared = len(os.path.commonprefix([expected, given]))
+        shared = _shared_length(expected, given)
         one, other = (written, text) if shared < 40 else ("…" + expected[shared - 20 :], "…" + given[shared - 20 :])
         reason = tr("expected {expected}, got {given}", expected=quoted(one), given=quoted(other))
         return Finding(False, reason, labels(expected, given))
@@ -40,12 +38,14 @@ def equals(settings: Settings) -> Test:
     return test
 
 
+def _shared_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
 def _equals_json(expected: object, ignore_case: bool) -> Test:
     def test(trial: Trial) -> Finding:
-        try:
-            given = parse_json(trial.text)
-        except InputError as error:
-            raise UnfitError(error.message) from None
+        given = answer_json(trial.text)
         if same_json(expected, given, ignore_case):
             return Finding(True, tr("must not be {text}", text=shown(expected)))
         return Finding(False, tr("expected {expected}, got {given}", expected=shown(expected), given=shown(given)))

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import decode_source, resolve_name
 from pathlib import Path, PurePosixPath
@@ -36,13 +37,8 @@ class Script:
 
 
 def read_script(folder: Path, reference: str) -> Script:
-    try:
-        file, function = split_function(reference)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    path = PurePosixPath(file.replace("\\", "/"))
+    path, main, function = _parts(reference)
     reader = _Reader(folder, path.parent)
-    main = path.stem.replace(".", "_")
     reader.read(main, str(path), is_package=False)
     while reader.wanted:
         reader.look_for(reader.wanted.pop())
@@ -52,14 +48,38 @@ def read_script(folder: Path, reference: str) -> Script:
     return Script(code, main, function, reader.modules, reader.stamps)
 
 
+def script_files(folder: Path, reference: str) -> set[str]:
+    """Its own file and those that it imports, also where one of them is broken."""
+    path, main, _ = _parts(reference)
+    reader = _Reader(folder, path.parent)
+    with suppress(FileError):
+        reader.read(main, str(path), is_package=False)
+    while reader.wanted:
+        with suppress(FileError):
+            reader.look_for(reader.wanted.pop())
+    return reader.files
+
+
+def _parts(reference: str) -> tuple[PurePosixPath, str, str]:
+    """The file, the module and the function."""
+    try:
+        file, function = split_function(reference)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    path = PurePosixPath(file.replace("\\", "/"))
+    return path, path.stem.replace(".", "_"), function
+
+
 class _Reader:
     def __init__(self, folder: Path, root: PurePosixPath) -> None:
         self._folder, self._root = folder, root
         self.modules: dict[str, Module] = {}
         self.stamps: dict[Path, object] = {}
         self.wanted: list[str] = []
+        self.files: set[str] = set()
 
     def read(self, name: str, file: str, *, is_package: bool) -> None:
+        self.files.add(file)
         self._exists(file)
         data = read_bytes(path_inside(self._folder, file), file)
         if len(data) + sum(len(module.source) for module in self.modules.values()) > _MOST_CHARACTERS:

@@ -1,0 +1,1 @@
+"""The process for work that an answer or a setting could make endless."""
