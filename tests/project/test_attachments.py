@@ -34,3 +34,21 @@ def test_files_count_even_if_their_block_locale_or_variant_is_not_in_use(tmp_pat
     variants = {"seeing": {"layers": {"purpose": [{"image": "a.png"}]}}}
     project = project_of({"system": blocks}, variants=variants, cases="cases.csv", sources={"v": {"file": "v.txt"}})
     assert named_files(project, tmp_path) == {"off.txt", "nested.txt", "zh.txt", "a.png", "cases.csv", "v.txt"}
+
+
+def test_the_files_of_checks_count_even_if_a_script_is_broken(tmp_path):
+    (tmp_path / "py").mkdir()
+    for name, text in {"main": "import json, broken, good", "broken": "def", "good": "import deep", "deep": ""}.items():
+        (tmp_path / "py" / f"{name}.py").write_text(text)
+    (tmp_path / "py" / "unused.py").touch()
+    checks = [
+        {"type": "python", "value": "py/main.py:check"},
+        {"type": "json-schema", "file": "schema.json"},
+        {"type": "sql", "value": "SELECT 1", "file": "{{ db }}.sql"},
+        {"type": "rubric", "value": "{% include 'rubric.txt' %}"},
+    ]
+    cases = [{"db": "shop"}, {"__Checks": '{"type": "python", "value": "gone.py:check"}'}]
+    assert named_files(project_of(checks=checks, cases=cases), tmp_path) == {
+        *("py/main.py", "py/broken.py", "py/good.py", "py/deep.py", "gone.py"),
+        *("schema.json", "shop.sql", "rubric.txt"),
+    }

@@ -22,6 +22,7 @@ _FORMS = [
     )
 ]
 _LEADING = re.compile(r"(?P<word>PASS(?:ED)?|FAIL(?:ED)?|TIE)(?:[.:]|\s[-–—])\s+(?P<reason>.*)")
+_HEADING = re.compile(r"(?:answer|response)[\s_]+[ab]", re.IGNORECASE)
 _SPELLINGS = {"PASSED": "PASS", "PASSES": "PASS", "FAILED": "FAIL", "FAILS": "FAIL"}
 _LONGEST_LINE = 5000
 
@@ -30,8 +31,14 @@ def read_verdict(reply: str, choices: Sequence[str]) -> tuple[str, str]:
     """One of `choices`, and the reason given. A reply that names none, or two, is an error."""
     verdicts: set[str] = set()
     reasons: list[str] = []
-    for index, line in enumerate(_lines(reply)):
+    lines, follows_label = _lines(reply), False
+    for index, line in enumerate(lines):
         plain = " ".join(_DRESS.sub("", line[-_LONGEST_LINE:]).split()).removeprefix("- ")
+        is_heading = _HEADING.fullmatch(plain) and index < len(lines) - 1 and not follows_label
+        follows_label = bool(re.fullmatch(rf"{_LABEL}|verdict|winner", plain, re.IGNORECASE))
+        if is_heading:  # of the part that discusses this answer
+            reasons.append(f"{plain}:")
+            continue
         for form in [*_FORMS, _LEADING] if index == 0 else _FORMS:
             if (found := form.fullmatch(plain)) and (word := _choice(found["word"])) in choices:
                 verdicts.add(word)
