@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from workbench.cases.names import EXPECTED_NAMES, INPUT_NAMES
 from workbench.cases.table import Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -11,25 +12,6 @@ from workbench.core.suggest import nearest, nearest_or_all
 from workbench.project.cases import fold, reserved_name
 
 LEFT_OUT = ""
-_EXPECTED_NAMES = (
-    *("expected", "expectedoutput", "expectedanswer", "expectedresult", "expectedlabel", "expectedresponse"),
-    *("gold", "goldlabel", "goldanswer", "groundtruth", "truth", "ideal", "correct", "correctanswer", "reference"),
-    *("referenceanswer", "answer", "label", "target", "output", "solution", "intent", "category", "class"),
-    *("答案", "标准答案", "正确答案", "参考答案", "期望", "预期", "期望输出", "预期输出", "预期结果", "标签", "类别"),
-)
-_INPUT_NAMES = (
-    "input",
-    "text",
-    "question",
-    "query",
-    "prompt",
-    "message",
-    "utterance",
-    "sentence",
-    "问题",
-    "输入",
-    "文本",
-)
 
 
 def matching(name: str, known: Collection[str]) -> str | None:
@@ -60,10 +42,22 @@ def assign(
         if (header := matching(column, headers)) is not None
     }
     targets = {}
+    spellings: dict[str, list[str]] = {}
     for header in headers:
         target = chosen[header] if header in chosen else target_of(header, wanted, tidy=tidy)
-        targets[header] = LEFT_OUT if header not in chosen and target in chosen.values() else target
+        if header not in chosen and target in chosen.values():
+            target = LEFT_OUT
+        elif tidy and header not in chosen and target and target not in wanted and not target.startswith("__"):
+            target = _numbered(target, fold(header), spellings.setdefault(target, []))
+        targets[header] = target
     return targets
+
+
+def _numbered(target: str, spelling: str, earlier: list[str]) -> str:
+    """Keeps apart columns that differ only in what a variable's name drops, such as “Price $” and “Price €”."""
+    if spelling not in earlier:
+        earlier.append(spelling)
+    return target if spelling == earlier[0] else f"{target}_{earlier.index(spelling) + 1}"
 
 
 def check_renames(renames: Iterable[str], headers: Collection[str]) -> None:
@@ -83,7 +77,7 @@ def check_twins(table: Table, targets: Mapping[str, str], wanted: Collection[str
 
 def likely_expected(names: Iterable[str]) -> str | None:
     by_fold = {fold(name): name for name in names}
-    usual = next((by_fold[name] for name in _EXPECTED_NAMES if name in by_fold), None)
+    usual = next((by_fold[name] for name in EXPECTED_NAMES if name in by_fold), None)
     return usual or next((name for key, name in by_fold.items() if key.startswith(("expected", "gold"))), None)
 
 
@@ -94,6 +88,6 @@ def likely_column(variable: str, unused: Sequence[str]) -> str | None:
     if likely_expected([variable]):
         return likely_expected(unused)
     others = [name for name in unused if not likely_expected([name]) and fold(name) != "id"]
-    if fold(variable) in _INPUT_NAMES and (usual := [name for name in others if fold(name) in _INPUT_NAMES]):
+    if fold(variable) in INPUT_NAMES and (usual := [name for name in others if fold(name) in INPUT_NAMES]):
         return usual[0]
     return others[0] if len(others) == 1 else None

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from workbench.cases.case import CaseSet
-from workbench.cases.columns import likely_column, likely_expected
+from workbench.cases.columns import likely_column, likely_expected, matching
+from workbench.cases.table import MOST_TITLE_ROWS
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.project.schema import Project
@@ -62,7 +63,12 @@ def _none_set(cases: CaseSet, variables: list[str], unused: list[str]) -> str:
     variables.sort(key=lambda name: name != "input")
     guesses = ((column, name) for name in variables if (column := likely_column(name, unused)))
     column, name = next(guesses, (unused[0], variables[0]))
-    return " ".join([message, tr("The columns are {names}.", names=_listed(unused)), _how_to_map(column, name)])
+    parts = [message, tr("The columns are {names}.", names=_listed(unused)), _how_to_map(column, name)]
+    for index in range(min(cases.linked, MOST_TITLE_ROWS)):
+        if any(isinstance(cell, str) and matching(cell, variables) for cell in cases.cases[index].values.values()):
+            parts.append(tr("If {place} is the header, choose it as the header row.", place=cases.place(index)))
+            break
+    return " ".join(parts)
 
 
 def _lacks(cases: CaseSet, lacking: list[int], name: str, unused: list[str]) -> str:

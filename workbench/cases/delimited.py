@@ -42,24 +42,26 @@ def read_delimited(table: Table, text: str, known: Collection[str]) -> None:
     if spaced:
         table.notes.append(tr("The space after each separator was left out."))
     try:
-        grid = split_rows(text, separator, spaced=spaced)
+        grid = list(_rows(text, separator, spaced=spaced, strict=True))
     except _BadQuoteError as error:
-        cause = tr(
-            "A double quote in this row is not closed, or text follows the closing one. "
-            'Inside a quoted text, write each double quote twice ("").'
-        )
-        raise table.error(error.line, cause) from None
+        if separator not in ("\t", NO_SEPARATOR):
+            cause = tr(
+                "A double quote in this row is not closed, or text follows the closing one. "
+                'Inside a quoted text, write each double quote twice ("").'
+            )
+            raise table.error(error.line, cause) from None
+        # Many programs write these two kinds without quoting, and a quote is then just a character.
+        grid = list(_rows(text, separator, quoted=False))
+        note = tr("The double quotes in line {line} of {name} enclose no whole cell, so all of them are read as text.")
+        table.notes.append(note.format(line=error.line, name=table.name))
     fill_from_grid(table, grid, known)
 
 
-def split_rows(text: str, separator: str, *, spaced: bool = False) -> list[GridRow]:
+def tabbed_rows(text: str) -> list[GridRow]:
     try:
-        return list(_rows(text, separator, spaced=spaced, strict=True))
+        return list(_rows(text, "\t", strict=True))
     except _BadQuoteError:
-        if separator not in ("\t", NO_SEPARATOR):
-            raise
-    # Many programs write these two kinds without quoting, and a quote is then just a character.
-    return list(_rows(text, separator, quoted=False))
+        return list(_rows(text, "\t", quoted=False))
 
 
 def _rows(
@@ -95,7 +97,9 @@ def _guess_separator(table: Table, text: str, known: Collection[str]) -> str:
     fits = {}
     for separator in filter(text.__contains__, SEPARATORS):
         rows, above = _sample(table, text, separator, known)
-        if not rows or len(rows[0].cells) < 2:
+        if not rows:  # nothing but this separator
+            return separator
+        if len(rows[0].cells) < 2:
             continue
         even = sum(len(row.cells) == len(rows[0].cells) for row in rows) / len(rows)
         fit = _Fit(known_count(rows[0], known), even)

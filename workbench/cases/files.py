@@ -19,6 +19,7 @@ ENCODINGS = (
     *("cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp850", "mac-roman"),
 )
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FENCED = re.compile(r"(\n*)```\w* *(\n.*\n)```\s*", re.DOTALL)
 
 
 def read_table(table: Table, data: bytes, wanted: Collection[str]) -> None:
@@ -35,9 +36,9 @@ def read_table(table: Table, data: bytes, wanted: Collection[str]) -> None:
     elif suffix in (".yaml", ".yml"):
         from workbench.cases.yaml_file import read_yaml
 
-        read_yaml(table, _text(table, data))
+        read_yaml(table, _text(table, data), known)
     elif suffix in (".json", ".jsonl", ".ndjson"):
-        read_json(table, _text(table, data))
+        read_json(table, _text(table, data), known)
     else:
         read_delimited(table, _text(table, data), known)
 
@@ -58,7 +59,9 @@ def _text(table: Table, data: bytes) -> str:
         text, warning = decode(data, table.name)
         table.notes += filter(None, [warning])
         table.settle(encoding=_encoding_of(data, text))
-    return plain_line_ends(text.lstrip("\ufeff").removesuffix("\x1a"))
+    text = plain_line_ends(text.lstrip("\ufeff").removesuffix("\x1a"))
+    fenced = _FENCED.fullmatch(text)  # as copied from a chat; the lines keep their numbers
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _encoding_of(data: bytes, text: str) -> str | None:

@@ -90,7 +90,7 @@ def build_cases(
 
 
 def _file_targets(table: Table, wanted: Collection[str], renames: Mapping[str, str]) -> dict[str, str]:
-    own = {column: name for column, name in table.reading.map.items() if name not in renames.values()}
+    own = {column: name for column, name in table.reading.map.items() if not name or name not in renames.values()}
     mapping = {**own, **renames}
     try:
         check_renames((column for column, name in own.items() if name), table.headers)

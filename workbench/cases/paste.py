@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import count
 
 from workbench.cases.columns import LEFT_OUT, likely_expected, matching, target_of
-from workbench.cases.delimited import split_rows
+from workbench.cases.delimited import tabbed_rows
 from workbench.cases.files import plain_line_ends
+from workbench.cases.names import USUAL_NAMES
 from workbench.cases.table import filled
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -14,12 +15,12 @@ from workbench.project.cases import RESERVED, StoredCase, checked_case, fold
 
 def pasted_cells(text: str) -> list[list[str]]:
     """Rows of cells, the empty ones too."""
-    return [list(row.cells) or [""] for row in split_rows(plain_line_ends(text), "\t")]
+    return [list(row.cells) or [""] for row in tabbed_rows(plain_line_ends(text))]
 
 
 def pasted_cases(text: str, known_names: Sequence[str]) -> list[StoredCase]:
     """Without a header row, the cells fill `known_names` in order, and then new columns."""
-    rows = [row.cells for row in filled(split_rows(plain_line_ends(text), "\t"))]
+    rows = [row.cells for row in filled(tabbed_rows(plain_line_ends(text)))]
     header = rows.pop(0) if rows and _is_header(rows[0], known_names) else []
     width = max((at for row in rows for at, cell in enumerate(row, 1) if cell.strip()), default=0)
     names = [target_of(cell, known_names, tidy=True) if fold(cell) else None for cell in header] or [*known_names]
@@ -34,7 +35,8 @@ def pasted_cases(text: str, known_names: Sequence[str]) -> list[StoredCase]:
 def _is_header(cells: Sequence[str], known: Collection[str]) -> bool:
     """One cell that reads "label" may be data, so the others must look like names too."""
     named = any(matching(cell, [*known, *RESERVED]) for cell in cells if fold(cell))
-    is_plausible = named or (len(cells) > 1 and fold(likely_expected(cells) or "").startswith("expected"))
+    is_usual = fold(likely_expected(cells) or "").startswith("expected") or set(map(fold, cells)) <= USUAL_NAMES
+    is_plausible = named or (len(cells) > 1 and is_usual)
     return is_plausible and all(
         len(cell) <= 40 and "\n" not in cell and cell[-1:] not in (*".?!。？",) for cell in cells
     )

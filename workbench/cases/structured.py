@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from workbench.cases.expected import assertion_fields
@@ -10,7 +10,7 @@ from workbench.cases.table import MOST_COLUMNS, Record, Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
-from workbench.project.cases import CHECKS
+from workbench.project.cases import CHECKS, fold
 
 LIST_KEYS = ("cases", "tests", "data", "examples", "rows", "items", "records")
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -19,37 +19,55 @@ _PROMPTFOO_KEYS = {"vars", "assert", "description", "metadata"}
 Placed = tuple[int, Any]  # a line, and the value that starts on it
 
 
-def read_json(table: Table, text: str) -> None:
+def read_json(table: Table, text: str, known: Collection[str]) -> None:
     """Takes one list as well as one object a line, whichever the file's name promises."""
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line.lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) > 1 and _is_object(lines[0][1]):
         fill_from_objects(table, ((number, _parsed(table, line, number)) for number, line in lines))
         return
     whole = _parsed(table, text, None)
     start = _skip(text, 0)
-    if isinstance(whole, dict) and (key := list_key(whole)):
-        note_list_key(table, key, whole)
+    if isinstance(whole, dict) and (key := list_key(table, whole, known)):
         starts = list(_starts(text, start))
         whole, start = whole[key], starts[list(whole).index(key) * 2 + 1]
     items, starts = (whole, list(_starts(text, start))) if isinstance(whole, list) else ([whole], [start])
     fill_from_objects(table, zip(_lines(text, starts), items, strict=True))
 
 
-def list_key(document: dict[str, Any]) -> str | None:
+def list_key(table: Table, document: dict[str, Any], known: Collection[str]) -> str | None:
     """Under which key an object holds the cases, unless it is a case itself."""
-    lists = [key for key, value in document.items() if isinstance(value, list) and key not in (CHECKS, "assert")]
-    return next((key for key in LIST_KEYS if key in lists), lists[0] if len(lists) == len(document) == 1 else None)
-
-
-def note_list_key(table: Table, key: str, document: dict[str, Any]) -> None:
+    if _is_promptfoo(document):
+        return None
+    if isinstance(tests := document.get("tests"), str) and tests.startswith("file://"):
+        raise table.error(None, tr("Its tests are in {name}. Use that file.", name=tests.removeprefix("file://")))
+    lists = [key for key, value in document.items() if isinstance(value, list) and key != CHECKS]
+    key = next((key for key in LIST_KEYS if key in lists), lists[0] if len(lists) == len(document) == 1 else None)
+    if key is None or (_names_any(document, known) and not any(_names_any(item, known) for item in document[key])):
+        if _holds_columns(document):
+            cause = tr('It seems to hold columns. Write a list with one object for each case: [{"input": "Hello"}].')
+            raise table.error(None, cause)
+        return None
     if others := [name for name in document if name != key]:
         note = tr("Only “{key}” was read from {name}, not: {others}.")
         table.notes.append(note.format(key=key, name=table.name, others=", ".join(others)))
+    return key
+
+
+def _names_any(item: Any, known: Collection[str]) -> bool:
+    return isinstance(item, dict) and (_is_promptfoo(item) or any(fold(name) in known for name in item))
+
+
+def _holds_columns(document: dict[str, Any]) -> bool:
+    """As pandas writes a table unless it is told otherwise."""
+    lengths = {len(value) if isinstance(value, list | dict) else 0 for value in document.values()}
+    return len(lengths) == 1 and min(lengths) > 1
 
 
 def fill_from_objects(table: Table, items: Iterable[Placed]) -> None:
     headers: dict[str, str] = {}  # each to itself, so that all records share one string
     for line, item in items:
+        if item in (None, "", {}):  # like an empty row
+            continue
         if not isinstance(item, dict):
             raise table.error(line, tr('A case must be an object of names and values, such as {"input": "Hello"}.'))
         try:

@@ -6,13 +6,14 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from workbench.cases.case import is_workbook, place_of
+from workbench.cases.names import USUAL_NAMES
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.project.cases import CaseFile, fold
 
 SAMPLE_ROWS = 100
 MOST_COLUMNS = 1000
-_MOST_TITLE_ROWS = 20
+MOST_TITLE_ROWS = 20
 
 
 class GridRow(NamedTuple):
@@ -59,20 +60,31 @@ def known_count(row: GridRow, known: Collection[str]) -> int:
 
 def find_header(sample: Sequence[GridRow], known: Collection[str]) -> int:
     """The index of the header among rows that are not empty. What stands above it is a title."""
-    top = sample[:_MOST_TITLE_ROWS]
+    top = sample[:MOST_TITLE_ROWS]
     widths = [sum(bool(cell.strip()) for cell in row.cells) for row in top]
     counts = [known_count(row, known) for row in top]
+    if not any(counts):
+        counts = [known_count(row, USUAL_NAMES) for row in top]
     first = next((at for at, width in enumerate(widths) if width > 1), 0)
     if first and _has_unnamed_index(top[first - 1], top[first]):
         first -= 1
     gap = next((at for at in range(first + 1, len(top)) if _is_gap_before(top, at)), None)
     named = counts.index(max(counts))
     if counts[named]:
+        if named + 1 == first and counts[first] == counts[named]:  # a title that is also a column's name
+            return first
         # One cell of data may happen to read "input", so a later row needs a second sign.
         is_set_apart = named == gap or widths[named] > max(widths[:named], default=0)
-        if named <= first or counts[named] > 1 or is_set_apart:
+        has_more_names = known_count(top[named], {*known, *USUAL_NAMES}) > 1
+        if named <= first or has_more_names or is_set_apart or all(map(_is_remark, top[:named])):
             return named
     return gap if gap and widths[gap] > max(widths[:gap]) else first
+
+
+def _is_remark(row: GridRow) -> bool:
+    """Such as “# Exported today”, or “Author:” and a name."""
+    start = row.cells[0].strip()
+    return (start.startswith("#") and start != "#") or start.endswith((":", "："))
 
 
 def _has_unnamed_index(row: GridRow, below: GridRow) -> bool:
@@ -96,11 +108,12 @@ def fill_from_grid(table: Table, grid: Iterable[GridRow], known: Collection[str]
     may_grow, repeats = not header or is_workbook(table.name), 0
     for line, cells in rest:
         if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
-            if not may_grow:
+            if not may_grow and len(cells) > len(header):
                 raise table.error(line, _too_many_cells(cells, names))
             titles += [""] * (len(cells) - len(titles))
             names = _unique_names(table, titles)
-        if len(titles) > 1 and cells == header:
+        # Files that were joined bring their header, and their byte order mark.
+        if len(header) > 1 and cells[1:] == header[1:] and cells[0].lstrip("\ufeff") == header[0]:
             repeats += 1
         else:
             table.records.append(Record(line, dict(zip(names, cells, strict=False))))

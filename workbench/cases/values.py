@@ -42,7 +42,7 @@ def exact_number(text: str) -> int | float | str:
     """The number that prints as `text`, or else the text."""
     try:
         number = parse_number(text)
-    except InputError:
+    except ValueError:  # also for more digits than Python converts
         return text
     return number if str(number) == text else text
 

@@ -20,6 +20,8 @@ MOST_CELLS = 10_000_000  # of the rectangle around a sheet's values, which calam
 
 # Only cells with content; the many that have just a style close themselves.
 _CELL = re.compile(rb"<(?:\w+:)?c\s(?:[^<>]*?\s)?r\s*=\s*[\"']([A-Za-z]+)(\d{1,10})[\"'][^<>]*(?<!/)>")
+_UNPLACED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr\s*=)")  # follows the one before it
+_ROW = re.compile(rb"<(?:\w+:)?row\b(?:[^<>]*?\sr\s*=\s*[\"'](\d{1,10}))?")
 _ERROR_CELL = re.compile(rb"<c r=\"([A-Z]+\d+)\"[^<>]* t=\"e\"")
 _FORMULA_WITHOUT_RESULT = re.compile(
     rb"<c r=\"([A-Z]+\d+)\"(?![^<>]* t=\"str\")[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>"
@@ -70,7 +72,13 @@ def _inspect_sheet(table: Table, xml: bytes) -> None:
     for found in _CELL.finditer(xml):
         letters.add(found[1])
         last_row = max(last_row, int(found[2]))
-    if last_row * max(map(_column_number, letters)) > MOST_CELLS:
+    width = max(map(_column_number, letters))
+    if _UNPLACED_CELL.search(xml):
+        parts = _ROW.split(xml)
+        numbers, rows = parts[1::2], parts[::2]
+        last_row = max([last_row, *map(int, filter(None, numbers))]) + numbers.count(None)
+        width += max(len(_UNPLACED_CELL.findall(row)) for row in rows)
+    if last_row * width > MOST_CELLS:
         raise table.error(None, tr("A sheet spans more than {most:,} cells. Save the cases as CSV.", most=MOST_CELLS))
     if b't="e"' in xml and (broken := _ERROR_CELL.search(xml)):
         note = tr("Cells that show an error, such as {cell}, are read as empty.")

@@ -1,18 +1,22 @@
 """YAML, read from the parser's events: no tag builds an object, and `no` or `1.10` stays the text it is."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
 
-from workbench.cases.structured import Placed, fill_from_objects, list_key, note_list_key
+from workbench.cases.structured import Placed, fill_from_objects, list_key
 from workbench.cases.table import Table
 from workbench.cases.values import as_text, exact_number
+from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH
+from workbench.core.jsontext import VALUE_DEPTH, parse_number
+from workbench.project.cases import CHECKS
 
 _LITERALS = {"true": True, "false": False, "null": None}
+_TAGS = ("str", "int", "float", "bool", "seq", "map")
 _COST_OF_A_VALUE = 16  # in characters
 
 
@@ -41,14 +45,7 @@ class _Builder:
         size, deepest, self._deepest = self._size, self._deepest, 0
         self._reach(event, depth)
         self._size += _COST_OF_A_VALUE
-        if event.tag not in (None, "!") and event.tag.rpartition(":")[2] not in (
-            "str",
-            "int",
-            "float",
-            "bool",
-            "seq",
-            "map",
-        ):
+        if event.tag not in (None, "!") and event.tag.rpartition(":")[2] not in _TAGS:
             raise self._table.error(_line(event), tr("The tag “{name}” is not supported.", name=event.tag))
         value: Any
         if isinstance(event, yaml.ScalarEvent):
@@ -113,7 +110,7 @@ def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
-def read_yaml(table: Table, text: str) -> None:
+def read_yaml(table: Table, text: str, known: Collection[str]) -> None:
     builder = _Builder(table, text)
     try:
         documents = [(line, document) for line, document in builder.documents() if document != ""]
@@ -125,14 +122,31 @@ def read_yaml(table: Table, text: str) -> None:
         raise table.error(None, tr("It is empty."))
     items: list[Placed] = []
     for line, document in documents:
-        if isinstance(document, dict) and (key := list_key(document)):
-            note_list_key(table, key, document)
+        if isinstance(document, dict) and (key := list_key(table, document, known)):
             document = document[key]
         if isinstance(document, list):
             items += zip(builder.lines.get(id(document), [line] * len(document)), document, strict=False)
         else:
             items.append((line, document))
+    for _, item in items:
+        for check in _checks_of(item):
+            _read_settings(check)
     fill_from_objects(table, items)
     for record in table.records:  # as in a CSV file, a value is text until the project's own says otherwise
         scalars = {name: value for name, value in record.fields.items() if isinstance(value, int | float)}
         record.fields.update({name: as_text(value) for name, value in scalars.items()})
+
+
+def _checks_of(item: Any) -> list[dict[str, Any]]:
+    checks = item.get(CHECKS, item.get("assert")) if isinstance(item, dict) else None
+    return [check for check in (checks if isinstance(checks, list) else [checks]) if isinstance(check, dict)]
+
+
+def _read_settings(check: dict[str, Any]) -> None:
+    """A check's settings are never text, so here `0.80` is a number and `True` is true."""
+    for name, value in check.items():
+        if isinstance(value, str) and name in ("threshold", "tolerance", "min", "max"):
+            with suppress(InputError):
+                check[name] = parse_number(value)
+        elif isinstance(value, str) and name in ("not", "ignore_case"):
+            check[name] = {"true": True, "yes": True, "false": False, "no": False}.get(value.lower(), value)

@@ -36,7 +36,7 @@ def change_case(project: Project, index: int, changes: Mapping[str, Any]) -> Pro
         else:
             case[_key(case, name)] = value
     typed[index] = checked_case(case)
-    return _with_ids_checked(project, typed) if ID in changes else _with_typed(project, typed)
+    return _with_ids_checked(project, typed) if ID in map(fold, changes) else _with_typed(project, typed)
 
 
 def set_value(project: Project, index: int, name: str, value: Any) -> Project:
@@ -104,7 +104,8 @@ def _free_name(project: Project, name: str, but: str = "") -> str:
 
 def _with_ids_checked(project: Project, typed: list[StoredCase]) -> Project:
     seen = set()
-    for name in filter(None, (str(case[ID]).strip() for case in typed if case.get(ID) is not None)):
+    ids = (value for case in typed for key, value in case.items() if key[:2] == "__" and fold(key) == ID)
+    for name in filter(None, (str(value).strip() for value in ids if value is not None)):
         if name in seen:
             raise ProjectError(tr("Another case already has the id “{id}”.", id=name))
         seen.add(name)
