@@ -55,7 +55,9 @@ async def test_the_output_is_scored_in_any_order_without_a_call(services, server
     ]
     taken = await take_batch(evaluation, [write_lines(tmp_path / "out.jsonl", output, encoding)])
     assert (taken.answers, taken.strangers) == (2, 1)
-    assert [words in cell.error.message for words, cell in zip(["late", "Bad"], taken.errors.values(), strict=True)] == [True] * 2
+    assert [
+        words in cell.error.message for words, cell in zip(["late", "Bad"], taken.errors.values(), strict=True)
+    ] == [True] * 2
     scored = await surveyed(services, layers, cases=cases, errors=taken.errors)
     assert (statuses(scored), server.requests) == (["passed", "failed", "error", "error", None], [])
     assert scored.results.cells(0, 0)[0].seconds is None

@@ -110,7 +110,10 @@ async def test_only_the_chosen_cases_are_run(services):
     [
         ({"cases": [{"input": "a", "expected": "a"}, {"input": "b"}]}, "expected"),
         ({"cases": [{"text": "a", "expected": "a"}], "variables": {"input": "sample"}}, "input"),
-        ({"cases": [{"input": "a", "expected": "("}], "checks": [{"type": "regex", "value": "{{ expected }}"}]}, "Case 1"),
+        (
+            {"cases": [{"input": "a", "expected": "("}], "checks": [{"type": "regex", "value": "{{ expected }}"}]},
+            "Case 1",
+        ),
         ({"cases": [{"input": "a", "expected": "a"}, {"input": " ", "expected": "a"}]}, "Case 2: The prompt is empty"),
         ({"models": ["nowhere/x"]}, "no connection"),
         ({"checks": [{"type": "rubric", "value": "Kind?", "model": "nowhere/x"}]}, "no connection"),

@@ -76,9 +76,11 @@ class Services:
     @cached_property
     def bench(self) -> "Bench":
         """For evaluations, whose modules load only when one is made."""
+        from workbench.evaluation.earlier import EarlierRuns
         from workbench.evaluation.job import Bench
 
-        return Bench(self.templates, self.connections, self.prepare, self.prices, self.cache, self.history, self.checks)
+        kept = self.cache, self.history, self.checks, EarlierRuns(self.folders.data / "evaluations")
+        return Bench(self.templates, self.connections, self.prepare, self.prices, *kept)
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:
         """Without a connection, it looks one up, which may wait for the keyring."""

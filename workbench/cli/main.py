@@ -9,19 +9,20 @@ from typing import Annotated, NoReturn
 import typer
 
 from workbench.app.logs import configure_logging
-from workbench.cli import connection, history, render, replay, run, window
+from workbench.cli import connection, evaluate, history, render, replay, run, window
 from workbench.cli.options import Verbose
 from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
 
-_COMMANDS = ("open", "render", "run", "history", "replay", "connection")
+_COMMANDS = ("open", "render", "run", "eval", "history", "replay", "connection")
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("open")(window.open_window)
 app.command("render")(render.render)
 app.command("run")(run.run)
+app.command("eval")(evaluate.evaluate)
 app.add_typer(history.app, name="history")
 app.command("replay")(replay.replay)
 app.add_typer(connection.app, name="connection")
@@ -40,7 +41,7 @@ def _workbench(
     _verbose: Verbose = False,
     _version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Write, preview and run layered prompts. "workbench [PROJECT]" opens the window."""
+    """Write, preview, run and test layered prompts. "workbench [PROJECT]" opens the window."""
 
 
 def _with_command(arguments: list[str]) -> list[str]:

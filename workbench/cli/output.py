@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from workbench.core.jsontext import format_json
 
-BAD_INPUT, CALL_FAILED, INTERRUPTED = 2, 3, 130
+CHECK_FAILED, BAD_INPUT, CALL_FAILED, INTERRUPTED = 1, 2, 3, 130
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 

@@ -1,7 +1,6 @@
 """Streams answers to the terminal. All models are asked at once, and shown one after the other."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from workbench.calls.send import assembler_for
 from workbench.calls.statistics import describe
 from workbench.cli.inputs import Inputs
 from workbench.cli.output import say, write
+from workbench.cli.progress import ProgressLine
 from workbench.core.answer import Answer
 from workbench.core.chunks import Chunk, Prefix, Progress, TextDelta
 from workbench.core.i18n import tr
@@ -36,30 +36,6 @@ class _Column:
             self.unshown.put_nowait(None)
 
 
-class _ProgressLine:
-    """One line that is rewritten on a terminal. In a log, a line for each step and each quarter of it."""
-
-    def __init__(self) -> None:
-        self._last: object = None
-        self._on_screen = False
-
-    def show(self, progress: Progress) -> None:
-        share = progress.share
-        text = progress.message.replace("\n", " ") + ("" if share is None else f" {share:.0%}")
-        if sys.stderr.isatty():
-            self.clear()
-            write(text[:200], sys.stderr)
-            self._on_screen = True
-        elif (step := (progress.message, int((share or 0) * 4))) != self._last:
-            self._last = step
-            say(text)
-
-    def clear(self) -> None:
-        if self._on_screen:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-            self._on_screen = False
-
-
 async def answer_all(services: Services, inputs: Inputs, entries: Sequence[ModelEntry], *, quiet: bool) -> list[Answer]:
     calls = [services.prepare(composition) for composition in inputs.compose(entries, services.templates)]
     for call in calls:
@@ -79,7 +55,7 @@ async def answer_all(services: Services, inputs: Inputs, entries: Sequence[Model
 
 
 async def _show(column: _Column, *, quiet: bool) -> None:
-    progress, last = _ProgressLine(), "\n"
+    progress, last = ProgressLine(), "\n"
     try:
         while (chunk := await column.unshown.get()) is not None:
             if isinstance(chunk, Progress):

@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,15 +14,15 @@ from workbench.core.i18n import tr
 MAX_FILE_BYTES = 32 * 2**20
 
 
-def read_bytes(path: Path, name: str | None = None) -> bytes:
+def read_bytes(path: Path, name: str | None = None, *, most: int = MAX_FILE_BYTES) -> bytes:
     """Read an ordinary file of a sane size. `name` is what an error calls it."""
     name = name or str(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise FileError(tr("{name} is not a file.", name=name))
-        if status.st_size > MAX_FILE_BYTES:
-            raise FileError(tr("{name} is larger than the limit of {mb} MB.", name=name, mb=MAX_FILE_BYTES >> 20))
+        if status.st_size > most:
+            raise FileError(tr("{name} is larger than the limit of {mb} MB.", name=name, mb=most >> 20))
         return path.read_bytes()
     except FileNotFoundError:
         raise FileError(tr("{name} does not exist.", name=name)) from None
@@ -50,7 +51,7 @@ def path_inside(folder: Path, name: str) -> Path:
     return path
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Leave the file wholly old or wholly new, whatever happens. Links and permissions are kept."""
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
@@ -62,7 +63,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         with temporary.open("xb") as file:
             if mode is not None:
                 temporary.chmod(mode)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)

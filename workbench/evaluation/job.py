@@ -15,6 +15,7 @@ from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.jsontext import format_json
 from workbench.evaluation.checks.checker import CheckRuntime
+from workbench.evaluation.earlier import EarlierRuns
 from workbench.evaluation.results import Column
 from workbench.history.cache import AnswerCache
 from workbench.history.store import History
@@ -32,6 +33,7 @@ class Bench:
     cache: AnswerCache
     history: History
     checks: CheckRuntime
+    earlier: EarlierRuns
 
     def caller(self, job: "Job", limits: Limits) -> BulkCaller:
         bill = partial(self.history.add_spending, job.project.id, job.path)
@@ -71,7 +73,7 @@ class Job:
                 parts = [variant] * (len(variants) > 1 or len(setups) == 1) + [model] * (len(setups) > 1)
                 baseline = first if len(columns) > first else 0 if columns else None
                 chosen = entry.model_copy(update={"variant": None if variant == MAIN_VARIANT else variant})
-                columns.append(Column(chosen, setup, " · ".join(parts), baseline))
+                columns.append(Column(chosen, setup, model, " · ".join(parts), baseline))
         return tuple(columns)
 
 

@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from workbench.cases.case import CaseSet
 from workbench.cases.values import as_text
+from workbench.core.i18n import tr
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
 
 Showing = Literal["all", "failed", "disagree", "fixed", "broken", "flaky", "errors"]
+SHOWINGS: tuple[Showing, ...] = get_args(Showing)
+
+
+def showing_titles() -> dict[Showing, str]:
+    titles = tr("All"), tr("Failed"), tr("Disagree"), tr("Fixed"), tr("Broke"), tr("Flaky"), tr("Errors")
+    return dict(zip(SHOWINGS, titles, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +48,7 @@ class Listing:
         chosen = [self.column] if self.column in every and self.column is not None else every
         if self.showing in ("failed", "errors"):
             wanted = "failed" if self.showing == "failed" else "error"
-            return lambda row: any(wanted in statuses(results, row, column) for column in chosen)
+            return lambda row: any(wanted in results.statuses(row, column) for column in chosen)
         if self.showing == "disagree":
             return lambda row: len({_outcome(results, row, column) for column in every} - {None}) > 1
         found: set[int] = set()
@@ -53,15 +60,10 @@ class Listing:
         return found.__contains__
 
 
-def statuses(results: Results, case: int, column: int) -> list[str]:
-    return [results.status(case, cell) for cell in results.cells(case, column) if cell]
-
-
 def _outcome(results: Results, case: int, column: int) -> object:
     """Where nothing is checked, columns disagree when their answers differ."""
-    found = statuses(results, case, column)
-    if scored := found.count("passed") + found.count("failed"):
-        return found.count("passed") / scored
+    if score := results.score(case, column):
+        return score.rate
     return next((cell.excerpt for cell in results.cells(case, column) if cell and cell.checked == "unchecked"), None)
 
 
@@ -83,6 +85,6 @@ def _in_order(value: Any) -> tuple[bool, float, str]:
 
 
 def _worst_first(results: Results, case: int, column: int) -> tuple[bool, float, str]:
-    found, first = statuses(results, case, column), results.cells(case, column)[0]
+    found, first = results.statuses(case, column), results.cells(case, column)[0]
     score = found.count("passed") - found.count("failed") - 2 * found.count("error")
     return not found, score, first.excerpt if first else ""

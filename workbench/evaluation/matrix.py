@@ -92,8 +92,21 @@ class Matrix:
             self.connection(column.model)
 
     @property
+    def has_checks(self) -> bool:
+        return bool(self.job.project.checks) or any(case.checks for case in self.cases.cases)
+
+    @property
     def checks_digest(self) -> str:
-        return hashlib.sha256(format_json(encode(self.job.project.checks)).encode()).hexdigest()[:12]
+        return _digest(encode(self.job.project.checks))
+
+    @property
+    def version(self) -> str:
+        """Blocks. It is the same for as long as the columns would ask the same of the project's own values."""
+        job = self.job
+        prompts = (
+            compose(job.project, each.entry, job.folder, self._bench.templates, job.given) for each in self.columns
+        )
+        return _digest([[each.entry.variant, each.entry.model, each.fingerprint()] for each in prompts])
 
     def index(self, place: Place) -> int:
         return (place.case * len(self.columns) + place.column) * self.job.repeats + place.repeat
@@ -133,3 +146,7 @@ class Matrix:
             return values, self.checker.bind((*job.project.checks, *case.checks), values)
         except InputError as error:
             raise InputError(f"{self.cases.place(index)}: {error.message}") from None
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(format_json(value).encode()).hexdigest()[:12]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from workbench.cases.case import CaseSet
 from workbench.core.answer import Answer, Failure
@@ -20,6 +20,7 @@ EXCERPT_LENGTH = 120
 class Column:
     entry: ModelEntry
     setup: str  # the model, with its own settings where two columns differ only in those
+    short_setup: str
     title: str  # short, and unique among the columns
     baseline: int | None  # the column that it is compared with, unless the user chooses another
 
@@ -47,6 +48,17 @@ class Cell:
     cost: float | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+
+
+class Score(NamedTuple):
+    """Of one case's repeats in one column. Errors are not scored."""
+
+    passed: int
+    scored: int
+
+    @property
+    def rate(self) -> float | None:
+        return self.passed / self.scored if self.scored else None
 
 
 @dataclass(slots=True)
@@ -89,6 +101,18 @@ class Results:
     def status(self, case: int, cell: Cell) -> Status:
         ruling = self.ruling(case, cell)
         return cell.checked if ruling is None else "passed" if ruling else "failed"
+
+    def statuses(self, case: int, column: int) -> list[Status]:
+        return [self.status(case, cell) for cell in self.cells(case, column) if cell]
+
+    def score(self, case: int, column: int) -> Score | None:
+        """None where nothing was run or checked."""
+        found = self.statuses(case, column)
+        passed, failed = found.count("passed"), found.count("failed")
+        return Score(passed, passed + failed) if passed or failed or "error" in found else None
+
+    def cases_with(self, status: Status, column: int) -> list[int]:
+        return [case for case in range(len(self.cases.cases)) if status in self.statuses(case, column)]
 
 
 def answer_digest(answer: Answer) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 from workbench.core.resources import resource_path
 
 LANGUAGES = {"en": "English", "zh": "中文"}
-_NAMES = ("sql-writer", "chat", "code-edit", "rdf-triples")
+_NAMES = ("sql-writer", "ticket-router", "chat", "code-edit", "rdf-triples")
 
 
 def example_paths(language: str) -> list[Path]:

@@ -1,0 +1,135 @@
+"""`workbench eval`"""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.options import AsJson, Locale, ProjectFile, Var, VarsFile, Verbose
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+
+
+def _option(name: str, metavar: str, text: str, **limits: Any) -> Any:
+    return typer.Option(name, metavar=metavar or None, help=text, **limits)
+
+
+def evaluate(
+    project: ProjectFile,
+    models: Annotated[
+        list[str] | None, _option("--model", "M", "Ask this model, not the project's. May be repeated.")
+    ] = None,
+    variants: Annotated[
+        list[str] | None, _option("--variant", "NAME", "Run this variant, not all. May be repeated.")
+    ] = None,
+    cases_file: Annotated[Path | None, _option("--cases", "FILE", "Use these cases, not the project's.")] = None,
+    maps: Annotated[list[str] | None, _option("--map", "COLUMN=VARIABLE", "Rename a column. May be repeated.")] = None,
+    repeats: Annotated[int, _option("--repeat", "N", "Ask each case this many times.", min=1, max=1000)] = 1,
+    var: Var = None,
+    vars_file: VarsFile = None,
+    locale: Locale = None,
+    tags: Annotated[list[str] | None, _option("--tag", "TAG", "Only cases with this tag. May be repeated.")] = None,
+    names: Annotated[
+        list[str] | None, _option("--case", "ID", "Only this case, by id or number. May be repeated.")
+    ] = None,
+    failing: Annotated[bool, _option("--failing", "", "Only cases that failed or erred in the last run.")] = False,
+    sample: Annotated[int | None, _option("--sample", "N", "Only so many cases, the same each time.", min=1)] = None,
+    concurrency: Annotated[int | None, _option("--concurrency", "N", "Calls at once, in all.", min=1, max=1000)] = None,
+    no_cache: Annotated[bool, _option("--no-cache", "", "Ask again, and replace the cached answers.")] = False,
+    most_dollars: Annotated[
+        float | None, _option("--max-cost", "DOLLARS", "Never spend more than this.", min=0)
+    ] = None,
+    dry_run: Annotated[
+        bool, _option("--dry-run", "", "Print the number of calls and their cost; send nothing.")
+    ] = False,
+    trust: Annotated[bool, _option("--trust", "", "Let the project's Python checks run.")] = False,
+    reports: Annotated[
+        list[Path] | None,
+        _option("--report", "FILE", "Write .html, .md, .csv, .jsonl, .json or .xml (JUnit). May be repeated."),
+    ] = None,
+    baseline: Annotated[
+        Path | None, _option("--baseline", "FILE", "Compare every column with this saved baseline.")
+    ] = None,
+    save_baseline: Annotated[Path | None, _option("--save-baseline", "FILE", "Save the scores as a baseline.")] = None,
+    least_rate: Annotated[
+        str | None, _option("--min-pass-rate", "RATE", "Fail below this, such as 0.9 or 90%.")
+    ] = None,
+    fail_if_worse: Annotated[bool, _option("--fail-if-worse", "", "Fail if a column's verdict is “worse”.")] = False,
+    most_broken: Annotated[
+        int | None, _option("--max-broken", "N", "Fail if a column breaks more cases.", min=0)
+    ] = None,
+    write_batch: Annotated[
+        Path | None, _option("--write-batch", "FILE", "Write the calls as batch JSONL; send nothing.")
+    ] = None,
+    read_batches: Annotated[
+        list[Path] | None, _option("--read-batch", "FILE", "Score a batch's output. May be repeated.")
+    ] = None,
+    as_json: AsJson = False,
+    _verbose: Verbose = False,
+) -> int:
+    """Run the prompt on its cases, and say whether a variant is better."""
+    from workbench.calls.bulk import Limits
+    from workbench.cli.evaluating import Choice, Evaluating, Outputs
+    from workbench.cli.inputs import read_inputs
+    from workbench.cli.with_services import with_services
+    from workbench.evaluation.gates import Gates
+    from workbench.evaluation.job import Job
+
+    gates = Gates(None if least_rate is None else _rate(least_rate), fail_if_worse, most_broken)
+    results = {"--report": reports, "--save-baseline": save_baseline, "--read-batch": read_batches}
+    _refuse_together({"--write-batch": write_batch}, {**results, "--dry-run": dry_run})
+    _refuse_together({"--dry-run": dry_run, "--no-cache": no_cache}, {"--read-batch": read_batches})
+    # Among cases that failed, none can break.
+    _refuse_together(
+        {"--failing": failing}, {"--fail-if-worse": fail_if_worse, "--max-broken": most_broken is not None}
+    )
+    if most_dollars is not None and not math.isfinite(most_dollars):
+        raise InputError(tr("--max-cost takes an amount of US dollars, such as 2.50."))
+    inputs = read_inputs(project, var, vars_file, None, locale)
+    job = Job(
+        inputs.project,
+        inputs.folder,
+        inputs.path,
+        inputs.entries(models or []),
+        variants or (),
+        repeats,
+        inputs.given,
+        cases_file,
+        dict(map(_renaming, maps or ())),
+    )
+    evaluating = Evaluating(
+        job,
+        Choice(tags or (), names or (), failing, sample),
+        Limits(concurrency, most_dollars, no_cache),
+        gates,
+        Outputs(reports or (), save_baseline, write_batch, dry_run, as_json),
+        baseline,
+        read_batches or (),
+        trust,
+    )
+    return with_services(evaluating.carry_out)
+
+
+def _refuse_together(some: dict[str, object], others: dict[str, object]) -> None:
+    for one, other in ((one, other) for one in some for other in others if some[one] and others[other]):
+        raise InputError(tr("{one} and {other} cannot be used together.", one=one, other=other))
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        rate = math.nan
+    if not 0 <= rate <= 1:
+        raise InputError(
+            tr("--min-pass-rate takes a fraction or a percentage, such as 0.9 or 90%, not “{text}”.", text=text)
+        )
+    return rate
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    column, equals, variable = text.rpartition("=")
+    if not (column and equals):
+        raise InputError(tr("--map takes COLUMN=VARIABLE, not “{given}”.", given=text))
+    return column, variable.strip()
