@@ -36,7 +36,7 @@ async def test_stop_keeps_the_partial_text(opened, server):
     press("Esc")
     [answer] = app.page.document.answers(app.column.entry.key)
     assert (answer.text, answer.finish, app.column.body.text.text()) == ("SELECT so far", "cancelled", "SELECT so far")
-    assert app.column.figures.text().startswith("stopped") and not app.window.stop_button.isVisible()
+    assert app.column.figures.text().startswith("stopped") and not app.window.header.stop.isVisible()
 
 
 async def test_earlier_answers_their_diff_and_the_mark_of_a_changed_prompt(opened, server):

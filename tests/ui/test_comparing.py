@@ -19,7 +19,7 @@ def sent(server):
 
 async def test_a_variant_is_made_edited_run_beside_main_and_promoted(opened, server, path):
     app = await opened({"system": "Be kind.", "purpose": "Hi"})
-    await choose(app.window.variant_button, "New variant…")
+    await choose(app.window.header.variant, "New variant…")
     await dialog("New variant")
     type_text("terse\n")
     await app.back()
@@ -41,14 +41,14 @@ async def test_a_variant_is_made_edited_run_beside_main_and_promoted(opened, ser
     await choose(panes["system"].chips.overridden, "Take it from main again")
     assert app.texts("system") == ["Be kind."]
     press("Ctrl+Z")
-    await choose(app.window.variant_button, "Promote to main")
-    assert (app.texts("system"), app.window.variant_button.text()) == (["Be brief."], "Variant: main ▾")
+    await choose(app.window.header.variant, "Promote to main")
+    assert (app.texts("system"), app.window.header.variant.text()) == (["Be brief."], "Variant: main ▾")
     await app.preview()
     assert [(column.variant.text(), column.changed_mark.isHidden()) for column in app.columns] == [
         ("former-main ▾", True),
         ("main ▾", True),
     ]
-    await choose(app.window.variant_button, "former-main")
+    await choose(app.window.header.variant, "former-main")
     assert await app.window.files.save(app.page)
     assert (app.texts("system"), json.loads(path.read_bytes())["session"]["variant"]) == (["Be kind."], "former-main")
 
@@ -218,8 +218,8 @@ async def test_a_run_is_starred_found_in_the_history_view_and_restored(opened, s
     await app.run()
     click(app.column.star)
     fill(app.editor("purpose"), "Second")
-    await choose(app.window.variant_button, "v")
-    click(app.window.views, "History")
+    await choose(app.window.header.variant, "v")
+    click(app.window.header.views, "History")
     table = app.page.history.listing.table
     await until(lambda: table.model().rowCount() == 1)
     assert services.history.resolve(app.column.answer.id).starred
@@ -271,11 +271,11 @@ async def test_the_end_of_an_answer_stays_in_view_when_notes_appear(opened, serv
 async def test_history_shows_one_version_for_one_prompt_and_its_star_reaches_the_column(opened, services):
     app = await opened(variants={"v": {}})
     await app.run()
-    await choose(app.window.variant_button, "v")
+    await choose(app.window.header.variant, "v")
     type_text("only in v")
     await app.run()
     first, second = (services.history.resolve(answer.id) for answer in app.page.document.answers(app.column.entry.key))
     assert first.version == second.version != ""
-    click(app.window.views, "History")
+    click(app.window.header.views, "History")
     app.page.history.listing.table.star_toggled.emit(second)
     assert app.column.answer.favourite

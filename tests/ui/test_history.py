@@ -36,7 +36,8 @@ def shown(services, document, path):
     @asynccontextmanager
     async def show():
         theme().choose("light")
-        view = HistoryView(Context(services), document, lambda: path)
+        document.path = path
+        view = HistoryView(Context(services), document)
         view.resize(1260, 640)
         view.show()
         await activate(view)

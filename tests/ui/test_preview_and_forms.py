@@ -134,7 +134,7 @@ async def test_a_field_that_does_not_parse_keeps_its_text_and_blocks_the_run(ope
 
 async def test_parameters_can_be_zero_or_really_unset(opened, server):
     app = await opened(params={"top_p": 0.5})
-    click(app.window.parameters_button)
+    click(app.window.header.parameters)
     fields = app.author.parameters.fields
     assert "1.0" in fields["temperature"].editor.placeholderText()
     type_text("3")

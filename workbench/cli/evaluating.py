@@ -120,10 +120,10 @@ class Evaluating:
         for name in (name for name in self.job.given if name not in needs.names):
             unused = tr("The prompt does not use the variable “{name}”.", name=name)
             evaluation.note(unused + did_you_mean(name, needs.names))
-        if not evaluation.matrix.has_checks and (name := expected_column(cases, needs.prompt)):
-            check = f'"checks": [{{"type": "equals", "value": "{{{{ {name} }}}}"}}]'
+        if not evaluation.matrix.has_checks and (column := expected_column(cases, needs.prompt)):
+            check = f'"checks": [{{"type": "equals", "value": "{{{{ {column} }}}}"}}]'
             evaluation.note(
-                tr("“{name}” looks like the right answer. To check it, add {check}", name=name, check=check)
+                tr("“{name}” looks like the right answer. To check it, add {check}", name=column, check=check)
             )
         if self.choice.failing:
             evaluation.note(tr("Only cases that had failed are run, so this says nothing about what may have broken."))
@@ -180,11 +180,11 @@ class Evaluating:
         try:
             for path in self.outputs.reports:
                 write_report(path, evaluation.results, summary)
-            if path := self.outputs.baseline:
+            if target := self.outputs.baseline:
                 baseline = baseline_of(evaluation.results) if is_whole else None
                 if baseline is None:
-                    raise FileError(tr("{name} was not saved, as not every cell was scored.", name=path))
-                write_atomically(path, baseline.as_bytes())
+                    raise FileError(tr("{name} was not saved, as not every cell was scored.", name=target))
+                write_atomically(target, baseline.as_bytes())
         except FileError as error:
             say(tr("Error: {message}", message=error.message))
             return False
@@ -210,10 +210,11 @@ def _plan(evaluation: Evaluation, cases: list[int], *, fresh: bool) -> str:
 async def _followed(run: Run) -> bool:
     """False after Ctrl+C, when what has finished is still reported."""
     line, work = ProgressLine(), asyncio.ensure_future(run.complete())
+    waits = False
     try:
         while (await asyncio.wait([work], timeout=_PROGRESS_SECONDS))[1]:
-            remark = run.tally.remark
-            line.show_text(run.progress_text(), (run.done * _LINES_IN_A_LOG // (run.total or 1), bool(remark)))
+            waits = waits or bool(run.tally.remark)
+            line.show_text(run.progress_text(), (run.done * _LINES_IN_A_LOG // (run.total or 1), waits))
     except asyncio.CancelledError:
         work.cancel()
         await asyncio.wait([work])

@@ -35,7 +35,7 @@ def parse_json(text: str, *, deepest: int = MAX_DEPTH) -> Any:
 
 
 def parse_number(text: str) -> int | float:
-    if not re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text := text.strip()):
+    if not re.fullmatch(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", text := text.strip()):
         raise InputError(tr("This is not a number. Write it like 12 or 0.5."))
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 

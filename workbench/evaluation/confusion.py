@@ -25,8 +25,8 @@ def confusion_of(results: Results, column: int) -> Confusion | None:
     for case in range(len(results.cases.cases)):
         for cell in filter(None, results.cells(case, column)):
             first = {mark.check: mark.labels for mark in reversed(cell.marks) if mark.labels}
-            for check, labels in first.items():
-                found[check].append((case, *labels))
+            for check, pair in first.items():
+                found[check].append((case, *pair))
     for pairs in found.values():
         labels = Counter(expected for _, expected, _ in pairs)
         if 1 < len(labels) <= MOST_LABELS and len(labels) < len({case for case, *_ in pairs}):

@@ -24,8 +24,12 @@ class Entry(NamedTuple):
     made: float
 
     @property
+    def time(self) -> str:
+        return f"{datetime.fromtimestamp(self.made):%Y-%m-%d %H:%M:%S}"
+
+    @property
     def title(self) -> str:
-        return tr("the run of {time}", time=f"{datetime.fromtimestamp(self.made):%Y-%m-%d %H:%M:%S}")
+        return tr("the run of {time}", time=self.time)
 
     def read(self) -> Baseline:
         return read_baseline(self.path, self.title)
@@ -51,18 +55,21 @@ class EarlierRuns:
         others = (each for each in self.entries(evaluation.matrix.job.owner) if each.path != own)
         return next((each for each in others if each.path.name.startswith(checks)), None)
 
-    def keep(self, evaluation: "Evaluation") -> None:
+    def keep(self, evaluation: "Evaluation", *, is_new_run: bool = True) -> None:
         """Cases that were not run this time keep what an earlier run of the same version found."""
         path, new = self._path_of(evaluation), baseline_of(evaluation.results)
         if new is None:
             return
         with suppress(FileError):
-            old = {(column.variant, column.setup): column.scores for column in read_baseline(path).columns}
+            kept = read_baseline(path)
+            old = {(column.variant, column.setup): column.scores for column in kept.columns}
             merged = (
                 SavedColumn(each.variant, each.setup, old.get((each.variant, each.setup), {}) | each.scores)
                 for each in new.columns
             )
             new = replace(new, columns=tuple(merged))
+            if new.columns == kept.columns and not is_new_run:
+                return
         write_atomically(path, new.as_bytes())
         for entry in self.entries(evaluation.matrix.job.owner)[MOST_KEPT:]:
             with suppress(OSError):

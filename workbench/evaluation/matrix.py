@@ -101,12 +101,13 @@ class Matrix:
 
     @property
     def version(self) -> str:
-        """Blocks. It is the same for as long as the columns would ask the same of the project's own values."""
-        job = self.job
+        """Blocks. It changes with the prompts, their files and the models, and not with the cases or their samples."""
+        job, unset = self.job, dict.fromkeys(self.cases.names)
         prompts = (
-            compose(job.project, each.entry, job.folder, self._bench.templates, job.given) for each in self.columns
+            compose(job.project, each.entry, job.folder, self._bench.templates, {**job.given, **unset})
+            for each in self.columns
         )
-        return _digest([[each.entry.variant, each.entry.model, each.fingerprint()] for each in prompts])
+        return _digest([[encode(each.entry), encode(each.project.layers), each.fingerprint()] for each in prompts])
 
     def index(self, place: Place) -> int:
         return (place.case * len(self.columns) + place.column) * self.job.repeats + place.repeat

@@ -7,6 +7,7 @@ from workbench.cases.case import CaseSet
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean, nearest_or_all
+from workbench.evaluation.evaluation import Evaluation
 
 
 def all_tags(cases: CaseSet) -> list[str]:
@@ -39,3 +40,15 @@ def sample(cases: CaseSet, among: Sequence[int], size: int) -> list[int]:
         return hashlib.sha256(cases.cases[index].id.encode(errors="replace")).digest()
 
     return sorted(sorted(among, key=lot)[:size])
+
+
+def failing(evaluation: Evaluation) -> list[int]:
+    """Blocks. Those that fail or err now, and those that did before an edit and have not been run since."""
+    results, entry = evaluation.results, evaluation.bench.earlier.before(evaluation)
+    before, every = entry.read().failing() if entry else set(), range(len(results.columns))
+    return [
+        index
+        for index, case in enumerate(results.cases.cases)
+        if any(status in ("failed", "error") for column in every for status in results.statuses(index, column))
+        or (case.id in before and any(None in results.cells(index, column) for column in every))
+    ]

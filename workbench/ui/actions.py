@@ -17,13 +17,16 @@ from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.help import show_about, show_layer_guide
-from workbench.ui.keys import RUN_KEYS
+from workbench.ui.keys import RUN_KEYS, TEST_KEYS
 from workbench.ui.palette import show_palette
+from workbench.ui.widgets.zoom import Zoom
 
 if TYPE_CHECKING:
+    from workbench.ui.test.view import TestView
     from workbench.ui.window import MainWindow
 
 Key = QKeySequence.StandardKey
+_EDITING = ("author", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,7 @@ class Action:
     keys: Sequence[str | Key] = ()
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
-    in_any_view: bool = False  # the others bring the Author view forward
+    views: Sequence[str] = ("author",)  # where it acts; from any other, the first comes forward. Empty means any
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,7 @@ Item = Action | Submenu | None  # None is a separator
 
 
 def _anywhere(*items: Item) -> list[Item]:
-    return [replace(item, in_any_view=True) if isinstance(item, Action) else item for item in items]
+    return [replace(item, views=()) if isinstance(item, Action) else item for item in items]
 
 
 def _file_menu(window: "MainWindow") -> list[Item]:
@@ -85,8 +88,15 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
         return history().canUndo() or bool(window.author.invalid_fields())
 
     return [
-        Action("undo", tr("Undo"), lambda: window.author.undo(), [Key.Undo], can_undo),
-        Action("redo", tr("Redo"), lambda: history().redo(), ["Ctrl+Shift+Z", "Ctrl+Y"], lambda: history().canRedo()),
+        Action("undo", tr("Undo"), lambda: window.author.undo(), [Key.Undo], can_undo, views=_EDITING),
+        Action(
+            "redo",
+            tr("Redo"),
+            lambda: history().redo(),
+            ["Ctrl+Shift+Z", "Ctrl+Y"],
+            lambda: history().canRedo(),
+            views=_EDITING,
+        ),
         None,
         Action("find", tr("Find…"), lambda: window.author.find_bar.begin(), [Key.Find]),
         Action("replace", tr("Replace…"), lambda: window.author.find_bar.begin(replacing=True), ["Ctrl+H"]),
@@ -129,6 +139,9 @@ def _view_menu(window: "MainWindow") -> list[Item]:
 
         return Action(name, text, show, [keys], checked=lambda: window.workspace.current.view == name)
 
+    def zoom() -> Zoom:
+        return window.test.zoom if window.workspace.current.view == "test" else window.author.zoom
+
     def theme(choice: str, text: str) -> Action:
         return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
 
@@ -147,6 +160,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             ),
             None,
             view("author", tr("Author view"), "Ctrl+Shift+E"),
+            view("test", tr("Test view"), "Ctrl+Shift+T"),
             view("history", tr("History view"), "Ctrl+Shift+H"),
         ),
         None,
@@ -171,9 +185,10 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         Action(
             "zoom",
             tr("Fill the window with this pane"),
-            lambda: window.author.zoom.toggle(),
+            lambda: zoom().toggle(),
             ["Ctrl+Shift+M"],
-            checked=lambda: window.author.zoom.is_on,
+            checked=lambda: zoom().is_on,
+            views=_EDITING,
         ),
         None,
         *_anywhere(
@@ -191,6 +206,9 @@ def _run_menu(window: "MainWindow") -> list[Item]:
     def sample(times: int) -> None:
         window.author.run(times=times)
 
+    def run() -> None:
+        window.test.runs.run_selected() if window.workspace.current.view == "test" else window.author.run()
+
     def has_two_answers() -> bool:
         return len(listed_answers(window.workspace.current.document)) > 1
 
@@ -201,8 +219,15 @@ def _run_menu(window: "MainWindow") -> list[Item]:
         return window.author.preview.curl_call is not None
 
     return [
-        Action("run", tr("Run"), lambda: window.author.run(), RUN_KEYS),
-        Action("stop", tr("Stop"), lambda: window.author.stop(), ["Esc"], lambda: window.author.answers.is_running),
+        Action("run", tr("Run"), run, RUN_KEYS, views=_EDITING),
+        Action(
+            "stop",
+            tr("Stop"),
+            lambda: window.workspace.current.stop(),
+            ["Esc"],
+            lambda: window.workspace.current.is_running,
+            views=(),
+        ),
         *(Action(f"sample_{n}", tr("Sample {n} times", n=n), partial(sample, n)) for n in SAMPLE_COUNTS),
         Action(
             "compare",
@@ -224,6 +249,31 @@ def _run_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
+def _test_menu(window: "MainWindow") -> list[Item]:
+    def action(name: str, text: str, do: Callable[["TestView"], object], keys: Sequence[str] = ()) -> Action:
+        return Action(name, text, lambda: do(window.test), keys, views=("test",))
+
+    def run_cases() -> None:
+        page = window.workspace.current
+        window.test.runs.run_all()  # first, as it asks about the cost unless that was on show
+        page.show_view("test")
+
+    def save_as_case() -> None:
+        next(iter(window.author.answers.columns.values())).save_as_case()
+
+    return [
+        Action("run_cases", tr("Run all cases"), run_cases, TEST_KEYS, views=()),
+        action("run_failing", tr("Run the failing cases"), lambda view: view.runs.run_failing()),
+        None,
+        action("checks", tr("Checks…"), lambda view: view.commands.edit_checks()),
+        action("link_cases", tr("Link a file of cases…"), lambda view: view.commands.link()),
+        action("generate_cases", tr("Generate cases with a model…"), lambda view: view.commands.generate()),
+        Action("save_case", tr("Save as test case…"), save_as_case),
+        None,
+        action("report", tr("Save an HTML report…"), lambda view: view.results.report()),
+    ]
+
+
 def _models_menu(window: "MainWindow") -> list[Item]:
     def has_room() -> bool:
         return len(window.author.answers.columns) < MOST_COLUMNS
@@ -233,7 +283,13 @@ def _models_menu(window: "MainWindow") -> list[Item]:
 
     return [
         Action("model", tr("Change the first model…"), change_first),
-        Action("add_model", tr("Add a model…"), lambda: window.author.answers.add_column(), enabled=has_room),
+        Action(
+            "add_model",
+            tr("Add a model…"),
+            lambda: window.author.answers.add_column(),
+            enabled=has_room,
+            views=_EDITING,
+        ),
         None,
         *_anywhere(
             Action("connections", tr("Connections…"), partial(edit_connections, window.context, window), ["Ctrl+,"]),
@@ -260,6 +316,7 @@ class Commands:
             tr("&Edit"): _edit_menu,
             tr("&View"): _view_menu,
             tr("&Run"): _run_menu,
+            tr("&Test"): _test_menu,
             tr("&Models"): _models_menu,
             tr("&Help"): _help_menu,
         }
@@ -290,8 +347,9 @@ class Commands:
             self._declared.append(item)
 
     def _do(self, action: Action) -> None:
-        if not action.in_any_view:
-            self._window.workspace.current.show_view("author")
+        page = self._window.workspace.current
+        if action.views and page.view not in action.views:
+            page.show_view(action.views[0])
         result = action.do()
         if inspect.iscoroutine(result):
             self._window.tasks.start(result)

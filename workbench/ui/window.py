@@ -3,36 +3,34 @@
 import asyncio
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from workbench.app.services import Services
 from workbench.core.i18n import tr
 from workbench.core.resources import resource_path
 from workbench.ui.actions import Commands
 from workbench.ui.author.editor.pictures import SUFFIXES as PICTURE_SUFFIXES
-from workbench.ui.author.parameters.fields import summary
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
-from workbench.ui.keys import run_keys_text
+from workbench.ui.header import Header
 from workbench.ui.projects.commands import FileCommands
 from workbench.ui.projects.workspace import Workspace
 from workbench.ui.status_bar import StatusLine
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import theme
 from workbench.ui.widgets.controls import (
-    STRETCH,
     add_item,
-    button,
     column,
     holding,
     literal,
-    menu_button,
-    row,
 )
-from workbench.ui.widgets.segments import Segments
+
+if TYPE_CHECKING:
+    from workbench.ui.test.view import TestView
 
 _USUAL_SIZE = QSize(1440, 900)
 
@@ -65,6 +63,10 @@ class MainWindow(QMainWindow):
     @property
     def author(self) -> AuthorView:
         return self.workspace.current.author
+
+    @property
+    def test(self) -> "TestView":
+        return self.workspace.current.test_view()
 
     @property
     def theme_choice(self) -> str:
@@ -109,40 +111,25 @@ class MainWindow(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """JSON files open as projects, pictures become blocks, and any other file becomes a variable."""
+        """JSON files open as projects, pictures become blocks, and any other file becomes a variable.
+
+        In the Test view, a file is linked as the cases.
+        """
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths and self.workspace.current.view == "test":
+            return self.test.commands.link(paths[0])
         projects = [path for path in paths if path.suffix.lower() == ".json"]
         for path in paths:
             if path.suffix.lower() in PICTURE_SUFFIXES:
                 self.author.layers.add_picture(path)
             elif path not in projects:
                 self.author.variables.add_file(path)
-        if projects:
-            self._open(projects)
+        return self._open(projects) if projects else None
 
     def _build(self) -> None:
-        actions = self.commands.actions
-        self.parameters_button = button("", actions["parameters"].trigger, name=tr("Parameters"))
-        self.run_button = button(
-            f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run")
-        )
-        self.stop_button = button(f"■  {tr('Stop')}", actions["stop"].trigger, name=tr("Stop"))
-        new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
-        header = QFrame()
-        header.setObjectName("header")
-        self.variant_button = menu_button(
-            "", lambda menu: self.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
-        )
-        self.views = Segments({"author": tr("Author"), "history": tr("History")})
-        self.views.chosen.connect(lambda view: actions[view].trigger())
-        left = row(self.workspace.tabs, new, self.variant_button, STRETCH, spacing=8)
-        right = row(STRETCH, self.parameters_button, self.stop_button, self.run_button, spacing=8)
-        bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
-        for side in (0, 2):
-            bar.setStretch(side, 1)
-        header.setLayout(bar)
-        self.setCentralWidget(holding(column(header, self.workspace.stack, spacing=0)))
-        self.status = StatusLine(self.context.services.history, actions["problem"].trigger)
+        self.header = Header(self)
+        self.setCentralWidget(holding(column(self.header, self.workspace.stack, spacing=0)))
+        self.status = StatusLine(self.context.services.history, self.commands.actions["problem"].trigger)
         self.statusBar().addPermanentWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
 
@@ -151,10 +138,7 @@ class MainWindow(QMainWindow):
         document = page.document
         self.setWindowTitle(f"{document.title} – Prompt Workbench")
         self.status.show_page(page)
-        self.views.show_choice(page.view)
-        self.parameters_button.setText(f"{summary(document.project)} ▾")
-        self.variant_button.setText(literal(tr("Variant: {name}", name=document.variant) + " ▾"))
-        self.stop_button.setVisible(self.author.answers.is_running)
+        self.header.show_page(page)
         self.commands.refresh()
         history, actions = document.undo_stack, self.commands.actions
         actions["undo"].setText(literal(tr("Undo {edit}", edit=history.undoText().lower()).strip()))

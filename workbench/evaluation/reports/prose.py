@@ -24,7 +24,8 @@ def markdown_report(results: Results, summary: Summary) -> Iterator[str]:
     for title, column, cases in _listings(results, summary):
         yield f"\n## {_plain(title)}\n\n| # | {tr('Case')} | {tr('Result')} |\n| --- | --- | --- |\n"
         for case in cases[:_MOST_IN_MARKDOWN]:
-            yield f"| {case + 1} | {_code(case_text(results.cases.cases[case]))} | {_code(_result(results, case, column))} |\n"
+            texts = case_text(results.cases.cases[case]), _result(results, case, column)
+            yield f"| {case + 1} | {' | '.join(map(_code, texts))} |\n"
         if (more := len(cases) - _MOST_IN_MARKDOWN) > 0:
             yield "\n" + tr("… and {n:,} more", n=more) + "\n"
 

@@ -12,6 +12,7 @@ from workbench.calls.prepare import Call
 from workbench.connections.connection import Connection
 from workbench.core.errors import InputError
 from workbench.core.layers import Layer
+from workbench.project.checks import templates_of
 from workbench.project.schema import ModelEntry, Project, split_model
 from workbench.rendering.prompt import RenderedPrompt, count_tokens
 from workbench.rendering.render import render
@@ -35,6 +36,7 @@ class Snapshot:
     prompt: RenderedPrompt  # as it is written in the editor, for no model in particular
     tokens: Counter[tuple[Layer, str]]
     columns: Mapping[str, ColumnState]
+    checked: frozenset[str]  # the variables that checks read
 
 
 class LiveRendering(QObject):
@@ -94,7 +96,10 @@ class LiveRendering(QObject):
     def _snapshot(self, project: Project, stored: Project) -> Snapshot:
         prompt = render(project, self._document.folder, self._templates)
         columns = {entry.key: self._column_state(stored, entry) for entry in project.columns()}
-        return Snapshot(project, prompt, count_tokens(prompt.spans()), columns)
+        sources = (source for check in project.checks for source in templates_of(check))
+        outcomes = (self._templates.render("jinja2", source, {}, self._document.folder) for source in sources)
+        checked = (name for outcome in outcomes for name in outcome["variables"])
+        return Snapshot(project, prompt, count_tokens(prompt.spans()), columns, frozenset(checked))
 
     def _column_state(self, project: Project, entry: ModelEntry) -> ColumnState:
         connection = self._connections.get(split_model(entry.model)[0], "")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.calls.compose import compose
 from workbench.core.errors import InputError
@@ -31,6 +31,7 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column, holding
 from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
 from workbench.ui.widgets.zoom import Zoom
 
 _MOST_LISTED = 4
@@ -57,11 +58,12 @@ class AuthorView(QWidget):
         self.preview, self.variables = PreviewPane(document), VariablesForm(document)
         self.answers, self.refusal = AnswerColumns(context, document), Notice()
         self.zoom, self.variants = Zoom(self), VariantCommands(document, self)
+        split = partial(splitter, context.preferences)
         left = holding(column(self.find_bar, self.layers, spacing=GAP))
-        top = self._splitter("author/top", Qt.Orientation.Horizontal, {self.preview: 660, self.variables: 280})
+        top = split("author/top", ACROSS, {self.preview: 660, self.variables: 280})
         below = holding(column(self.refusal, self.answers, spacing=GAP))
-        right = self._splitter("author/right", Qt.Orientation.Vertical, {top: 440, below: 340})
-        self.setLayout(column(self._splitter("author/main", Qt.Orientation.Horizontal, {left: 470, right: 945})))
+        right = split("author/right", DOWN, {top: 440, below: 340})
+        self.setLayout(column(split("author/main", ACROSS, {left: 470, right: 945})))
         self.live = LiveRendering(context, document, self)
         self._connect()
         self.live.refresh()
@@ -114,17 +116,6 @@ class AuthorView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_parameters()
-
-    def _splitter(self, name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-        splitter, preferences = QSplitter(orientation, childrenCollapsible=False), self._context.preferences
-        for index, (widget, size) in enumerate(sizes.items()):
-            splitter.addWidget(widget)
-            splitter.setStretchFactor(index, size)
-        splitter.setSizes([size * 10 for size in sizes.values()])  # more than there is, so they count as shares
-        splitter.restoreState(preferences.state(name))
-        splitter.setHandleWidth(GAP)
-        splitter.splitterMoved.connect(lambda: preferences.set(name, splitter.saveState()))
-        return splitter
 
     def _connect(self) -> None:
         self.live.updated.connect(self._show_snapshot)

@@ -54,6 +54,7 @@ class _Read:
 class Details(Card):
     star_toggled = Signal(object)  # a Summary
     restore_wanted = Signal(object)  # a StoredRun
+    case_wanted = Signal(object)  # a StoredRun
     delete_wanted = Signal()
 
     def __init__(self, history: History, document: Document) -> None:
@@ -74,6 +75,9 @@ class Details(Card):
         self.replay = button(tr("Replay"), self._toggle_replay)
         self.restore = button(
             tr("Restore"), lambda: self.restore_wanted.emit(self.run) if self.run else None, "primary"
+        )
+        self.as_case = button(
+            tr("Save as test case…"), lambda: self.case_wanted.emit(self.run) if self.run else None, elided=True
         )
         self.delete = button(tr("Delete…"), self.delete_wanted.emit)
         self._lay_out()
@@ -105,7 +109,7 @@ class Details(Card):
         for each in (self.outcome, self.tabs):
             header.setAlignment(each, Qt.AlignmentFlag.AlignVCenter)
         self._about = holding(column(row(self.figures, self.origin), self.note, spacing=8))
-        buttons = row(self.restore, self.replay, self.star, STRETCH, self.delete)
+        buttons = row(self.restore, self.replay, self.star, self.as_case, STRETCH, self.delete)
         self._footer = holding(column(rule(), column(self._about, buttons, margins=(PADDING, 2, PADDING, PADDING))))
         layout = column(header, rule(), self._pages, self._footer, margins=(1, 0, 1, 0), spacing=0)
         layout.setStretchFactor(self._pages, 1)
@@ -176,7 +180,7 @@ class Details(Card):
             self.playback.stop()
         self.outcome.hide()
         self._footer.setVisible(bool(self._numbers))
-        for each in (self.tabs, self._about, self.star, self.replay, self.restore):
+        for each in (self.tabs, self._about, self.star, self.replay, self.restore, self.as_case):
             each.setVisible(run is not None)
 
     def _choose_tab(self, tab: str) -> None:

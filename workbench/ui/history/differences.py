@@ -1,9 +1,7 @@
 """Two versions compared, with a card for each layer."""
 
-import math
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.i18n import tr
@@ -12,22 +10,11 @@ from workbench.history.comparison import Section
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, ElidedLabel, column, discard, label, restyle, row, scrolling
-from workbench.ui.widgets.styled_text import Piece, StyledText
+from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.styled_text import Piece
 
 _CONTEXT = 160  # characters on each side of a change
 _MOST_LINES = 24
-
-
-class _FittedText(StyledText):
-    """As tall as its text, up to a limit."""
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        most, height = _MOST_LINES * self.fontMetrics().lineSpacing(), self.document().documentMargin() + 2
-        block = self.document().begin()
-        while block.isValid() and height < most:
-            height, block = height + self.blockBoundingRect(block).height(), block.next()
-        self.setFixedHeight(min(math.ceil(height), most))
 
 
 class Differences(QWidget):
@@ -61,7 +48,7 @@ def _card(section: Section) -> Card:
     heading = row(*number, label(section.title, "title"), ElidedLabel(start), chip, margins=(4, 0, 0, 0), spacing=8)
     layout = column(heading, margins=(PADDING, 7, PADDING, 7), spacing=2)
     if section.is_changed:
-        text = _FittedText(tr("Changes in {part}", part=section.title))
+        text = FittedText(tr("Changes in {part}", part=section.title), _MOST_LINES)
         text.set_pieces(_pieces(section))
         layout.addWidget(text)
     card.setLayout(layout)

@@ -1,7 +1,7 @@
 """The list of runs, and how its cells look."""
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.core.i18n import tr
@@ -20,41 +20,15 @@ from workbench.ui.history.model import (
     RunsModel,
     cell_text,
 )
-from workbench.ui.theme.theme import code_font, colours, small_font, wash
+from workbench.ui.theme.theme import code_font, colours, wash
+from workbench.ui.widgets.painting import CENTRE, INSET, LEFT, RIGHT, TableHeader, chip, set_up_rows, underline, write
 
-_INSET = 6
 _ROOM_FOR_ALL = 105  # characters
 _WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 11}  # in characters
 
 
-def _write(painter: QPainter, area: QRect, text: str, ink: str, column: int) -> int:
-    """Returns the width that it took."""
-    flags = Qt.AlignmentFlag
-    side = flags.AlignRight if column in (TOKENS, COST) else flags.AlignHCenter if column == STAR else flags.AlignLeft
-    elide = Qt.TextElideMode.ElideMiddle if column == MODEL else Qt.TextElideMode.ElideRight
-    text = painter.fontMetrics().elidedText(text, elide, area.width())
-    painter.setPen(QColor(ink))
-    painter.drawText(area, side | flags.AlignVCenter, text)
-    return painter.fontMetrics().horizontalAdvance(text)
-
-
-def _underline(painter: QPainter, area: QRect) -> None:
-    painter.fillRect(area.left(), area.bottom(), area.width(), 1, QColor(colours().border))
-
-
-class _Header(QHeaderView):
-    def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
-        font = small_font()
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        painter.fillRect(rect, QColor(colours().card))
-        painter.fillRect(rect, wash(colours().well, 0.35))
-        _underline(painter, rect)
-        title = self.model().headerData(column, Qt.Orientation.Horizontal)
-        _write(painter, rect.adjusted(_INSET, 0, -_INSET, 0), title, colours().muted, column)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height() + 12)
+def _side(column: int) -> Qt.AlignmentFlag:
+    return RIGHT if column in (TOKENS, COST) else CENTRE if column == STAR else LEFT
 
 
 class _Cells(QStyledItemDelegate):
@@ -66,9 +40,9 @@ class _Cells(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, wash(colours().selection, 0.5))
-        _underline(painter, option.rect)
+        underline(painter, option.rect)
         if run := self._runs.run_at(index.row()):
-            self._paint_text(painter, option.rect.adjusted(_INSET, 0, -_INSET, -1), run, index.column())
+            self._paint_text(painter, option.rect.adjusted(INSET, 0, -INSET, -1), run, index.column())
         painter.restore()
 
     def _paint_text(self, painter: QPainter, area: QRect, run: Summary, column: int) -> None:
@@ -84,23 +58,11 @@ class _Cells(QStyledItemDelegate):
                 _chip(painter, area, word, *tones[run.finish != "error"])
             if run.note:
                 _chip(painter, area, " ".join(run.note[:100].split()), shades.text, shades.selection)
-        _write(painter, area, cell_text(run, column), ink, column)
+        write(painter, area, cell_text(run, column), ink, _side(column), keep_end=column == MODEL)
 
 
 def _chip(painter: QPainter, area: QRect, text: str, ink: str, paper: str) -> None:
-    """Draws it at the start of `area`, which then lacks that room."""
-    painter.save()
-    painter.setFont(small_font())
-    metrics = painter.fontMetrics()
-    width = min(metrics.horizontalAdvance(text) + 2 * _INSET + 2, max(area.width() // 2, min(area.width(), 80)))
-    chip = QRect(area.left(), area.center().y() - metrics.height() // 2 - 1, width, metrics.height() + 4)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(paper))
-    painter.drawRoundedRect(chip, 8, 8)
-    _write(painter, chip.adjusted(_INSET + 1, 0, 1 - _INSET, 0), text, ink, ANSWER)
-    painter.restore()
-    area.setLeft(chip.right() + _INSET)
+    chip(painter, area, text, ink, paper, most=max(area.width() // 2, min(area.width(), 80)))
 
 
 class RunsTable(QTableView):
@@ -108,22 +70,16 @@ class RunsTable(QTableView):
     delete_wanted = Signal()
 
     def __init__(self, runs: RunsModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
+        super().__init__()
         self.setAccessibleName(tr("Runs"))
         self._runs, self._has_projects = runs, False
-        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setHorizontalHeader(TableHeader(self, _side))
         self.setModel(runs)
         self.setItemDelegate(_Cells(runs))
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        set_up_rows(self)
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
         self.horizontalHeader().setSectionResizeMode(ANSWER, QHeaderView.ResizeMode.Stretch)
-        # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setSelectionModel(QItemSelectionModel(runs, self))
         for column, width in _WIDTHS.items():
             self.setColumnWidth(column, width * self._character)
 

@@ -2,18 +2,17 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
-from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from workbench.calls.replay import replayed
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.history.records import HistoryError, Owner, Search, StoredRun, Summary, Totals
-from workbench.history.restore import is_of_project, restored, variant_of
+from workbench.history.restore import as_asked, is_of_project, restored, variant_of
 from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.context import Context
 from workbench.ui.history.details import Details
@@ -31,10 +30,10 @@ _WATCH_MS = 700  # other processes write too, and SQLite tells nobody
 class HistoryView(QWidget):
     restored = Signal()
 
-    def __init__(self, context: Context, document: Document, path: Callable[[], Path | None]) -> None:
+    def __init__(self, context: Context, document: Document) -> None:
         super().__init__()
         self.setAccessibleName(tr("History"))
-        self._history, self._document, self._path = context.services.history, document, path
+        self._context, self._history, self._document = context, context.services.history, document
         self._tasks, self._searches = Tasks(self), Tasks(self)
         self._shown: tuple[int, Search] | None = None  # with the database's revision
         self._search: asyncio.Task[None] | None = None
@@ -85,6 +84,7 @@ class HistoryView(QWidget):
         self.listing.runs.failed.connect(self._complain)
         self.listing.table.selectionModel().selectionChanged.connect(lambda: self._selection.start())
         self.details.restore_wanted.connect(lambda run: self._tasks.start(self._restore(run)))
+        self.details.case_wanted.connect(lambda run: self._tasks.start(self._save_as_case(run)))
         self.details.note.written.connect(self._annotate)
         for source in (self.listing.table, self.details):
             source.star_toggled.connect(self._toggle_star)
@@ -97,7 +97,7 @@ class HistoryView(QWidget):
     async def _look(self) -> None:
         project = self._document.stored
         answered = self._answered()
-        search, unwanted = self.listing.search(Owner(project.id, self._path(), answered)), threading.Event()
+        search, unwanted = self.listing.search(Owner(project.id, self._document.path, answered)), threading.Event()
         try:
             state = (await asyncio.to_thread(self._history.revision), search)
             if state == self._shown:
@@ -150,12 +150,18 @@ class HistoryView(QWidget):
         self.refresh()
 
     def _is_own(self, run: StoredRun) -> bool:
-        return is_of_project(run, self._document.stored, self._path()) or run.summary.id in self._answered()
+        return is_of_project(run, self._document.stored, self._document.path) or run.summary.id in self._answered()
 
     def _answered(self) -> tuple[str, ...]:
         """The runs that the columns show, which is all that ties them to a project without an id or a file."""
         document = self._document
         return tuple(answer.id for entry in document.stored.columns() for answer in document.answers(entry.key))
+
+    async def _save_as_case(self, run: StoredRun) -> None:
+        from workbench.ui.cases.editing import save_as_case
+
+        call = run.calls[-1]
+        await save_as_case(self, self._context, self._document, as_asked(call.asked.version), replayed(call))
 
     async def _restore(self, run: StoredRun) -> None:
         version = run.calls[-1].asked.version

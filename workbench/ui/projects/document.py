@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from workbench.cases.case import Case
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.blocks import Block
+from workbench.project.checks import Check
 from workbench.project.continuity import continuing, paired_by_model
 from workbench.project.overrides import with_variant_as
 from workbench.project.schema import MAIN_VARIANT, Column, ModelEntry, Project
@@ -80,6 +82,7 @@ class Document(QObject):
         self.undo_stack.cleanChanged.connect(self.state_changed)
         self.session = project.session
         self._columns: dict[str, Column] = {}
+        self._opened: Case | None = None
         self._is_only_copy = False
         self._has_new_answers = False
         self._take_answers(project)
@@ -87,6 +90,18 @@ class Document(QObject):
     @property
     def title(self) -> str:
         return self.project.name or (self.path and self.path.stem) or tr("Untitled")
+
+    @property
+    def picking_folder(self) -> Path:
+        """Where a file dialog starts."""
+        return self.folder if self.path else Path.home()
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        """With those of the case that was opened, for as long as the variables hold its values."""
+        case, variables = self._opened, self.stored.variables
+        is_open = case and case.checks and all(variables.get(name) == value for name, value in case.values.items())
+        return (*self.stored.checks, *(case.checks if case and is_open else ()))
 
     @property
     def is_edited(self) -> bool:
@@ -107,6 +122,13 @@ class Document(QObject):
 
     def choose_variant(self, variant: str) -> None:
         self.show(self.stored, variant, None)
+
+    def open_case(self, case: Case, variant: str) -> None:
+        """Its values become those of the variables, until that is undone."""
+        self._opened, stored = case, self.stored
+        for name, value in case.values.items():
+            stored = stored if stored.variables.get(name) == value else edits.set_variable(stored, name, value)
+        self.choose_variant(variant) if stored is self.stored else self.edit_variants(tr("Open case"), stored, variant)
 
     def edit_block(self, title: str, block: Block, *, typing: bool = False) -> None:
         self.edit(title, edits.replace_block(self.project, block), Place("block", block.key), typing=typing)

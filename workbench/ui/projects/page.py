@@ -16,11 +16,12 @@ from workbench.ui.widgets.notice import Link, Notice, Tone
 
 if TYPE_CHECKING:
     from workbench.ui.history.view import HistoryView
+    from workbench.ui.test.view import TestView
 
 
 class ProjectPage(QFrame):
     both_versions_wanted = Signal()
-    view_changed = Signal()
+    view_changed = Signal()  # which one is shown, or its state
 
     def __init__(self, context: Context, storage: Storage) -> None:
         super().__init__()
@@ -31,7 +32,8 @@ class ProjectPage(QFrame):
         self.conflict_notice, self.notice = Notice(), Notice()
         layout = column(self.conflict_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
         self._context, self._views = context, QStackedWidget()
-        self.history: HistoryView | None = None  # made on first use
+        self.history: HistoryView | None = None  # these two are made on first use
+        self.test: TestView | None = None
         self._views.addWidget(self.author)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
@@ -41,7 +43,30 @@ class ProjectPage(QFrame):
 
     @property
     def view(self) -> str:
-        return "author" if self._views.currentWidget() is self.author else "history"
+        shown = self._views.currentWidget()
+        return "author" if shown is self.author else "test" if shown is self.test else "history"
+
+    @property
+    def is_running(self) -> bool:
+        return self.author.answers.is_running or bool(self.test and self.test.runs.is_busy)
+
+    def stop(self) -> None:
+        """The run of the view that is shown, if it has one, and otherwise any."""
+        is_testing = bool(self.test and self.test.runs.is_busy)
+        if self.test and is_testing and not (self.view == "author" and self.author.answers.is_running):
+            self.test.runs.stop()
+        else:
+            self.author.stop()
+
+    def test_view(self) -> "TestView":
+        if self.test is None:
+            from workbench.ui.test.view import TestView
+
+            self.test = TestView(self._context, self.document)
+            self.test.author_wanted.connect(lambda: self.show_view("author"))
+            self.test.status_changed.connect(self.view_changed)
+            self._views.addWidget(self.test)
+        return self.test
 
     def show_view(self, view: str) -> None:
         if view == self.view:
@@ -49,6 +74,9 @@ class ProjectPage(QFrame):
         if view == "author":
             self._views.setCurrentWidget(self.author)
             self.author.layers.focus_block(self.author.layers.active or "")
+        elif view == "test":
+            self._views.setCurrentWidget(self.test_view())
+            self.test_view().setFocus()
         else:
             history = self.history = self.history or self._new_history()
             self._views.setCurrentWidget(history)
@@ -58,13 +86,14 @@ class ProjectPage(QFrame):
 
     async def shut_down(self) -> None:
         await self.author.shut_down()
-        if self.history:
-            await self.history.shut_down()
+        for view in (self.history, self.test):
+            if view:
+                await view.shut_down()
 
     def _new_history(self) -> "HistoryView":
         from workbench.ui.history.view import HistoryView
 
-        history = HistoryView(self._context, self.document, lambda: self.document.path)
+        history = HistoryView(self._context, self.document)
         history.restored.connect(lambda: self.show_view("author"))
         self._views.addWidget(history)
         return history

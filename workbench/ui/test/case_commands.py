@@ -17,13 +17,12 @@ from workbench.project import case_edits, edits
 from workbench.project.cases import linked_file, typed_cases
 from workbench.project.checks import Check
 from workbench.project.schema import Project
-from workbench.rendering.values import gather_values
+from workbench.ui.cases.editing import edit_case
+from workbench.ui.cases.generating import generate_cases
+from workbench.ui.cases.linking import change_reading, link_cases
+from workbench.ui.checks.dialog import Sample, edit_checks
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
-from workbench.ui.test.cases.editing import edit_case
-from workbench.ui.test.cases.generating import generate_cases
-from workbench.ui.test.cases.linking import change_reading, link_cases
-from workbench.ui.test.checks.dialog import edit_checks
 from workbench.ui.test.live import LiveEvaluation
 from workbench.ui.widgets.cell_editing import Index, Store
 from workbench.ui.widgets.controls import add_item
@@ -63,7 +62,7 @@ class CaseCommands:
         chosen, section = pane.table.chosen(), pane.table.currentIndex().column()
         run = trn("Run this case", "Run these {n:,} cases", len(chosen) or 1)
         add_item(menu, run, view.runs.run_selected, enabled=bool(chosen) and not self._live.run)
-        add_item(menu, tr("Open in Author"), view.open_current, enabled=pane.current is not None)
+        add_item(menu, tr("Open in Author"), view.results.open_in_author, enabled=pane.current is not None)
         add_item(menu, tr("Edit the case…"), self.edit_current, enabled=pane.current is not None)
         add_item(menu, tr("Sort by this column"), partial(pane.sort, section), enabled=section >= 0)
         menu.addSeparator()
@@ -72,18 +71,18 @@ class CaseCommands:
         add_item(menu, tr("Remove"), self.remove_selected, enabled=bool(chosen))
 
     def link(self, path: Path | None = None) -> None:
-        self._start(link_cases(self._view, self._document, self._live.needs.names, path))
+        self._start(link_cases(self._view, self._document, self._live.needs, path))
 
     def change_reading(self) -> None:
-        self._start(change_reading(self._view, self._document, self._live.needs.names))
+        self._start(change_reading(self._view, self._document, self._live.needs))
 
     def generate(self) -> None:
-        live = self._live
-        self._start(generate_cases(self._view, self._context, self._document, live.cases, live.needs.names))
+        names = self._view.cases.model.names
+        self._start(generate_cases(self._view, self._context, self._document, self._live.cases, names))
 
     def edit_current(self) -> None:
         if current := self._view.cases.current:
-            self._start(edit_case(self._view, self._document, self._live.cases, current[0]))
+            self._start(edit_case(self._view, self._context, self._document, self._live.cases, current[0]))
 
     def edit_checks(self) -> None:
         self._start(self._edit_checks())
@@ -141,7 +140,10 @@ class CaseCommands:
     async def _name_column(self, old: str | None) -> None:
         title = tr("Add column") if old is None else tr("Rename column")
         if name := await ask_text(self._view, title, tr("The name of its variable"), old or ""):
-            add, rename = partial(case_edits.add_column, name=name), partial(case_edits.rename_column, old=old or "", new=name)
+            add, rename = (
+                partial(case_edits.add_column, name=name),
+                partial(case_edits.rename_column, old=old or "", new=name),
+            )
             self._edit(title, add if old is None else rename)
 
     async def _copy_in(self) -> None:
@@ -150,8 +152,10 @@ class CaseCommands:
         self._edit(tr("Copy cases into the project"), partial(case_edits.unlink_file, keeping=cases))
 
     async def _edit_checks(self) -> None:
-        document, details, sample = self._document, self._view.details, None
-        if details.case and details.answer:
-            values = await asyncio.to_thread(gather_values, document.stored, document.folder, details.case.values)
-            sample = values.known, details.answer
-        await edit_checks(self._view, self._context, document, self._view.cases.model.names, sample)
+        document, details, cases = self._document, self._view.details, self._live.cases.cases
+        case = details.case or (cases[0] if cases else None)
+        sample = Sample(self._view.cases.model.names, case.values if case else {}, details.answer)
+        if (
+            checks := await edit_checks(self._view, self._context, document, document.stored.checks, sample)
+        ) is not None:
+            self._edit(tr("Edit checks"), partial(edits.update, checks=checks))

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit
 
 from workbench.core.i18n import tr, trn
-from workbench.evaluation.listing import Listing
+from workbench.evaluation.listing import Listing, showing_titles
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.test.case_commands import CaseCommands
@@ -27,6 +27,7 @@ _REPAINT_MS = 100
 
 class CasesPane(Card):
     current_changed = Signal()
+    widened = Signal()
 
     def __init__(self, document: Document, live: LiveEvaluation, commands: CaseCommands) -> None:
         super().__init__(tr("Cases"))
@@ -34,17 +35,7 @@ class CasesPane(Card):
         self.model = CasesModel(self)
         self.table = CasesTable(self.model, commands.store_for, commands.fill_row_menu)
         self.count, self.file, self.notes = label(role="title"), ElidedLabel(), Notice()
-        self.showing = Segments(
-            {
-                "all": tr("All"),
-                "failed": tr("Failed"),
-                "disagree": tr("Disagree"),
-                "fixed": tr("Fixed"),
-                "broken": tr("Broke"),
-                "flaky": tr("Flaky"),
-                "errors": tr("Errors"),
-            }
-        )
+        self.showing = Segments({str(name): title for name, title in showing_titles().items()})
         self.words = named(QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True), tr("Filter the cases"))
         self.words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 15)
         self.narrowed = button("", self.widen, "chip", name=tr("Show the cases of all columns"), elided=True)
@@ -52,7 +43,16 @@ class CasesPane(Card):
         self.notes_chip.setCheckable(True)
         self.menu = menu_button(tr("Cases") + " ▾", commands.fill_menu, "", name=tr("Add or link cases"))
         self.checks = button("", commands.edit_checks, name=tr("Edit the checks"))
-        parts = (self.count, self.file, self.notes_chip, self.narrowed, self.showing, self.words, self.menu, self.checks)
+        parts = (
+            self.count,
+            self.file,
+            self.notes_chip,
+            self.narrowed,
+            self.showing,
+            self.words,
+            self.menu,
+            self.checks,
+        )
         heading = row(*parts, margins=(PADDING, 6, PADDING - 2, 6), spacing=8)
         self.setLayout(column(heading, self.notes, rule(), self.table, margins=(1, 0, 1, 6), spacing=0))
         self._repaint = QTimer(self, interval=_REPAINT_MS)
@@ -72,6 +72,7 @@ class CasesPane(Card):
 
     def widen(self) -> None:
         self.narrow("")
+        self.widened.emit()
 
     def show_all(self) -> None:
         self.words.clear()
@@ -111,9 +112,7 @@ class CasesPane(Card):
         live, table, listing = self._live, self.table, self.listing
         has_moved = rows[: len(self.model.rows)] != list(self.model.rows) and not table.is_editing
         chosen, current = (table.chosen(), self.current) if has_moved else ([], None)
-        # An empty table offers the columns that a first case needs.
-        names = live.cases.names or live.needs.names or ("input",)
-        names = names if live.cases.names or self._document.stored.checks else (*dict.fromkeys([*names, "expected"]),)
+        names = live.cases.names or self._first_names()
         titles = [each.title for each in (live.results.columns if live.results else live.job().columns())]
         self.model.show(live.cases, names, titles, live.results, rows)
         if has_moved:
@@ -127,6 +126,13 @@ class CasesPane(Card):
         table.viewport().update()
         self._show_heading(len(rows))
         self.current_changed.emit()
+
+    def _first_names(self) -> tuple[str, ...]:
+        """For an empty table: the input, what has no value in the project, and what the checks read."""
+        project, needs = self._document.stored, self._live.needs
+        own = [name for name in needs.prompt if name not in project.sources]
+        varying = [name for name in own if name == "input" or project.variables.get(name) in (None, "")]
+        return tuple(dict.fromkeys([*(varying or own or ["input"]), *(needs.checks or ["expected"])]))
 
     def _show_heading(self, shown: int) -> None:
         live, total = self._live, len(self._live.cases.cases)

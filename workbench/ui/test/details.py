@@ -12,21 +12,32 @@ from workbench.core.answer import Answer
 from workbench.core.diff import diff
 from workbench.core.i18n import tr
 from workbench.evaluation.results import Cell, Results
+from workbench.evaluation.wording import status_word
 from workbench.project.schema import Ruling
+from workbench.ui.checks.marks import TONES, MarkList
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.test.checks.marks import MarkList
 from workbench.ui.test.live import LiveEvaluation
-from workbench.ui.test.model import shown_cell, status_word
+from workbench.ui.test.model import shown_cell
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.answer_pieces import answer_pieces
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holding, label, restyle, row, rule, scrolling
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    holding,
+    label,
+    restyle,
+    row,
+    rule,
+    scrolling,
+)
 from workbench.ui.widgets.fitted_text import FittedText
 from workbench.ui.widgets.styled_text import Piece
 
 _LONGEST_VALUE = 4000
-_TONES = {"passed": "good", "failed": "danger", "error": "warning", "unchecked": ""}
 
 
 class Details(Card):
@@ -117,7 +128,7 @@ class Details(Card):
     def _show_cell(self, results: Results, case: int, cell: Cell) -> None:
         summary, status = self._live.summary, results.status(case, cell)
         comparison = summary.columns[self.column].comparison if summary else None
-        word, tone = status_word(status), _TONES[status]
+        word, tone = status_word(status), TONES.get(status, "")
         if comparison and (case in comparison.fixed or case in comparison.broken):
             word, tone = (tr("fixed"), "good") if case in comparison.fixed else (tr("broke"), "danger")
         self.chip.setText(word)
@@ -171,7 +182,7 @@ class Details(Card):
 
 def _value_pieces(case: Case) -> list[Piece]:
     facts = {tr("tags"): ", ".join(case.tags), tr("must pass"): tr("yes") if case.must_pass else ""}
-    pieces = []
+    pieces: list[Piece] = []
     for name, value in (*case.values.items(), *((name, fact) for name, fact in facts.items() if fact)):
         text = as_text(value)
         pieces += [Piece("\n" * bool(pieces) + f"{name}\n", "quiet"), Piece(text[:_LONGEST_VALUE])]

@@ -2,17 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.calls.bulk import Limits
 from workbench.cases.case import CaseSet
 from workbench.core.errors import InputError
 from workbench.core.files import file_stamp
+from workbench.core.i18n import tr
 from workbench.evaluation.baseline import Baseline
-from workbench.evaluation.earlier import EarlierRuns
 from workbench.evaluation.evaluation import Evaluation, rulings_by_answer
 from workbench.evaluation.forecast import Forecast
 from workbench.evaluation.job import Job, model_setups
@@ -37,7 +35,6 @@ class LiveEvaluation(QObject):
     def __init__(self, context: Context, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._services, self._document = context.services, document
-        self.earlier = EarlierRuns(context.services.folders.data / "evaluations")
         self.left_out: set[tuple[str, str]] = set()  # "variant" or "model", and its name
         self.against: Baseline | int | None = None
         self.cases, self.needs = CaseSet(), Needs((), ())
@@ -45,7 +42,7 @@ class LiveEvaluation(QObject):
         self.summary: Summary | None = None
         self.forecast: Forecast | None = None  # None until the survey has ended
         self.run: Run | None = None
-        self.problem = ""
+        self.problem = self.baseline_problem = ""
         self.errors: dict[bytes, Cell] = {}
         self._surveys, self._summaries, self._looks = Tasks(self), Tasks(self), Tasks(self)
         self._survey: asyncio.Task[None] | None = None
@@ -71,6 +68,10 @@ class LiveEvaluation(QObject):
 
     def chosen(self, kind: str) -> list[str]:
         return [name for name in self.choices(kind) if (kind, name) not in self.left_out] or self.choices(kind)
+
+    def toggle(self, kind: str, name: str) -> None:
+        self.left_out ^= {(kind, name)}
+        self.refresh()
 
     def job(self) -> Job:
         document, setups = self._document, model_setups(self._document.stored.columns())
@@ -100,10 +101,13 @@ class LiveEvaluation(QObject):
 
     def compare_with(self, against: Baseline | int | None) -> None:
         self.against = against
-        self._summaries.restart(self._summarise())
+        if not self.run:
+            self._summaries.restart(self._summarise())
 
-    async def carry_out(self, run: Run) -> None:
+    async def carry_out(self, evaluation: Evaluation, run: Run) -> None:
         """Edits wait until it is over, as it works on the project that it began with."""
+        if evaluation is not await self.current():
+            raise InputError(tr("The project or one of its files has just changed, so nothing was sent. Run again."))
         self.run = run
         self._summaries.restart(self._summarise_while_working())
         try:
@@ -112,10 +116,6 @@ class LiveEvaluation(QObject):
             self.run = None
             self._summaries.restart(self._summarise())
             self.refresh()
-
-    def new_run(self, cases: Sequence[int] | None, limits: Limits, *, only_scoring: bool = False) -> Run:
-        assert self.evaluation
-        return Run(self.evaluation, cases, limits, only_scoring=only_scoring)
 
     async def stop(self) -> None:
         self._watch.stop()
@@ -138,6 +138,8 @@ class LiveEvaluation(QObject):
             self._outside = await asyncio.to_thread(self._outside_state, job, connections=True)
             needs = await asyncio.to_thread(needs_of, bench, job)
             cases = await asyncio.to_thread(cases_of, job, needs)
+            if not cases.cases:
+                return self._show_end(needs, cases, "")
             evaluation = Evaluation(bench, await asyncio.to_thread(Matrix, bench, job, needs, cases))
             errors = await asyncio.to_thread(self._errors_to_keep, old, evaluation)
             loop = asyncio.get_running_loop()
@@ -145,13 +147,17 @@ class LiveEvaluation(QObject):
             await evaluation.survey(errors=errors)
             summary, forecast = await asyncio.to_thread(self._figures, evaluation)
         except InputError as error:
-            self._show(needs, cases, None, error.message)
-        else:
-            self._show(needs, cases, evaluation, "")
-            self.summary, self.forecast = summary, forecast
+            return self._show_end(needs, cases, error.message)
         finally:
             if showing:
                 showing.cancel()
+        return self._show_end(needs, cases, "", (evaluation, summary, forecast))
+
+    def _show_end(
+        self, needs: Needs, cases: CaseSet, problem: str, found: tuple[Evaluation, Summary, Forecast] | None = None
+    ) -> None:
+        self._show(needs, cases, found[0] if found else None, problem)
+        self.summary, self.forecast = found[1:] if found else (None, None)
         self._summaries.cancel()
         self._survey = None
         self.changed.emit()
@@ -173,12 +179,29 @@ class LiveEvaluation(QObject):
         self.changed.emit()
 
     def _figures(self, evaluation: Evaluation) -> tuple[Summary, Forecast]:
-        return self._summary_of(evaluation.results), evaluation.forecast()
+        self.baseline_problem, against = "", None
+        try:
+            against = self._baseline(evaluation)
+        except InputError as error:
+            self.baseline_problem = error.message
+        summary = self._summary_of(evaluation.results, against)
+        if all(column.cases for column in summary.columns):
+            with suppress(InputError):  # only a later comparison would miss it
+                evaluation.bench.earlier.keep(evaluation, is_new_run=False)
+        return summary, evaluation.forecast()
 
-    def _summary_of(self, results: Results) -> Summary:
+    def _baseline(self, evaluation: Evaluation) -> Baseline | int | None:
+        """A lone column is compared with the version before it, as that tells whether the edit helped."""
+        earlier, columns = evaluation.bench.earlier, len(evaluation.results.columns)
+        if isinstance(self.against, Baseline) or (self.against is not None and self.against < columns):
+            return self.against
+        if pinned := self._document.session.pinned:
+            return earlier.pinned(pinned)
+        return entry.read() if columns == 1 and (entry := earlier.before(evaluation)) else None
+
+    def _summary_of(self, results: Results, against: Baseline | int | None) -> Summary:
         results.rulings = rulings_by_answer(self._document.session.overruled)
-        is_gone = isinstance(self.against, int) and self.against >= len(results.columns)
-        return summarise(results, None if is_gone else self.against)
+        return summarise(results, against)
 
     async def _summarise(self) -> None:
         if (evaluation := self.evaluation) and not self.is_surveying:
@@ -186,16 +209,17 @@ class LiveEvaluation(QObject):
         self.changed.emit()
 
     async def _summarise_while_working(self) -> None:
-        while results := self.results:
+        while evaluation := self.evaluation:
             began = time.monotonic()
-            self.summary = await asyncio.to_thread(self._summary_of, results)
+            self.summary = await asyncio.to_thread(self._summary_of, evaluation.results, None)
             self.changed.emit()
             await asyncio.sleep(max(_LEAST_PAUSE_SECONDS, 10 * (time.monotonic() - began)))
 
     def _follow_session(self) -> None:
         self.refresh()
-        if self.results and self.results.rulings != rulings_by_answer(self._document.session.overruled):
-            self.results.rulings = rulings_by_answer(self._document.session.overruled)
+        session = self._document.session
+        if self.results and self.results.rulings != (rulings := rulings_by_answer(session.overruled)):
+            self.results.rulings = rulings
             if not self.run:
                 self._summaries.restart(self._summarise())
 

@@ -4,23 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
 from workbench.cases.case import CaseSet
 from workbench.cases.values import as_text
 from workbench.core.i18n import tr
 from workbench.evaluation.results import EXCERPT_LENGTH, Cell, Results, Status
+from workbench.evaluation.wording import SIGNS, asides, status_word
 from workbench.ui.widgets.cell_editing import Index
 from workbench.ui.widgets.controls import plain_tip
 
-SIGNS: dict[Status, str] = {"passed": "✓", "failed": "✗", "error": "!", "unchecked": "–"}
 _ROOT = QModelIndex()
 _WORST_FIRST = ("failed", "error", "unchecked", "passed")
 _LONGEST_TIP = 600
-
-
-def status_word(status: Status) -> str:
-    return {"passed": tr("passed"), "failed": tr("failed"), "error": tr("error"), "unchecked": tr("unchecked")}[status]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +38,7 @@ def shown_cell(results: Results, case: int, column: int) -> Shown | None:
     repeat, cell = cells[found.index(status)]
     parts = [
         f"{found.count('passed')}/{len(cells)}" if results.repeats > 1 and status != "unchecked" else "",
-        tr("(ruled)") if results.ruling(case, cell) is not None else "",
-        tr("(cut off)") if cell.finish == "length" else tr("(withheld)") if cell.finish == "filtered" else "",
+        *asides(results, case, cell),
         cell.error.message.partition("\n")[0] if cell.error else cell.excerpt,
     ]
     return Shown(repeat, cell, status, " ".join(filter(None, parts)))

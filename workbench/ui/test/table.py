@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStyle, QStyleOptionViewItem, QTableView
 
@@ -12,7 +12,7 @@ from workbench.ui.test.model import CasesModel
 from workbench.ui.theme.theme import colours, wash
 from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import pop_up
-from workbench.ui.widgets.painting import INSET, TableHeader, underline, write
+from workbench.ui.widgets.painting import INSET, TableHeader, set_up_rows, underline, write
 
 _MEASURED_CASES = 40
 _WIDTHS = (11, 15, 60)  # in characters: the least for a value and for a result, and the most that either asks for
@@ -54,26 +54,20 @@ class CasesTable(QTableView):
     def __init__(
         self, cases: CasesModel, store_for: Callable[[Index], Store], fill_menu: Callable[[QMenu], None]
     ) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__()
         self.setAccessibleName(tr("Cases"))
-        self.setTabKeyNavigation(False)
         self.cases, self._fill_menu = cases, fill_menu
         self._fitted: object = None
         self.setHorizontalHeader(TableHeader(self))
         self.setModel(cases)
         self.setItemDelegate(_Cells(self, store_for))
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        set_up_rows(self)
         self.setSelectionMode(self.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         triggers = self.EditTrigger
         self.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed | triggers.DoubleClicked)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().sectionPressed.disconnect()  # a click sorts, and does not select the column
-        # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setSelectionModel(QItemSelectionModel(cases, self))
         self.clicked.connect(lambda index: self._begin_new_case(index))
         self.doubleClicked.connect(lambda index: None if self._is_editable(index) else self.open_wanted.emit())
 
@@ -153,7 +147,9 @@ class CasesTable(QTableView):
 
     def copy(self) -> None:
         model = self.cases
-        rows = ([as_text(model.cases.cases[case].values.get(name, "")) for name in model.names] for case in self.chosen())
+        rows = (
+            [as_text(model.cases.cases[case].values.get(name, "")) for name in model.names] for case in self.chosen()
+        )
         QGuiApplication.clipboard().setText(spreadsheet_text(rows))
 
     def _is_editable(self, index: Index) -> bool:

@@ -45,7 +45,9 @@ class Encoder:
         """Of equal length, so that the last words are not read without their context."""
         whole = text.encode(errors="ignore").decode()  # the tokenizer refuses half of a character
         tokens = self._tokenizer.encode(whole, add_special_tokens=False, encode_special_tokens=True).ids
-        if sum(token == self._unknown for token in tokens) > len(tokens) / 2:  # or unrelated texts in another script would be alike
+        if (
+            sum(token == self._unknown for token in tokens) > len(tokens) / 2
+        ):  # or unrelated texts in another script would be alike
             message = tr("The embedding model reads only English, and does not know most of “{start}”.")
             raise ProviderError("bad_request", message.format(start=whole[:40] + "…" * (len(whole) > 40)))
         for part in np.array_split(tokens, max(1, math.ceil(len(tokens) / self._room))):

@@ -13,6 +13,7 @@ from workbench.core.answer import Answer
 from workbench.core.i18n import tr, trn
 from workbench.project.schema import ModelEntry, split_model
 from workbench.ui.author.answers.body import AnswerBody
+from workbench.ui.author.answers.checking import AnswerChecks
 from workbench.ui.author.answers.column_commands import ColumnCommands
 from workbench.ui.author.answers.demo_notice import DemoNotice
 from workbench.ui.author.answers.run import Run
@@ -57,6 +58,7 @@ class AnswerColumn(Card):
         self._shown: object = None
         self._was_stopped = False  # before there was any answer
         self.body, self.demo, self.adaptations = AnswerBody(), DemoNotice(context.services), Notice()
+        self.checks = AnswerChecks(context, document)
         self._build()
         self.demo.chosen.connect(self.commands.choose_model)
         self.body.text.clicked.connect(self._offer_tokens)
@@ -68,6 +70,11 @@ class AnswerColumn(Card):
         """The one on show."""
         answers = self._document.answers(self.entry.key)
         return answers[max(0, len(answers) - 1 - self._back)] if answers and not self.run else None
+
+    @property
+    def _asked(self) -> Composition | None:
+        """What the answer on show answers, if the prompt is still that."""
+        return self._state.composition if self.changed_mark.isHidden() else None
 
     def show_entry(self, entry: ModelEntry) -> None:
         if entry.model != self.entry.model:
@@ -93,6 +100,10 @@ class AnswerColumn(Card):
         self.stop()
         await self._calling.stop()
         await self.commands.tasks.stop()
+        await self.checks.tasks.stop()
+
+    def save_as_case(self) -> None:
+        self.commands.save_as_case(self.answer if self._asked else None)
 
     def flush(self) -> None:
         if self.run is None:
@@ -125,6 +136,7 @@ class AnswerColumn(Card):
         self.star.setChecked(bool(answer and answer.favourite))
         self.star.setText("★" if self.star.isChecked() else "☆")
         self.stop_link.setVisible(self.run is not None)
+        self.checks.show_answer(answer, self._asked)
         if self.run is None:
             self._show(answer, before if self.diff.isChecked() else None)
 
@@ -158,7 +170,16 @@ class AnswerColumn(Card):
         footer.addStrut(self.fontMetrics().height() + 6)  # as tall with the buttons as without
         top = (heading, rule(), self._settings, row(self.adaptations, margins=(6, 4, 6, 0)))
         self.setLayout(
-            column(*top, self.body, self._history, row(self.demo, margins=(6, 0, 6, 6)), rule(), footer, spacing=0)
+            column(
+                *top,
+                self.body,
+                self.checks,
+                self._history,
+                row(self.demo, margins=(6, 0, 6, 6)),
+                rule(),
+                footer,
+                spacing=0,
+            )
         )
         self.setMinimumWidth(290)
 
@@ -254,7 +275,7 @@ class AnswerColumn(Card):
             self.commands.set_favourite(answer, not answer.favourite)
 
     def _fill_menu(self, menu: QMenu) -> None:
-        self.commands.fill_menu(menu, self.answer, self._state.composition if self.changed_mark.isHidden() else None)
+        self.commands.fill_menu(menu, self.answer, self._asked)
 
     def _offer_tokens(self, piece: Piece, _offset: int) -> None:
         answer = self.answer

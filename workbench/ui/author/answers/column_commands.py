@@ -75,6 +75,7 @@ class ColumnCommands(QObject):
             purpose = joined(span for span in asked.prompt.spans() if span.layer == "purpose") if asked else ""
             usable = bool(purpose.strip() and answer.text.strip())
             add_item(menu, tr("Add as an example"), partial(self._add_example, purpose, answer), enabled=usable)
+            add_item(menu, tr("Save as test case…"), partial(self.save_as_case, answer), enabled=asked is not None)
             add_item(menu, tr("Clear all but favourites"), self._clear)
         markdown = document.session.markdown
         add_item(
@@ -131,6 +132,11 @@ class ColumnCommands(QObject):
                 (title, lambda: self.tasks.start(edit_connections(self._context, self._widget, connection)))
             )
         return [*remedies, (tr("Run again"), self.run)]
+
+    def save_as_case(self, answer: Answer | None) -> None:
+        from workbench.ui.cases.editing import save_as_case
+
+        self.tasks.start(save_as_case(self._widget, self._context, self._document, self._document.stored, answer))
 
     def set_favourite(self, answer: Answer, favourite: bool) -> None:
         self._document.set_favourite(answer.id, favourite)

@@ -1,4 +1,4 @@
-"""The form, which has a row for each variable that has a value or that the prompt reads."""
+"""The form, which has a row for each variable that has a value or that the prompt or a check reads."""
 
 import re
 from collections.abc import Mapping
@@ -36,8 +36,11 @@ class VariablesForm(Card):
         document.changed.connect(self._show_rows)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.prompt.variables != self._uses:
-            self._uses = snapshot.prompt.variables
+        uses = dict(snapshot.prompt.variables)
+        for name in sorted(snapshot.checked):
+            uses.setdefault(name, "text")
+        if uses != self._uses:
+            self._uses = uses
             self._show_rows()
 
     def focus_variable(self, name: str) -> None:

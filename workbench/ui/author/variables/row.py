@@ -152,6 +152,5 @@ class VariableRow(QWidget):
         self._edit(tr("Remove {name}", name=self.name), edits.remove_variable(self._document.project, self.name))
 
     async def _choose_file(self) -> None:
-        start = self._document.folder if self._document.path else Path.home()
-        for path in await choose_files(self, tr("File for “{name}”", name=self.name), start):
+        for path in await choose_files(self, tr("File for “{name}”", name=self.name), self._document.picking_folder):
             self.use_file(path)

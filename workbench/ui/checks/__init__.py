@@ -1,0 +1,1 @@
+"""Editing checks and showing their marks, for any view."""

@@ -1,0 +1,90 @@
+"""The bar under the menus: the open projects, the views, and the current view's controls."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QMenu
+
+from workbench.core.i18n import tr, trn
+from workbench.ui.author.parameters.fields import summary
+from workbench.ui.keys import TEST_KEYS, keys_text, run_keys_text
+from workbench.ui.projects.page import ProjectPage
+from workbench.ui.widgets.controls import STRETCH, button, literal, menu_button, plain_tip, row
+from workbench.ui.widgets.segments import Segments
+
+if TYPE_CHECKING:
+    from workbench.ui.test.view import TestView
+    from workbench.ui.window import MainWindow
+
+
+class Header(QFrame):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self._window, actions = window, window.commands.actions
+        self.views = Segments({"author": tr("Author"), "test": tr("Test"), "history": tr("History")})
+        self.views.chosen.connect(lambda view: actions[view].trigger())
+        self.stop = button(f"■  {tr('Stop')}", actions["stop"].trigger, name=tr("Stop"))
+
+        self.variant = menu_button(
+            "", lambda menu: window.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
+        )
+        self.parameters = button("", actions["parameters"].trigger, name=tr("Parameters"))
+        self.run = button(f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run"))
+
+        self.variants = menu_button(
+            "", partial(self._fill_columns, "variant"), "", name=tr("Variants to test"), elided=True
+        )
+        self.models = menu_button("", partial(self._fill_columns, "model"), "", name=tr("Models to test"), elided=True)
+        self.report = menu_button(
+            tr("Report") + " ▾", lambda menu: window.test.results.fill_report_menu(menu), "", name=tr("Save a report")
+        )
+        self.run_cases = button("", actions["run_cases"].trigger, "primary", name=tr("Run all cases"))
+        self.run_cases.setToolTip(plain_tip(tr("Run all cases") + f" ({keys_text(TEST_KEYS)})"))
+        self.run_some = menu_button("▾", lambda menu: window.test.runs.fill_menu(menu), "", name=tr("More ways to run"))
+
+        new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
+        left = row(window.workspace.tabs, new, self.variant, self.variants, self.models, STRETCH, spacing=8)
+        runs = row(self.run, self.run_cases, self.run_some, spacing=2)
+        right = row(STRETCH, self.parameters, self.report, self.stop, runs, spacing=8)
+        bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
+        for side in (0, 2):
+            bar.setStretch(side, 1)
+        self.setLayout(bar)
+        self._show_controls(testing=False)
+
+    def show_page(self, page: ProjectPage) -> None:
+        self.views.show_choice(page.view)
+        self.stop.setVisible(page.is_running)
+        self.parameters.setText(f"{summary(page.document.project)} ▾")
+        self.variant.setText(literal(tr("Variant: {name}", name=page.document.variant) + " ▾"))
+        self._show_controls(testing=page.view == "test")
+        if page.test and page.view == "test":
+            self._show_test(page.test)
+
+    def _show_controls(self, *, testing: bool) -> None:
+        for each in (self.variant, self.parameters, self.run):
+            each.setVisible(not testing)
+        for each in (self.variants, self.models, self.report, self.run_cases, self.run_some):
+            each.setVisible(testing)
+
+    def _show_test(self, view: "TestView") -> None:
+        live, forecast = view.live, view.live.forecast
+        variants, models = live.chosen("variant"), live.chosen("model")
+        names = (
+            tr("Variants: {names}", names=", ".join(variants))
+            if len(variants) < 3
+            else tr("{n} variants", n=len(variants))
+        )
+        self.variants.setText(literal(f"{names} ▾"))
+        self.models.setText(trn("{n} model", "{n} models", len(models)) + " ▾")
+        text = tr("Run")
+        if forecast and forecast.calls and not view.runs.is_busy:
+            text = trn("Run {n:,} call", "Run {n:,} calls", forecast.calls) + f"   {forecast.cost_text}"
+        self.run_cases.setText(f"▶  {text}")
+        self.run_cases.setEnabled(not view.runs.is_busy and bool(live.cases.cases) and not live.problem)
+
+    def _fill_columns(self, kind: str, menu: QMenu) -> None:
+        self._window.test.fill_columns_menu(kind, menu)
+        menu.addSeparator()
+        menu.addAction(self._window.commands.actions["new_variant" if kind == "variant" else "add_model"])

@@ -1,0 +1,97 @@
+"""The verdict in a sentence, above each column's figures."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.core.i18n import tr
+from workbench.evaluation.summary import Summary
+from workbench.evaluation.wording import Statement, remarks, statements, status_word
+from workbench.ui.checks.marks import TONES
+from workbench.ui.test.live import LiveEvaluation
+from workbench.ui.test.summary.figures import FiguresTable
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import column, label, menu_button, restyle, row, rule
+
+_MOST_LINES = 2
+_MOST_TELLING_FIRST = ("worse", "better", "unclear", "error", "unchecked", "")
+
+
+class _Line(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chip, self.headline, self.detail = (
+            label(role="chip"),
+            label(role="title", wrap=True),
+            label(role="muted", wrap=True),
+        )
+        layout = row(self.chip, column(self.headline, self.detail, spacing=1), spacing=8)
+        layout.setAlignment(self.chip, Qt.AlignmentFlag.AlignTop)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_statement(self, statement: Statement) -> None:
+        self.chip.setText(status_word(statement.kind) if statement.kind else "")
+        self.chip.setVisible(bool(statement.kind))
+        restyle(self.chip, tone="warning" if statement.kind == "unchecked" else TONES.get(statement.kind, ""))
+        self.headline.setText(statement.headline)
+        self.detail.setText(statement.detail[:400])
+
+
+class SummaryPane(Card):
+    column_chosen = Signal()
+
+    def __init__(self, live: LiveEvaluation, fill_against_menu: Callable[[QMenu], None]) -> None:
+        super().__init__(tr("Verdict"))
+        self._live, self.lines, self.table = live, [_Line() for _ in range(_MOST_LINES)], FiguresTable()
+        self.against = menu_button(tr("Compare with") + " ▾", fill_against_menu, "chip", name=tr("Choose the baseline"))
+        self.remarks = label(role="muted", wrap=True)
+        self.remarks.setContentsMargins(PADDING, 3, PADDING, 0)
+        top = row(column(*self.lines, spacing=6), self.against, margins=(PADDING, 9, PADDING, 8), spacing=10)
+        top.setAlignment(self.against, Qt.AlignmentFlag.AlignTop)
+        top.setStretch(0, 1)
+        layout = column(top, rule(), self.table, self.remarks, margins=(1, 0, 1, 6), spacing=0)
+        layout.setStretchFactor(self.table, 1)
+        self.setLayout(layout)
+        self.table.itemSelectionChanged.connect(self._follow_choice)
+        live.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        live = self._live
+        results, summary = live.results, live.summary
+        if summary and live.run:  # who stops when the verdict looks good is misled far more than 5% of the time
+            summary = replace(summary, columns=tuple(replace(each, comparison=None) for each in summary.columns))
+        self.table.show_summary(results, summary)
+        self.remarks.setText(" ".join(remarks(results, summary)) if results and summary and not live.run else "")
+        self.remarks.setVisible(bool(self.remarks.text()))
+        found = self._statements(summary)
+        for index, line in enumerate(self.lines):
+            line.setVisible(index < len(found))
+            if index < len(found):
+                line.show_statement(found[index])
+
+    def _follow_choice(self) -> None:
+        self.refresh()
+        self.column_chosen.emit()
+
+    def _statements(self, summary: Summary | None) -> list[Statement]:
+        live = self._live
+        if live.run:
+            return [Statement("", tr("Running…"), tr("The verdict comes when the run ends."))]
+        if not (live.cases.cases or live.problem):
+            return [Statement("", tr("Add some cases."), tr("Type or paste them into the table, or link a file."))]
+        if not (live.results and summary):
+            return [Statement("", tr("Nothing can be run yet.") if live.problem else tr("Preparing…"))]
+        if not (found := statements(live.results, summary)):
+            return [Statement("", tr("Not run yet."), tr("Run the cases to see which pass."))]
+        columns = live.results.columns
+
+        def rank(statement: Statement) -> tuple[bool, bool, int]:
+            is_of_variant = columns[statement.column or 0].variant != columns[0].variant
+            return statement.column != self.table.chosen, not is_of_variant, _MOST_TELLING_FIRST.index(statement.kind)
+
+        return sorted(found, key=rank)

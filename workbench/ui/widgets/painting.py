@@ -1,0 +1,82 @@
+"""What the painted tables have in common."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from workbench.ui.theme.theme import colours, small_font, wash
+
+INSET = 6
+LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+
+
+def write(
+    painter: QPainter, area: QRect, text: str, ink: str, side: Qt.AlignmentFlag = LEFT, *, keep_end: bool = False
+) -> int:
+    """Returns the width that it took."""
+    elide = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
+    text = painter.fontMetrics().elidedText(text, elide, area.width())
+    painter.setPen(QColor(ink))
+    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
+    return painter.fontMetrics().horizontalAdvance(text)
+
+
+def underline(painter: QPainter, area: QRect) -> None:
+    painter.fillRect(area.left(), area.bottom(), area.width(), 1, QColor(colours().border))
+
+
+def rounded(painter: QPainter, area: QRect, paper: str | QColor, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(paper))
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def chip(painter: QPainter, area: QRect, text: str, ink: str, paper: str, most: int | None = None) -> None:
+    """Draws it at the start of `area`, which then lacks that room."""
+    painter.save()
+    painter.setFont(small_font())
+    metrics = painter.fontMetrics()
+    width = min(metrics.horizontalAdvance(text) + 2 * INSET + 4, area.width() if most is None else most)
+    shape = QRect(area.left(), area.center().y() - metrics.height() // 2 - 1, width, metrics.height() + 4)
+    rounded(painter, shape, paper, 8)
+    write(painter, shape.adjusted(INSET + 1, 0, 1 - INSET, 0), text, ink)
+    painter.restore()
+    area.setLeft(shape.right() + INSET)
+
+
+class TableHeader(QHeaderView):
+    def __init__(self, table: QTableView, side_of: Callable[[int], Qt.AlignmentFlag] = lambda _: LEFT) -> None:
+        super().__init__(Qt.Orientation.Horizontal, table)
+        self._side_of = side_of
+        self.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+
+    def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
+        font = small_font()
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.fillRect(rect, QColor(colours().card))
+        painter.fillRect(rect, wash(colours().well, 0.35))
+        underline(painter, rect)
+        title = self.model().headerData(column, Qt.Orientation.Horizontal) or ""
+        if column == self.sortIndicatorSection():
+            title = ("↓ " if self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else "↑ ") + title
+        write(painter, rect.adjusted(INSET, 0, -INSET, 0), str(title), colours().muted, self._side_of(column))
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 12)
+
+
+def set_up_rows(table: QTableView) -> None:
+    """For a table that has its model, and is read by the row."""
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 14)
+    # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
+    for header in (table.horizontalHeader(), table.verticalHeader()):
+        header.setSelectionModel(QItemSelectionModel(table.model(), table))
