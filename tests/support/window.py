@@ -70,6 +70,13 @@ async def choose(button, *path):
     await until(lambda: window.isActiveWindow() or QApplication.activeModalWidget())
 
 
+def pick(box, text):
+    """An item of a combo box."""
+    assert box.isVisible() and box.findText(text) >= 0
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+
+
 def words_in(widget):
     return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
@@ -154,3 +161,29 @@ class Driver:
             120,
         )
         return self.column.body.text.text()
+
+    @property
+    def test(self):
+        return self.page.test
+
+    @property
+    def rows(self):
+        """The texts of the table of cases, without the row for a new one."""
+        model = self.test.cases.model
+        columns = range(model.columnCount())
+        return [[model.index(row, column).data() for column in columns] for row in range(model.rowCount() - 1)]
+
+    def cell_centre(self, row, column):
+        return self.test.cases.table.visualRect(self.test.cases.model.index(row, column)).center()
+
+    def click_cell(self, row, column):
+        self.test.cases.table.setFocus()
+        QTest.mouseClick(self.test.cases.table.viewport(), Qt.LeftButton, pos=self.cell_centre(row, column))
+
+    async def settled(self):
+        """Until the Test view has nothing more to do."""
+        await until(lambda: not (self.test.runs.is_busy or self.test.live.is_working), 120)
+
+    async def run_cases(self):
+        press("Ctrl+Shift+Return")
+        await self.settled()

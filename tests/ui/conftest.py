@@ -5,8 +5,10 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
+from tests.support.evaluations import EQUALS, echo, words
 from tests.support.projects import write_project
-from tests.support.window import Driver, activate
+from tests.support.server import says
+from tests.support.window import Driver, activate, press
 from workbench.ui.garbage import collected_on_this_thread
 from workbench.ui.window import MainWindow
 
@@ -75,6 +77,21 @@ def opened(start, path, connect):
         return await start(write_project(path, layers or {"purpose": "Hi"}, **{"models": ["test/tiny"], **fields}))
 
     return open_project
+
+
+@pytest.fixture
+def bench(opened, server):
+    """Opens the Test view on three cases, against a server that echoes."""
+
+    async def open_test_view(layers=None, **fields):
+        if server.script[0] == says("Hello."):
+            server.script = [echo]
+        app = await opened(layers or {"purpose": "{{ input }}"}, **{"cases": words(3), "checks": EQUALS, **fields})
+        press("Ctrl+Shift+T")
+        await app.settled()
+        return app
+
+    return open_test_view
 
 
 @pytest.fixture(autouse=True)

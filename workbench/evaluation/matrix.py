@@ -18,7 +18,7 @@ from workbench.core.jsontext import format_json
 from workbench.evaluation.checks.checker import BoundCheck, Checker
 from workbench.evaluation.job import Bench, Job
 from workbench.project.encode import encode
-from workbench.project.schema import split_model
+from workbench.project.schema import Project, split_model
 from workbench.project.variants import apply_variant
 from workbench.rendering.render import render
 from workbench.rendering.values import gather_values
@@ -107,7 +107,7 @@ class Matrix:
             compose(job.project, each.entry, job.folder, self._bench.templates, {**job.given, **unset})
             for each in self.columns
         )
-        return _digest([[encode(each.entry), encode(each.project.layers), each.fingerprint()] for each in prompts])
+        return _digest([[encode(each.entry), _blocks(each.project), each.fingerprint()] for each in prompts])
 
     def index(self, place: Place) -> int:
         return (place.case * len(self.columns) + place.column) * self.job.repeats + place.repeat
@@ -147,6 +147,10 @@ class Matrix:
             return values, self.checker.bind((*job.project.checks, *case.checks), values)
         except InputError as error:
             raise InputError(f"{self.cases.place(index)}: {error.message}") from None
+
+
+def _blocks(project: Project) -> list[Any]:
+    return [[layer, encode(block.model_copy(update={"id": None}))] for layer, block in project.all_blocks()]
 
 
 def _digest(value: Any) -> str:

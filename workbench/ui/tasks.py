@@ -16,6 +16,10 @@ class Tasks:
         self._cancelled: set[asyncio.Task[Any]] = set()
         owner.destroyed.connect(lambda: self.cancel())
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._running
+
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.ensure_future(work)
         self._running.add(task)

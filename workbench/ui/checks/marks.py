@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.evaluation.checks.marks import Mark
-from workbench.ui.widgets.controls import column, discard, holding, label, row
+from workbench.ui.widgets.controls import STRETCH, column, discard, holding, label, row
 
 TONES = {"passed": "good", "better": "good", "failed": "danger", "worse": "danger", "error": "warning"}
 _SIGNS = {"passed": "✓ ", "failed": "✗ ", "error": "! "}
@@ -37,7 +37,7 @@ def _row(mark: Mark) -> QWidget:
     name = mark.check if len(mark.check) <= _LONGEST_NAME else mark.check[: _LONGEST_NAME - 1] + "…"
     chip = label(_SIGNS.get(mark.status, "") + name, "chip")
     chip.setProperty("tone", TONES.get(mark.status, ""))
-    layout = row(chip, label(mark.reason, "small", wrap=True))
+    layout = row(chip, label(mark.reason, "small", wrap=True) if mark.reason else STRETCH)
     layout.setAlignment(chip, Qt.AlignmentFlag.AlignTop)
     layout.setStretch(1, 1)
     return holding(layout)

@@ -95,7 +95,7 @@ class CaseCommands:
         """The cell's case is fixed now, as the table may lag behind the typing."""
         model = self._view.cases.model
         case, name, names = model.case_at(index.row()), model.name_at(index.column()) or "", model.names
-        typed = len(typed_cases(self._document.stored.cases)) if case is None else case - model.cases.linked
+        typed = (len(model.cases.cases) if case is None else case) - model.cases.linked
         if case is None and len(model.rows) < len(model.cases.cases):
             self._view.cases.show_all()
 

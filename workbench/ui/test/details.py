@@ -54,7 +54,7 @@ class Details(Card):
         self._shown: object = None
         self.title, self.subtitle, self.chip = label(role="title"), ElidedLabel(), label(role="chip")
         self.hint = label(tr("Choose a case to see its answers and checks."), "hint", wrap=True)
-        self.values, self.text = FittedText(tr("The case's values"), 10), FittedText(tr("The answer"), 16)
+        self.values, self.text = FittedText(tr("The case's values"), 12), FittedText(tr("The answer"), 16)
         self.caption, self.figures, self.marks = label(role="muted"), label(role="muted", wrap=True), MarkList()
         self.compare = button(tr("Diff"), self.refresh, "chip", name=tr("Compare with the baseline's answer"))
         self.repeats = button("", self._step, "chip", name=tr("Next repeat"))
@@ -110,10 +110,15 @@ class Details(Card):
         for toggle in (self.compare, self.passes, self.fails):
             toggle.setCheckable(True)
         self.compare.setChecked(True)
+        self.values.setFont(self.font())
+        for text in (self.values, self.text):
+            text.document().setDocumentMargin(0)
         self._ruling = holding(row(label(tr("your ruling"), "muted"), STRETCH, self.passes, self.fails))
         heading = row(self.caption, STRETCH, self.repeats, self.compare)
         self._result = holding(column(heading, self.text, self.marks, self._ruling, self.figures, spacing=8))
-        self._content = scrolling(column(self.values, self._result, STRETCH, margins=(PADDING, 6, PADDING, 6)))
+        self._content = scrolling(
+            column(self.values, self._result, STRETCH, margins=(PADDING, 8, PADDING, 6), spacing=10)
+        )
         self.open = button(tr("Open in Author"), self.open_wanted.emit, elided=True)
         self.example = button(tr("Add as example"), self.example_wanted.emit, elided=True)
         self.request = button(tr("Request"), self.request_wanted.emit, elided=True)
@@ -163,7 +168,7 @@ class Details(Card):
             pieces = list(answer_pieces(self.answer))
         self.text.set_pieces(pieces)
         answer = self.answer and self.answer.model_copy(update={"cost": cell.cost})
-        self.figures.setText("\n".join([" · ".join(describe(answer, brief=True)), *answer.notes]) if answer else "")
+        self.figures.setText("\n".join([" · ".join(describe(answer)), *answer.notes]) if answer else "")
 
     def _step(self) -> None:
         self.repeat = (self.repeat + 1) % (self._live.results.repeats if self._live.results else 1)
@@ -181,10 +186,11 @@ class Details(Card):
 
 
 def _value_pieces(case: Case) -> list[Piece]:
-    facts = {tr("tags"): ", ".join(case.tags), tr("must pass"): tr("yes") if case.must_pass else ""}
+    facts = {tr("tags"): ", ".join([*case.tags, *["★ " + tr("must pass")] * case.must_pass])}
     pieces: list[Piece] = []
     for name, value in (*case.values.items(), *((name, fact) for name, fact in facts.items() if fact)):
         text = as_text(value)
-        pieces += [Piece("\n" * bool(pieces) + f"{name}\n", "quiet"), Piece(text[:_LONGEST_VALUE])]
+        pieces += [Piece("\n"), Piece(" \n", "gap", copied="")] * bool(pieces)
+        pieces += [Piece(f"{name}\n", "quiet"), Piece(text[:_LONGEST_VALUE])]
         pieces += [Piece(" ⋯", "quiet")] * (len(text) > _LONGEST_VALUE)
     return pieces

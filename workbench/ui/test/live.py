@@ -7,6 +7,7 @@ from contextlib import suppress
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.cases.case import CaseSet
+from workbench.cases.load import unread_cases
 from workbench.core.errors import InputError
 from workbench.core.files import file_stamp
 from workbench.core.i18n import tr
@@ -37,7 +38,7 @@ class LiveEvaluation(QObject):
         self._services, self._document = context.services, document
         self.left_out: set[tuple[str, str]] = set()  # "variant" or "model", and its name
         self.against: Baseline | int | None = None
-        self.cases, self.needs = CaseSet(), Needs((), ())
+        self.cases, self.needs = unread_cases(document.stored), Needs((), ())
         self.evaluation: Evaluation | None = None
         self.summary: Summary | None = None
         self.forecast: Forecast | None = None  # None until the survey has ended
@@ -61,6 +62,10 @@ class LiveEvaluation(QObject):
     @property
     def is_surveying(self) -> bool:
         return self._survey is not None and not self._survey.done()
+
+    @property
+    def is_working(self) -> bool:
+        return self.is_surveying or not self._summaries.is_idle
 
     def choices(self, kind: str) -> list[str]:
         stored = self._document.stored
@@ -130,6 +135,8 @@ class LiveEvaluation(QObject):
             self.forecast = None
             self._surveys.cancel()
             self._survey = self._surveys.start(self._make(job))
+            if self.evaluation is None and not self.problem:
+                self.changed.emit()
 
     async def _make(self, job: Job) -> None:
         bench, old = await asyncio.to_thread(lambda: self._services.bench), self.evaluation
@@ -147,7 +154,7 @@ class LiveEvaluation(QObject):
             await evaluation.survey(errors=errors)
             summary, forecast = await asyncio.to_thread(self._figures, evaluation)
         except InputError as error:
-            return self._show_end(needs, cases, error.message)
+            return self._show_end(needs, cases if cases.cases else unread_cases(job.project), error.message)
         finally:
             if showing:
                 showing.cancel()

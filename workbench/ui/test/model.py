@@ -97,7 +97,7 @@ class CasesModel(QAbstractTableModel):
     def text_at(self, index: Index) -> str:
         case = self.case_at(index.row())
         if index.column() == 0:
-            return "+" if case is None else f"{case + 1}" + " !" * self.cases.cases[case].must_pass
+            return "+" if case is None else f"{case + 1}" + " ★" * self.cases.cases[case].must_pass
         if shown := self.result_at(index):
             return f"{SIGNS[shown.status]} {shown.text}"
         return self.value_at(index)[: EXCERPT_LENGTH * 2].replace("\r", "").replace("\n", " ↵ ")

@@ -44,7 +44,7 @@ class ResultCommands:
 
     @property
     def has_results(self) -> bool:
-        return bool(self._live.summary and self._live.summary.counts) and not self._live.run
+        return bool(self._live.summary and self._live.summary.counts) and not self._live.is_working
 
     def fill_against_menu(self, menu: QMenu) -> None:
         live, start, pinned = self._live, self._view.start, self._document.session.pinned

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from workbench.ui.widgets.styled_text import Piece, StyledText
 
@@ -12,6 +13,7 @@ class FittedText(StyledText):
     def __init__(self, name: str, most_lines: int) -> None:
         super().__init__(name)
         self._most_lines = most_lines
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def set_pieces(self, pieces: Iterable[Piece]) -> None:
         super().set_pieces(pieces)

@@ -82,7 +82,7 @@ class SummaryPane(Card):
         live = self._live
         if live.run:
             return [Statement("", tr("Running…"), tr("The verdict comes when the run ends."))]
-        if not (live.cases.cases or live.problem):
+        if not (live.cases.cases or live.problem or (live.is_surveying and live.job().project.cases)):
             return [Statement("", tr("Add some cases."), tr("Type or paste them into the table, or link a file."))]
         if not (live.results and summary):
             return [Statement("", tr("Nothing can be run yet.") if live.problem else tr("Preparing…"))]
