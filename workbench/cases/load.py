@@ -41,7 +41,9 @@ def load_cases(
 def unread_cases(project: Project) -> CaseSet:
     """The typed cases as they stand, so that one which cannot be loaded can still be seen and mended."""
     typed = [{name: value for name, value in case.items() if name[:2] != "__"} for case in typed_cases(project.cases)]
-    return CaseSet([Case("", values) for values in typed], tuple(dict.fromkeys(name for case in typed for name in case)))
+    return CaseSet(
+        [Case("", values) for values in typed], tuple(dict.fromkeys(name for case in typed for name in case))
+    )
 
 
 def file_cases(project: Project, folder: Path, wanted: Collection[str]) -> list[StoredCase]:
