@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -59,10 +60,12 @@ def main(folder, url):
     )
     rounds = [(evaluated(path).cpu, measured(*bare).cpu) for _ in range(ROUNDS)]
     report("2,000 calls against bare httpx: CPU", *map(statistics.median, zip(*rounds, strict=True)), "s")
+    single = statistics.median(measured(*bare[:-1], 1).cpu for _ in range(ROUNDS))
+    report("The same against one call at a time: CPU", statistics.median(ours for ours, _ in rounds), single, "s")
     runs, views = [], []
     for cases in (50_000, 5000):
         runs.append(evaluated(path := project(folder, url, cases)))
-        views.append(json.loads(measured("tests.benchmarks.cases_table", path).output.splitlines()[-1]))
+        views.append(json.loads(re.search(r"\{.*\}", measured("tests.benchmarks.cases_table", path).output)[0]))
     report("100,000 cells against 10,000: CPU", runs[0].cpu, runs[1].cpu, "s")
     report("100,000 cells against 10,000: memory", runs[0].mebibytes, runs[1].mebibytes, "MiB")
     for name in views[0]:

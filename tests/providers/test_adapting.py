@@ -8,7 +8,7 @@ from tests.providers.wires import BY_NAME
 from tests.support.projects import answer_to, prepared
 from workbench.connections.connection import Connection
 from workbench.core.errors import InputError
-from workbench.providers.catalogue import retirement_hint
+from workbench.providers.catalogue import abilities, retirement_hint
 
 WITH_PREFIX = {"purpose": "Go", "prefix": "Step 1: "}
 HAIKU = "anthropic/claude-haiku-4-5"
@@ -124,8 +124,8 @@ async def test_what_cannot_be_sent_is_refused(services):
     [("openai", "gpt-4-turbo-preview"), ("anthropic", "claude-3-opus-20240229"), ("deepseek", "deepseek-coder")],
 )
 def test_a_retired_name_gets_a_hint_only_at_its_vendor(preset, model):
-    assert "Try “" in retirement_hint(Connection(preset, preset), model)
-    assert retirement_hint(Connection("ollama", "ollama"), model) is None
+    assert "Try “" in retirement_hint(abilities(Connection(preset, preset), model), model)
+    assert retirement_hint(abilities(Connection("ollama", "ollama"), model), model) is None
 
 
 async def test_the_users_own_rules_come_last(services, home):

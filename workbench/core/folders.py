@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 _APPLICATION = "prompt-workbench"
@@ -16,14 +17,19 @@ class Folders:
 
     @classmethod
     def for_user(cls) -> "Folders":
-        if home := os.environ.get("WORKBENCH_HOME"):
-            return cls.under(Path(home).expanduser().resolve())
-        import platformdirs
-
-        usual = platformdirs.PlatformDirs(_APPLICATION, appauthor=False)
-        return cls(usual.user_config_path, usual.user_data_path, usual.user_cache_path, _APPLICATION)
+        return _folders(os.environ.get("WORKBENCH_HOME"))
 
     @classmethod
     def under(cls, home: Path) -> "Folders":
         # Homes share the one system keyring, so each files its entries under its own name.
         return cls(home, home, home / "cache", f"{_APPLICATION}:{home}")
+
+
+@lru_cache(maxsize=1)  # each request asks
+def _folders(home: str | None) -> Folders:
+    if home:
+        return Folders.under(Path(home).expanduser().resolve())
+    import platformdirs
+
+    usual = platformdirs.PlatformDirs(_APPLICATION, appauthor=False)
+    return Folders(usual.user_config_path, usual.user_data_path, usual.user_cache_path, _APPLICATION)

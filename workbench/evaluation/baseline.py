@@ -1,5 +1,7 @@
 """What is kept of an evaluation, to compare later ones with. It holds no prompt, case or answer."""
 
+import io
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,7 +12,7 @@ from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import parse_json
 from workbench.evaluation.results import Column, Results, Score
 from workbench.project.validation import findings
 
@@ -43,14 +45,20 @@ class Baseline:
     def as_bytes(self) -> bytes:
         """One case a line, in a stable order, so that git shows which changed."""
         columns = [
-            {
-                "variant": column.variant,
-                "model": column.setup,
-                "cases": {case: f"{score.passed}/{score.scored}" for case, score in sorted(column.scores.items())},
-            }
+            {"variant": column.variant, "model": column.setup, "cases": _written(column.scores)}
             for column in self.columns
         ]
-        return (format_json({"baseline": FORMAT, "checks": self.checks_digest, "columns": columns}) + "\n").encode()
+        text = io.TextIOWrapper(data := io.BytesIO(), "utf-8", "backslashreplace", "\n", write_through=True)
+        # `json.dumps` would hold four small texts for each case.
+        json.dump(
+            {"baseline": FORMAT, "checks": self.checks_digest, "columns": columns}, text, ensure_ascii=False, indent=2
+        )
+        return data.getvalue() + b"\n"
+
+
+def _written(scores: dict[str, Score]) -> dict[str, str]:
+    texts = {score: f"{score.passed}/{score.scored}" for score in set(scores.values())}
+    return {case: texts[scores[case]] for case in sorted(scores)}
 
 
 def baseline_of(results: Results, title: str = "") -> Baseline | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from array import array
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -74,17 +75,18 @@ class Evaluation:
         own = (check for case in self.matrix.cases.cases for check in case.checks)
         return self.matrix.checker.unallowed([*self.matrix.job.project.checks, *own])
 
-    def open_cells(self, cases: Sequence[int] | None, *, fresh: bool = False) -> list[int]:
+    def open_cells(self, cases: Sequence[int] | None, *, fresh: bool = False) -> Sequence[int]:
         """Those that a run of these cases would fill, in its order."""
         chosen, matrix = range(len(self.matrix.cases.cases)) if cases is None else cases, self.matrix
-        return [
+        cells = (
             matrix.index(Place(case, column, repeat))
             for start in range(0, len(chosen), _CASES_A_BLOCK)
             for column in range(len(matrix.columns))
             for case in chosen[start : start + _CASES_A_BLOCK]
             for repeat, cell in enumerate(self.results.cells(case, column))
             if fresh or cell is None or cell.checked == "error"
-        ]
+        )
+        return array("I", cells)
 
     def forecast(self, cases: Sequence[int] | None = None, *, fresh: bool = False) -> Forecast:
         return self.needed.forecast(self.open_cells(cases, fresh=fresh), self.prices, fresh=fresh)

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.calls.budget import output_limit
@@ -95,7 +95,7 @@ class Needed:
                 asked.update([first] if self.key(index) in self.shared_keys else [])
                 yield index
 
-    def forecast(self, cells: list[int], prices: dict[str, Pricer], *, fresh: bool) -> Forecast:
+    def forecast(self, cells: Sequence[int], prices: dict[str, Pricer], *, fresh: bool) -> Forecast:
         calls, sent, written = Counter[str](), Counter[str](), Counter[str]()
         matrix = self._matrix
         answers = [self._answer_tokens(column) for column in range(len(matrix.columns))]

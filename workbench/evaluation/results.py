@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from workbench.cases.case import CaseSet
@@ -61,6 +62,9 @@ class Score(NamedTuple):
         return self.passed / self.scored if self.scored else None
 
 
+_shared_score = lru_cache(maxsize=256)(Score)
+
+
 @dataclass(slots=True)
 class Results:
     """Cases and columns are known by their index. A cell is None until it has been run."""
@@ -109,7 +113,7 @@ class Results:
         """None where nothing was run or checked."""
         found = self.statuses(case, column)
         passed, failed = found.count("passed"), found.count("failed")
-        return Score(passed, passed + failed) if passed or failed or "error" in found else None
+        return _shared_score(passed, passed + failed) if passed or failed or "error" in found else None
 
     def cases_with(self, status: Status, column: int) -> list[int]:
         return [case for case in range(len(self.cases.cases)) if status in self.statuses(case, column)]

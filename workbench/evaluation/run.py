@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -103,7 +104,7 @@ class Run:
             self._caller.close()
             self._evaluation.note(self._evaluation.bench.cache.trouble)
 
-    def _lanes(self) -> list[list[int]]:
+    def _lanes(self) -> list[Sequence[int]]:
         """The open cells of each connection, so that a slow one holds up no other."""
         matrix, evaluation = self._matrix, self._evaluation
         cells = evaluation.open_cells(self._cases, fresh=self._limits.fresh)
@@ -114,20 +115,20 @@ class Run:
             for call in (*calls, *(self._judges.call(model, "", "?") for model in evaluation.needed.judges)):
                 highest_cost(call, evaluation.prices[call.model])
         names = [split_model(column.model)[0] for column in matrix.columns]
-        lanes = defaultdict(list)
+        lanes: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         for index in cells:
             lanes[names[matrix.place(index).column]].append(index)
         self.total = len(cells)
         return list(lanes.values())
 
-    async def _feed(self, cells: list[int], group: asyncio.TaskGroup) -> None:
+    async def _feed(self, cells: Sequence[int], group: asyncio.TaskGroup) -> None:
         connection = self._matrix.connection(self._matrix.columns[self._matrix.place(cells[0]).column].model)
         room = asyncio.Semaphore(self._caller.most_at_once(connection) + _MOST_BEING_SCORED)
         async for task, known in self._evaluation.tasks(self._worth_asking(cells), use_cache=not self._limits.fresh):
             await room.acquire()
             group.create_task(self._fill(task, known)).add_done_callback(lambda _: room.release())
 
-    def _worth_asking(self, cells: list[int]) -> Iterator[int]:
+    def _worth_asking(self, cells: Sequence[int]) -> Iterator[int]:
         """A column that is given up gets its error in every cell that lacks an answer, without more work."""
         errors: dict[int, Failure] = {}
         evaluation = self._evaluation

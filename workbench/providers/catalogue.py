@@ -26,6 +26,7 @@ Refusable = Literal[
     "temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs", "prefix", "output_schema"
 ]
 _STRICT = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+_Stamp = tuple[int, ...] | None
 _Positive = Annotated[int, Field(ge=1)]
 
 
@@ -89,25 +90,39 @@ class _File(BaseModel):
 def abilities(connection: Connection | None, model: str, protocol: str = "") -> Abilities:
     """`protocol` is for a call that does not use the connection's own."""
     preset, protocol = (connection.preset, protocol or connection.wire) if connection else ("", protocol)
+    return _abilities(preset, protocol, model, *_own_file())
+
+
+@lru_cache(maxsize=256)
+def _abilities(preset: str, protocol: str, model: str, own: Path, stamp: _Stamp) -> Abilities:
     facts: dict[str, Any] = {}
-    for rule in _rules():
+    for rule in _rules(own, stamp):
         if rule.covers(preset, protocol, model):
             facts |= {name: getattr(rule, name) for name in rule.model_fields_set if name in Abilities.model_fields}
     return Abilities.model_construct(**facts)
 
 
-def retirement_hint(connection: Connection, model: str) -> str | None:
-    successor = abilities(connection, model).successor
+def retirement_hint(able: Abilities, model: str) -> str | None:
+    successor = able.successor
     return tr("“{model}” is retired. Try “{successor}”.", model=model, successor=successor) if successor else None
 
 
 def models_with_endpoints() -> list[str]:
-    return list(dict.fromkeys(name for rule in _rules() if rule.endpoint for name in rule.models or ()))
+    return list(dict.fromkeys(name for rule in _rules(*_own_file()) if rule.endpoint for name in rule.models or ()))
 
 
-def _rules() -> list[_Rule]:
-    rules, own = _read(resource_path("catalogue", "models.json"), ()), Folders.for_user().config / USER_FILE
-    stamp = file_stamp(own)
+@lru_cache(maxsize=1)
+def _own_path(folders: Folders) -> Path:
+    return folders.config / USER_FILE
+
+
+def _own_file() -> tuple[Path, _Stamp]:
+    own = _own_path(Folders.for_user())
+    return own, file_stamp(own)
+
+
+def _rules(own: Path, stamp: _Stamp) -> list[_Rule]:
+    rules = _read(resource_path("catalogue", "models.json"), ())
     return rules if stamp is None else rules + _read(own, stamp)
 
 

@@ -73,6 +73,7 @@ class RemoteProvider(ABC):
                     for chunk in reader.read(data):
                         yield chunk
                     if reader.saw_end_mark:
+                        await reply.skip(payloads)
                         break
         for chunk in reader.ending():
             yield chunk

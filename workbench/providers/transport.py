@@ -75,6 +75,10 @@ class Reply:
                     yield line.decode(errors="replace")
             unfinished.append(rest)
 
+    async def skip(self, rest: AsyncIterator[object]) -> None:
+        """Lets the generators behind `rest` end. Each abandoned one would take a task of its own to close."""
+        await _drain(rest)
+
     async def _body(self, is_complete: Callable[[], bool]) -> AsyncIterator[bytes]:
         yield self._start
         try:
@@ -213,7 +217,7 @@ async def _first_bytes(chunks: AsyncIterator[bytes]) -> bytes:
     return start
 
 
-async def _drain(chunks: AsyncIterator[bytes]) -> None:
+async def _drain(chunks: AsyncIterator[object]) -> None:
     """A connection can be used again only if its reply was read to the end."""
     with suppress(TimeoutError, httpx.HTTPError):
         async with asyncio.timeout(_DRAIN_SECONDS):

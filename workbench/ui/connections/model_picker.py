@@ -10,7 +10,7 @@ from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.providers.base import ModelInfo
-from workbench.providers.catalogue import retirement_hint
+from workbench.providers.catalogue import abilities, retirement_hint
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.connections.price_dialog import edit_price
 from workbench.ui.context import Context
@@ -120,7 +120,7 @@ class ModelPicker(QDialog):
     def _show_retirement(self) -> None:
         model, connection = self.models.chosen(), self._connection
         try:
-            hint = retirement_hint(connection, model) if connection and model else None
+            hint = retirement_hint(abilities(connection, model), model) if connection and model else None
         except InputError as error:  # the user's own catalogue is damaged
             hint = error.message
         self.retirement.say(hint or "", "warning")
