@@ -15,7 +15,8 @@ from workbench.core.jsontext import VALUE_DEPTH, parse_json
 
 _LEAST_LOGPROB = -9999.0
 _NOT_PRINTED: Any = {
-    **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite", "variant"), True),
+    **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite", "variant", "carried", "desk"), True),
+    "tool_calls": {"__all__": {"id"}},
     "usage": {"cached_tokens", "cache_write_tokens", "reasoning_tokens"},
 }
 
@@ -27,6 +28,12 @@ class _Record(BaseModel):
 class CalledTool(_Record):
     name: str
     arguments: Any  # an object, or the raw text when that is not valid JSON
+    id: str = ""
+
+
+class CarriedData(_Record):
+    model: str  # no other can read it
+    data: str
 
 
 class TokenUsage(_Record):
@@ -76,6 +83,8 @@ class Answer(_Record):
     tokens: tuple[Token, ...] = ()  # where log probabilities were asked for and given
     favourite: bool = False
     variant: str | None = None  # the one that it answers, if not main
+    carried: str = ""  # see `chunks.Carried`
+    desk: dict[str, str] | None = None  # the files after a test's last round
 
     def as_json(self) -> dict[str, Any]:
         """The shape that `--json` prints."""
@@ -89,6 +98,8 @@ class Assembler:
         self._text: list[str] = []
         self._reasoning: list[str] = []
         self._tool_names: dict[int, str] = {}
+        self._tool_ids: dict[int, str] = {}
+        self._carried = ""
         self._tool_arguments: dict[int, list[str]] = {}
         self._usage = chunks.Usage()
         self._tokens: list[chunks.TokenOdds] = []
@@ -109,6 +120,7 @@ class Assembler:
                 self._reasoning.append(chunk.text)
             case chunks.ToolCallDelta():
                 self._tool_names[chunk.index] = self._tool_names.get(chunk.index) or chunk.name
+                self._tool_ids[chunk.index] = self._tool_ids.get(chunk.index) or chunk.id
                 self._tool_arguments.setdefault(chunk.index, []).append(chunk.arguments)
             case _:
                 return self._add_fact(chunk, at)
@@ -125,6 +137,8 @@ class Assembler:
                 self._sent_at = at
             case chunks.TokenOdds():
                 self._tokens.append(chunk)
+            case chunks.Carried():
+                self._carried = chunk.data
             case chunks.Cost():
                 self._cost = chunk.dollars
             case chunks.Prefix():
@@ -153,7 +167,9 @@ class Assembler:
             text=self.text,
             reasoning=self.reasoning,
             tool_calls=tuple(
-                CalledTool(name=name, arguments=_arguments("".join(self._tool_arguments[index])))
+                CalledTool(
+                    name=name, arguments=_arguments("".join(self._tool_arguments[index])), id=self._tool_ids[index]
+                )
                 for index, name in self._tool_names.items()
             ),
             finish=finish.reason,
@@ -164,6 +180,7 @@ class Assembler:
             timing=Timing(first_token=self.first_token_after, last_token=self._last_token_after),
             prompt=self._prompt,
             cost=self._cost,
+            carried=self._carried,
             tokens=tuple(map(_token, self._tokens)),
         )
 

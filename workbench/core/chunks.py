@@ -48,6 +48,14 @@ class ToolCallDelta:
     index: int
     name: str
     arguments: str
+    id: str = ""  # the provider's, in the first delta that has it
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What the provider wants back with the results of this answer's tool calls, such as signed reasoning."""
+
+    data: str  # JSON that only its protocol reads
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +109,7 @@ Chunk = (
     | TextDelta
     | ReasoningDelta
     | ToolCallDelta
+    | Carried
     | TokenOdds
     | Usage
     | Cost

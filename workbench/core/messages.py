@@ -76,6 +76,8 @@ class Message:
     parts: tuple[Part, ...]
     label: str = ""  # stands before an example or a turn of history when messages become plain text
     tool_call_id: str | None = None  # the call that a tool message answers
+    is_error: bool = False  # of a tool message
+    carried: str = ""  # what came with an assistant's tool calls from this very model; see `chunks.Carried`
 
     @property
     def texts(self) -> list[str]:

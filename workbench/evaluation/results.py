@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from workbench.cases.case import CaseSet
@@ -120,5 +121,11 @@ class Results:
 
 
 def answer_digest(answer: Answer) -> int:
-    said = "\0".join([answer.text, *(tool.model_dump_json() for tool in answer.tool_calls)])
+    said = "\0".join(
+        [
+            answer.text,
+            *(tool.model_dump_json(exclude={"id"}) for tool in answer.tool_calls),
+            *chain(*(answer.desk or {}).items()),
+        ]
+    )
     return int.from_bytes(hashlib.sha256(said.encode(errors="surrogatepass")).digest()[:6])

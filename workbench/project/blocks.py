@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, StrictBool, Tag
+from pydantic import BeforeValidator, Discriminator, Field, StrictBool, StrictInt, Tag
 
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
@@ -63,6 +63,22 @@ class Example(Node):
     output: Lines
 
 
+class Selection(Node):
+    """Chooses examples for each input. They are sent with the most useful last."""
+
+    by: Literal["similar", "diverse", "random", "order"] = "similar"
+    count: Annotated[StrictInt, Field(ge=1)] | None = Field(None, description="4 unless there is a budget of tokens.")
+    tokens: Annotated[StrictInt, Field(ge=1)] | None = None
+    seed: StrictInt = 0
+    embeddings: Annotated[str, Field(pattern="^(lexical|local|.+/.+)$")] = Field(
+        "lexical", description="By shared words; with the embedded model; or with CONNECTION/MODEL."
+    )
+
+    @property
+    def needs_vectors(self) -> bool:
+        return self.by in ("similar", "diverse") and self.embeddings != "lexical"
+
+
 class _LabelledBlock(_Block):
     input_label: str = "Input:"
     output_label: str = "Output:"
@@ -71,7 +87,7 @@ class _LabelledBlock(_Block):
 class ExamplesBlock(_LabelledBlock):
     examples: tuple[Example, ...]
     written_as: Literal["messages", "text"] = Field("messages", alias="as")
-    select: Any = None
+    select: Selection | None = None
 
     def with_cell(self, row: int, side: str, text: str) -> Self:
         """The row after the last is a new example."""

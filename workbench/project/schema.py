@@ -14,6 +14,8 @@ from workbench.project.base import Keyed, Node
 from workbench.project.blocks import Block, StoredBlocks, TextBlock
 from workbench.project.cases import StoredCases
 from workbench.project.checks import Check
+from workbench.project.desk import Desk, DeskRules, Memory
+from workbench.project.tools import Agent, Tools
 
 FORMAT = 1
 MAIN_VARIANT = "main"
@@ -108,7 +110,7 @@ class Variant(Node):
     layers: Layers = {}
     blocks: dict[str, str | list[str] | dict[str, Any]] = Field({}, description="The fields to override, by block id.")
     params: Params = Params.model_construct()
-    tools: list[Any] | None = None
+    tools: Tools | None = None
     output_schema: dict[str, Any] | None = None
 
 
@@ -137,6 +139,7 @@ class Session(Node):
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
     pinned: str | None = Field(None, description="The earlier evaluation that the Test view compares with.")
     overruled: tuple[Ruling, ...] = ()
+    desk: Desk = Desk.model_construct()
 
 
 _DEFAULT_PURPOSE: tuple[Block, ...] = (TextBlock.model_construct(text="{{ input }}"),)
@@ -156,8 +159,10 @@ class Project(Node):
     params: Params = Params.model_construct()
     models: tuple[StoredModelEntry, ...] = ()
     variants: dict[str, Variant] = {}
-    tools: list[Any] = []
-    agent: dict[str, Any] | None = None
+    tools: Tools = ()
+    agent: Agent | None = None
+    desk: DeskRules = DeskRules.model_construct()
+    memory: Memory = Memory.model_construct()
     output_schema: dict[str, Any] | None = None
     cases: StoredCases = []
     checks: tuple[Check, ...] = ()

@@ -8,6 +8,7 @@ from workbench.connections.connection import Access, Connection
 from workbench.core.chunks import Chunk
 from workbench.core.messages import Message
 from workbench.core.params import Params
+from workbench.core.tools import ToolSpec
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,8 @@ class Question:
     params: Params
     output_schema: Mapping[str, Any] | None = None
     raw_text: str | None = None  # for raw completion, it stands for the messages and the prefix
+    tools: Sequence[ToolSpec] = ()
+    may_call: bool = True  # false for the last call of a loop, which must answer
 
     @property
     def streams(self) -> bool:

@@ -1,14 +1,15 @@
 """A rendered prompt: messages, a prefix, and all that was learnt on the way."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from workbench.core.errors import PromptError
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer
 from workbench.core.messages import Message, Span, joined
 from workbench.core.tokens import estimate_tokens
+from workbench.core.tools import ToolSpec
 from workbench.rendering.outcome import Use
 from workbench.rendering.problems import Problem
 
@@ -23,6 +24,10 @@ class RenderedPrompt:
     notes: tuple[str, ...]
     variables: dict[str, Use]  # those that enabled blocks read, in order of first use
     files: tuple[str, ...]  # those that it reads in the project's folder
+    tools: tuple[ToolSpec, ...] = ()  # to be offered natively
+    may_call: bool = True
+    stops: tuple[str, ...] = ()  # on top of the project's
+    examples: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # the rows sent, from 0, by block
 
     @property
     def prefix_text(self) -> str:

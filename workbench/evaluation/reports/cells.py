@@ -53,7 +53,9 @@ def cell_json(results: Results, full: FullCell) -> dict[str, Any]:
         "model": column.model,
         "repeat": full.repeat,
         "text": full.text,
-        "tool_calls": [call.model_dump(mode="json") for call in full.answer.tool_calls] if full.answer else [],
+        "tool_calls": [call.model_dump(mode="json", exclude={"id"}) for call in full.answer.tool_calls]
+        if full.answer
+        else [],
         "status": full.status,
         "overruled": results.ruling(full.case, cell) is not None,
         "checks": [{"name": mark.check, "status": mark.status, "reason": mark.reason} for mark in cell.marks],

@@ -1,0 +1,1 @@
+"""Many calls for one answer: tools and their loop, desk rounds, memory and chains."""
