@@ -1,8 +1,8 @@
 """The long-lived parts, made once for a process and shared by its windows or its command."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import ExitStack
+from collections.abc import AsyncGenerator, Callable
+from contextlib import ExitStack, aclosing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +12,9 @@ from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
 from workbench.calls.prices import Prices, with_cost
 from workbench.calls.recording import recorded
-from workbench.calls.send import send
+from workbench.calls.send import assembler_for, send
+from workbench.core.answer import Answer
+from workbench.calls.vectors import Vectors
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.chunks import Chunk
@@ -33,6 +35,9 @@ from workbench.rendering.workers import RenderWorkers
 from workbench.scripts.runner import Scripts
 
 if TYPE_CHECKING:
+    from workbench.agent.events import Event
+    from workbench.agent.stage import Stage
+    from workbench.agent.tools.toolbox import User
     from workbench.evaluation.checks.runtime import CheckRuntime
     from workbench.evaluation.job import Bench
 
@@ -59,6 +64,7 @@ class Services:
         self.history = History(folders)
         self.cache = AnswerCache(folders.cache / "answers.sqlite")
         self.embedder = Embedder(folders.cache / "models")
+        self.vectors = Vectors(self.embedder, self.connections, self._providers)
         self.consents = Consents(folders.config)
         self.scripts = Scripts(self.consents)
         self._closing = ExitStack()
@@ -91,6 +97,20 @@ class Services:
         access = partial(asyncio.to_thread, self.connections.access, call.connection)
         chunks = with_cost(send(call, access), call, self.prices)
         return recorded(chunks, call, project_path, self.history, self.prices)
+
+    def stage(self, project_path: Path | None, user: "User", listen: Callable[["Event"], None]) -> "Stage":
+        """For the loop, with calls that stream and are kept in the history."""
+        from workbench.agent.stage import Stage
+
+        async def ask(call: Call, pass_on: Callable[[Chunk], None]) -> Answer:
+            assembler = assembler_for(call)
+            async with aclosing(self.send(call, project_path)) as chunks:
+                async for chunk in chunks:
+                    assembler.add(chunk)
+                    pass_on(chunk)
+            return assembler.answer()
+
+        return Stage(self.templates, self.prepare, self.scripts, self.vectors, ask, user, listen)
 
     async def probe(self, connection: Connection, **secrets: str | None) -> Probe:
         """Asks the server for its models, which costs nothing. `secrets` are for `ConnectionStore.access`."""

@@ -16,7 +16,7 @@ from workbench.core.jsontext import VALUE_DEPTH, parse_json
 _LEAST_LOGPROB = -9999.0
 _NOT_PRINTED: Any = {
     **dict.fromkeys(("prefix_length", "timing", "prompt", "tokens", "favourite", "variant", "carried", "desk"), True),
-    "tool_calls": {"__all__": {"id"}},
+    "tool_calls": {"__all__": {"id", "result"}},
     "usage": {"cached_tokens", "cache_write_tokens", "reasoning_tokens"},
 }
 
@@ -29,6 +29,7 @@ class CalledTool(_Record):
     name: str
     arguments: Any  # an object, or the raw text when that is not valid JSON
     id: str = ""
+    result: str | None = None  # where the loop ran it
 
 
 class CarriedData(_Record):

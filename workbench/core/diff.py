@@ -1,7 +1,8 @@
-"""The difference between two texts, word by word."""
+"""The difference between two texts, by word or by line."""
 
+import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 Change = Literal["same", "deleted", "inserted"]
@@ -35,3 +36,38 @@ def _changed(deleted: str, inserted: str) -> Iterator[tuple[Change, str]]:
         yield "deleted", deleted
     if inserted:
         yield "inserted", inserted
+
+
+def line_changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, range, range]]:
+    """Stretches of two lists of lines: whether they are the same, and where they lie in each."""
+    from rapidfuzz.distance import Indel
+
+    start = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    ends = enumerate(zip(reversed(old[start:]), reversed(new[start:]), strict=False))
+    end = next((at for at, (a, b) in ends if a != b), min(len(old), len(new)) - start)
+    middles = old[start : len(old) - end], new[start : len(new) - end]
+    steps = Indel.opcodes(*middles) if max(map(len, middles)) <= _MOST_UNITS else ()
+    alike = [(start + s.src_start, start + s.dest_start, s.src_end - s.src_start) for s in steps if s.tag == "equal"]
+    left = right = 0
+    for a, b, size in [(0, 0, start), *alike, (len(old) - end, len(new) - end, end)]:
+        if (a, b) != (left, right):
+            yield False, range(left, a), range(right, b)
+        if size:
+            yield True, range(a, a + size), range(b, b + size)
+        left, right = a + size, b + size
+
+
+def lines_of(text: str) -> list[str]:
+    """Each with its end. Only "\\n" ends one."""
+    return _LINE.findall(text)
+
+
+def count_changed(old: str, new: str) -> tuple[int, int]:
+    """The lines that were added, and those that were removed."""
+    found = [(len(b), len(a)) for same, a, b in line_changes(lines_of(old), lines_of(new)) if not same]
+    return sum(added for added, _ in found), sum(removed for _, removed in found)
+
+
+def unified_diff(name: str, old: str, new: str) -> str:
+    lines = difflib.unified_diff(lines_of(old), lines_of(new), f"a/{name}", f"b/{name}", n=2)
+    return "".join(line if line.endswith("\n") else line + "\n" for line in lines)

@@ -124,7 +124,7 @@ def answer_digest(answer: Answer) -> int:
     said = "\0".join(
         [
             answer.text,
-            *(tool.model_dump_json(exclude={"id"}) for tool in answer.tool_calls),
+            *(tool.model_dump_json(include={"name", "arguments"}) for tool in answer.tool_calls),
             *chain(*(answer.desk or {}).items()),
         ]
     )

@@ -31,9 +31,14 @@ class Memory(Node):
 
 
 class Remembered(Node):
+    kind: Literal["summary", "facts"] = "summary"
     rounds: Annotated[StrictInt, Field(ge=0)] = Field(0, description="How many rounds it takes in.")
     summary: str = ""
     facts: dict[str, str] = Field({}, description="By entity.")
+
+    def is_of(self, kind: str) -> bool:
+        """After a change to another kind of memory, it starts again from the rounds."""
+        return self.kind == kind
 
 
 class ToolUse(Node):
@@ -71,9 +76,14 @@ class Round(Node):
     links: tuple[Link, ...] = ()
     steps: tuple[Step, ...] = ()
     answer: Answer  # the final text, every tool call, and the summed usage
+    prose: str | None = Field(None, description="The answer without the parts that were applied, if any were.")
     changes: Changes = Field({}, description="Those of its steps and its answer together.")
     report: str = Field("", description="Why the answer's edit changed nothing.")
     remembered: Remembered | None = None
+
+    @property
+    def reply(self) -> str:
+        return self.answer.text if self.prose is None else self.prose
 
     @property
     def counts(self) -> bool:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from workbench.core.errors import PromptError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
 from workbench.core.messages import Message, Span, joined
 from workbench.core.tokens import estimate_tokens
@@ -14,6 +15,7 @@ from workbench.rendering.outcome import Use
 from workbench.rendering.problems import Problem
 
 SEPARATOR = "\n\n"
+_TOKENS_AROUND_A_MESSAGE = 5  # its role, and the marks of a chat template
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,3 +73,9 @@ def count_tokens(spans: Iterable[Span]) -> Counter[tuple[Layer, str]]:
     for span in spans:
         texts.setdefault((span.layer, span.block), []).append(span.text)
     return Counter({place: estimate_tokens("".join(parts)) for place, parts in texts.items()})
+
+
+def estimate_size(prompt: RenderedPrompt) -> int:
+    """All that a model reads of it, in tokens."""
+    tools = sum(estimate_tokens(format_json(asdict(tool), None)) for tool in prompt.tools)
+    return count_tokens(prompt.spans()).total() + _TOKENS_AROUND_A_MESSAGE * len(prompt.messages) + tools

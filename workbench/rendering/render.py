@@ -7,65 +7,59 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.layers import Layer
+from workbench.core.layers import LAYERS, Layer
+from workbench.core.tools import ToolSpec
+from workbench.project.checks import split_function
+from workbench.rendering.conversation import Conversation
+from workbench.rendering.desk_text import desk_value, layer_text
+from workbench.rendering.examples import rows_to_send
+from workbench.rendering.scene import NO_SCENE, Scene
+from workbench.rendering.turns import NO_MORE_TOOLS, react_words, step_messages, turn_messages
 from workbench.core.messages import Message, Part, Role, Span, Text, joined
 from workbench.core.suggest import did_you_mean, nearest
 from workbench.project.blocks import Block, Engine, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.schema import Project
 from workbench.rendering.history import history_messages
 from workbench.rendering.images import read_image
-from workbench.rendering.outcome import Fault, Use
+from workbench.rendering.outcome import Fault, Outcome, Use
 from workbench.rendering.problems import Fix, Problem
 from workbench.rendering.prompt import RenderedPrompt, added, join_spans
 from workbench.rendering.templates import Templates, rename_variable
 from workbench.rendering.values import gather_values
 
+DESK = "desk"
+_NO_DESK = desk_value(NO_SCENE)
+
 
 def render(
-    project: Project, folder: Path, templates: Templates, given: Mapping[str, Any] | None = None
+    project: Project, folder: Path, templates: Templates, given: Mapping[str, Any] | None = None, scene: Scene = NO_SCENE
 ) -> RenderedPrompt:
     """Never raises for a fault in the prompt: it renders what it can and lists the problems."""
-    rendering = _Rendering(project, folder, templates, given or {})
-    for layer, block in project.all_blocks():
-        if block.enabled:
-            rendering.add(layer, block)
+    rendering = _Rendering(project, folder, templates, given or {}, scene)
+    for layer in LAYERS:
+        for block in project.blocks(layer):
+            if block.enabled:
+                rendering.add(layer, block)
+        if scene is not NO_SCENE:
+            rendering.add_scene(layer)
     return rendering.result()
 
 
-class _Conversation:
-    """Collects messages, and joins the text of neighbouring blocks of one role."""
-
-    def __init__(self) -> None:
-        self.messages: list[Message] = []
-        self._joinable = False
-
-    def add_part(self, role: Role, part: Part, *, new_message: bool = False) -> None:
-        if new_message or not self._joinable or self.messages[-1].role != role:
-            self.messages.append(Message(role, (part,)))
-        else:
-            *earlier, last = self.messages[-1].parts
-            parts: list[Part] = [last, part]
-            if isinstance(last, Text) and isinstance(part, Text):
-                parts = [Text(tuple(join_spans([list(last.spans), list(part.spans)])))]
-            self.messages[-1] = replace(self.messages[-1], parts=(*earlier, *parts))
-        self._joinable = True
-
-    def add_whole(self, messages: list[Message]) -> None:
-        if messages:
-            self.messages += messages
-            self._joinable = False
-
-
 class _Rendering:
-    def __init__(self, project: Project, folder: Path, templates: Templates, given: Mapping[str, Any]) -> None:
-        self._project, self._folder, self._templates = project, folder, templates
+    def __init__(self, project: Project, folder: Path, templates: Templates, given: Mapping[str, Any], scene: Scene) -> None:
+        self._project, self._folder, self._templates, self._scene = project, folder, templates, scene
         self._values = gather_values(project, folder, given)
-        self._conversation = _Conversation()
+        self._has_own_desk = DESK in self._values.known and not scene.original
+        if not self._has_own_desk:
+            self._values.known[DESK] = desk_value(scene) if scene.original else _NO_DESK
+        self._conversation = Conversation()
         self._prefix: list[list[Span]] = []
         self._problems: list[Problem] = []
-        self._notes = list(self._values.notes)
+        self._notes = [*self._values.notes, *scene.notes]
         self._variables: dict[str, Use] = {}
-        self._files = [source.file for source in project.sources.values() if source.file]
+        self._examples: dict[str, tuple[int, ...]] = {}
+        self._files = [name for source in project.sources.values() if (name := source.file or source.prompt)]
+        self._words = react_words(project.agent) if project.tools else None
 
     def add(self, layer: Layer, block: Block) -> None:
         match block:
@@ -79,16 +73,73 @@ class _Rendering:
             case ImageBlock():
                 self._add_image(layer, block)
 
+    def add_scene(self, layer: Layer) -> None:
+        """What the desk or the conversation puts at the end of the layer."""
+        scene, origin = self._scene, Span("", layer, "", "value")
+        if layer == "instruction" and not scene.original:
+            self._conversation.add_whole(turn_messages(scene.rounds, self._words))
+        elif layer == "purpose" and scene.purpose and not self._reads_input():
+            self._add_text(layer, [origin._replace(text=scene.purpose)])
+        elif scene.original and all(isinstance(each, TextBlock) and not each.text.strip() for each in self._project.blocks(layer)):
+            heading, text = layer_text(layer, scene)
+            self._add_text(layer, [added(heading, origin), origin._replace(text=text, variable=DESK)] if text else [])
+
     def result(self) -> RenderedPrompt:
         self._note_unknown_locale()
+        scene, words, tools = self._scene, self._words, self._tools()
+        opening = [words.filled(words.instruction, tools) if words else "", "" if scene.original else scene.remembered]
+        for text in filter(str.strip, opening):
+            self._conversation.add_to_opening(Span(text, "instruction", "", "added"))
+        self._add_steps(tools)
+        for name in self._values.pending.keys() & self._variables.keys():
+            self._notes.append(tr("{prompt} is asked first, and its answer fills “{name}”.", prompt=self._values.pending[name], name=name))
         return RenderedPrompt(
             messages=tuple(self._conversation.messages),
             prefix=tuple(join_spans(self._prefix)),
             problems=tuple(self._problems),
             notes=tuple(dict.fromkeys(self._notes)),
-            variables=self._variables,
+            variables={name: use for name, use in self._variables.items() if name != DESK or self._has_own_desk},
             files=tuple(dict.fromkeys(self._files)),
+            tools=() if words else tools,
+            may_call=not scene.is_last,
+            stops=(words.observation,) if words else (),
+            examples=self._examples,
         )
+
+    def _tools(self) -> tuple[ToolSpec, ...]:
+        tools, listed = self._project.tools, self._scene.listed_tools
+        if not tools:
+            return ()
+        from workbench.project.tool_specs import tool_specs
+
+        self._files += [split_function(tool.python)[0] for tool in tools if tool.python]
+        if listed is None and any(not tool.called for tool in tools):
+            known = tr("An MCP server's tools are added when the prompt runs.")
+            self._notes.append(known if self._project.agent else tr("An MCP server is not asked while the loop is off."))
+        try:
+            return (*tool_specs(tools, self._folder), *(listed or ()))
+        except InputError as error:
+            self._problems.append(Problem(error.message))
+            return ()
+
+    def _add_steps(self, tools: tuple[ToolSpec, ...]) -> None:
+        origin, words = Span("", "intermediate", "", "value"), self._words
+        self._conversation.add_whole(step_messages(self._scene.steps, words, origin))
+        if self._scene.is_last and (text := words.filled(words.last, tools) if words else NO_MORE_TOOLS).strip():
+            self._conversation.add_last(added(text, origin))
+
+    def _reads_input(self) -> bool:
+        later = (block for layer in LAYERS[LAYERS.index("purpose") + 1 :] for block in self._project.blocks(layer))
+        return "input" in self._variables or any("input" in self._outcome(each)["variables"] for each in later if isinstance(each, TextBlock) and each.enabled)
+
+    def _outcome(self, block: TextBlock) -> Outcome:
+        return self._templates.render(block.engine, block.text_for(self._project.locale), self._values.known, self._folder)
+
+    def _query(self) -> str:
+        """What examples are chosen for: the purpose's text, or else the input."""
+        blocks = (each for each in self._project.blocks("purpose") if isinstance(each, TextBlock) and each.enabled)
+        texts = ("".join(piece.text or "" for piece in self._outcome(block)["pieces"] or ()) for block in blocks)
+        return "\n\n".join(texts) or str(self._values.known.get("input", ""))
 
     def _note_unknown_locale(self) -> None:
         """Falling back is usual, so this speaks only when the locale looks like a slip."""
@@ -108,15 +159,11 @@ class _Rendering:
             self._conversation.add_part(role or usual, Text(tuple(spans)), new_message=role is not None)
 
     def _add_examples(self, layer: Layer, block: ExamplesBlock) -> None:
-        if block.select is not None:
-            self._notes.append(tr("All examples are sent: this version does not apply “select”."))
+        rows = self._examples[block.key] = tuple(rows_to_send(block, self._query, self._scene, self._notes))
         texts = []
-        for row, example in enumerate(block.examples, 1):
+        for row, example in ((row + 1, block.examples[row]) for row in rows):
             question, answer = (Span(text, layer, block.key, line=row) for text in (example.input, example.output))
-            if not example.input.strip() or not example.output.strip():
-                if example.input.strip() or example.output.strip():
-                    self._notes.append(tr("Example {row} is left out until it has an input and an output.", row=row))
-            elif block.written_as == "text":
+            if block.written_as == "text":
                 ask, reply = (f"{label} " if label else "" for label in (block.input_label, block.output_label))
                 texts.append([added(ask, question), question, added(f"\n{reply}", answer), answer])
             else:

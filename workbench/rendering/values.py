@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.encodings import Decoded, read_project_text
-from workbench.core.errors import FileError
+from workbench.core.errors import InputError
 from workbench.core.files import file_stamp, path_inside
 from workbench.core.i18n import tr
+from workbench.project.chains import chain
 from workbench.project.schema import Project
 
 
@@ -17,6 +18,7 @@ from workbench.project.schema import Project
 class Values:
     known: dict[str, Any]
     unreadable: dict[str, str] = field(default_factory=dict)  # why a variable's source gave nothing
+    pending: dict[str, str] = field(default_factory=dict)  # the prompt whose answer a variable stands for
     notes: list[str] = field(default_factory=list)
 
 
@@ -27,14 +29,15 @@ def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> V
         if name in given:
             continue
         values.known.pop(name, None)
-        if source.file is None:
-            values.unreadable[name] = tr("This version cannot take a value from another prompt.")
-            continue
         try:
-            values.known[name], warning = _read(folder, source.file)
-            values.notes.extend(filter(None, [warning]))
-        except FileError as error:
-            values.unreadable[name] = error.message if source.file else tr("No file is chosen.")
+            if source.file is None:
+                chain(folder, source.prompt or "")
+                values.known[name], values.pending[name] = f"‹the answer of {source.prompt}›", source.prompt or ""
+            else:
+                values.known[name], warning = _read(folder, source.file)
+                values.notes.extend(filter(None, [warning]))
+        except InputError as error:
+            values.unreadable[name] = error.message if source.file or source.prompt else tr("No file is chosen.")
     values.known = {name: value for name, value in {**values.known, **given}.items() if value is not None}
     return values
 

@@ -53,7 +53,7 @@ def cell_json(results: Results, full: FullCell) -> dict[str, Any]:
         "model": column.model,
         "repeat": full.repeat,
         "text": full.text,
-        "tool_calls": [call.model_dump(mode="json", exclude={"id"}) for call in full.answer.tool_calls]
+        "tool_calls": [call.model_dump(mode="json", include={"name", "arguments"}) for call in full.answer.tool_calls]
         if full.answer
         else [],
         "status": full.status,

@@ -15,7 +15,7 @@ from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
 from workbench.core.messages import joined
 from workbench.project.schema import MOST_COLUMNS, ModelEntry
-from workbench.rendering.prompt import RenderedPrompt, count_tokens
+from workbench.rendering.prompt import RenderedPrompt, count_tokens, estimate_size
 from workbench.ui.author.live import ColumnState, Snapshot
 from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces, plain_pieces, request_pieces
 from workbench.ui.author.preview.prompt_text import PromptText
@@ -28,7 +28,6 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece
 
-_TOKENS_AROUND_A_MESSAGE = 5  # its role, and the marks of a chat template
 
 
 class PreviewPane(Card):
@@ -135,7 +134,7 @@ class PreviewPane(Card):
         tokens: Counter[Layer] = Counter()
         for (layer, _), count in count_tokens(prompt.spans()).items():
             tokens[layer] += count
-        total = tokens.total() + _TOKENS_AROUND_A_MESSAGE * len(prompt.messages)
+        total = estimate_size(prompt)
         size = call.context_size if call else None
         self.token_bar.show_tokens(tokens)
         self.total.setText(

@@ -1,0 +1,39 @@
+"""The prompts that must answer before this one can be asked."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.agent.tools.toolbox import unallowed_code
+from workbench.calls.compose import Brief, Composition
+from workbench.project.chains import chain, linked_project
+from workbench.project.consent import Code
+from workbench.project.desk import Link
+from workbench.project.schema import ModelEntry, Project
+from workbench.rendering.values import gather_values
+from workbench.scripts.runner import Scripts
+
+
+def linked_briefs(composition: Composition) -> dict[Link, Brief]:
+    """Blocks. Each gets this prompt's values over its own, and this model unless it names one."""
+    project, found = composition.project, {}
+    for name, source in project.sources.items():
+        if source.prompt and name in composition.prompt.variables and name not in composition.given:
+            values = gather_values(project, composition.folder, composition.given)
+            given = {each: value for each, value in values.known.items() if each not in values.pending}
+            other, path = linked_project(composition.folder, source.prompt)
+            entry = other.models[0] if other.models else ModelEntry(model=composition.entry.model)
+            found[Link(variable=name, prompt=source.prompt, text="")] = Brief.of(other, entry, path.parent, given)
+    return found
+
+
+def involved(project: Project, folder: Path) -> Iterator[tuple[Project, Path]]:
+    """Blocks. It and every prompt of its chains, each with its folder. Raises `InputError`."""
+    yield project, folder
+    for source in project.sources.values():
+        yield from ((other, path.parent) for other, path in (chain(folder, source.prompt) if source.prompt else ()))
+
+
+def code_to_allow(project: Project, folder: Path, scripts: Scripts) -> list[Code]:
+    """Blocks. `project` has its variant applied."""
+    codes = (code for each, place in involved(project, folder) if each.agent for code in unallowed_code(each.tools, place, scripts))
+    return list(dict.fromkeys(codes))
