@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.support.evaluations import EQUALS, asked
+from tests.support.evaluations import EQUALS, asked, words
 from tests.support.server import says
 from tests.support.window import (
     activate,
@@ -190,3 +190,73 @@ async def test_a_case_has_a_form_for_its_tags_and_id(bench, typed_id):
     await app.back()
     changes = {"__id": "mine", "__tags": ["x", "y"]} if typed_id == "mine" else {}
     assert app.saved_form["cases"][0] == {"input": "a", "expected": 1, **changes}
+
+
+async def test_a_sheet_is_pasted_after_a_click_in_the_new_row_and_nothing_is_no_edit(bench, qapp):
+    app = await bench(cases=[])
+    app.click_cell(0, 0)
+    press("Ctrl+V")
+    assert "holds no text" in app.test.notice.text() and not app.page.document.is_edited
+    qapp.clipboard().setText("a\t1\nb\t2\n")
+    press("Ctrl+V")
+    assert app.saved_form["cases"] == [{"input": "a", "expected": "1"}, {"input": "b", "expected": "2"}]
+
+
+@pytest.mark.parametrize(("waits", "key"), [(True, "Return"), (False, "Return"), (True, "Tab")])
+async def test_cases_are_typed_one_after_another_without_the_mouse(bench, waits, key):
+    app = await bench(cases=[])
+    for text in ("a", "b"):
+        type_text(text)
+        if waits:
+            await app.settled()
+        press("Tab")
+        type_text("1")
+        press(key)
+    assert app.saved_form["cases"] == [{"input": "a", "expected": "1"}, {"input": "b", "expected": "1"}]
+
+
+async def test_a_case_stays_under_the_cursor_while_typing_takes_it_out_of_the_filter(bench):
+    app = await bench(cases=words(3, capitals=3))
+    await app.run_cases()
+    click(app.test.cases.showing, "Failed")
+    app.click_cell(0, 1)
+    type_text("x")
+    await app.settled()
+    press("Tab")
+    type_text("y\n")
+    await until(lambda: [row[1] for row in app.rows] == ["w1", "w2"])
+    assert app.saved_form["cases"] == [{"input": "x", "expected": "y"}, *words(3, capitals=3)[1:]]
+
+
+async def test_a_table_that_lags_or_runs_changes_no_case(bench, server):
+    server.script = [says(server.gate())]
+    app = await bench()
+    for _ in range(2):
+        app.click_cell(0, 0)
+        press("Delete")
+    await app.settled()
+    press("Ctrl+Shift+Return")
+    await until(lambda: server.requests)
+    app.click_cell(0, 1)
+    type_text("lost")
+    press("Delete")
+    assert app.saved_form["cases"] == words(3)[1:] and "once the run has ended" in app.test.notice.text()
+
+
+async def test_f2_edits_a_cell_and_find_goes_to_the_filter(bench):
+    app = await bench()
+    app.click_cell(0, 1)
+    press("F2")
+    assert app.page.view == "test" and app.test.cases.table.is_editing
+    press("Return", "Ctrl+F")
+    type_text("w2")
+    assert [row[1] for row in app.rows] == ["w2"]
+
+
+async def test_a_column_added_to_an_empty_table_joins_those_on_show(bench):
+    app = await bench(cases=[])
+    await choose(app.test.cases.menu, "Add a column…")
+    await dialog("Add column")
+    type_text("tone\n")
+    await app.back()
+    await until(lambda: app.test.cases.model.names == ("input", "expected", "tone"))

@@ -9,6 +9,8 @@ from tests.support.evaluations import EQUALS, LOUD, asked, echo, words
 from tests.support.server import fails, says
 from tests.support.window import choose, click, dialog, fill, pick_file, press, until, words_in
 from workbench.calls.prices import Price
+from workbench.evaluation.summary import summarise
+from workbench.ui.test import live
 from workbench.ui.widgets.styled_text import StyledText
 
 
@@ -95,6 +97,20 @@ async def test_a_ruling_counts_is_saved_and_scores_the_judge(bench, server, star
     assert again.rows[0][3] == "✗ (ruled) w0" and "66.7%" in words_in(again.test.summary)
 
 
+async def test_a_ruling_counts_though_a_summary_was_under_way(bench, server, monkeypatch):
+    app = await bench()
+    await app.run_cases()
+    app.click_cell(0, 3)
+    reached, gate = server.gate(), server.gate()
+    monkeypatch.setattr(live, "summarise", lambda *given: (summarise(*given), reached.set(), gate.wait())[0])
+    app.test.live.refresh(again=True)
+    await until(reached.is_set)
+    click(app.test.details.fails)
+    gate.set()
+    await app.settled()
+    assert "66.7%" in words_in(app.test.summary)
+
+
 async def test_a_run_shows_progress_but_no_verdict_and_can_be_stopped(bench, server):
     never = server.gate()
     server.script = [lambda body: says(never) if asked(body) == "w1" else echo(body)]
@@ -172,6 +188,34 @@ async def test_a_case_opens_in_author_with_its_variant_answer_and_marks(bench, s
     assert (column.body.text.text(), len(server.requests)) == ("W0", 2)
     fill(app.author.variables.rows["expected"].field, "W0")
     await until(lambda: [mark.status for mark in column.checks.marks.marks] == ["passed"])
+
+
+async def test_a_variant_that_no_column_sends_gets_one_when_its_case_is_opened(bench):
+    app = await bench(variants=LOUD)
+    await app.run_cases()
+    app.click_cell(0, 4)
+    click(app.test.details.open)
+    await until(lambda: len(app.columns) == 2 and app.columns[1].body.text.text() == "W0")
+    assert app.columns[1].entry.variant == "loud"
+    press("Ctrl+Z")
+    assert len(app.columns) == 1 and not app.page.document.is_edited
+
+
+async def test_a_small_window_shows_four_columns_figures_and_a_failed_must_pass_case(bench):
+    app = await bench(cases=[{**words(1)[0], "__must_pass": True}], variants=LOUD, models=["test/tiny", "test/large"])
+    app.window.resize(1280, 720)
+    await app.run_cases()
+    assert "must-pass case failed in loud · tiny, loud · large." in words_in(app.test.summary)
+    table = app.test.summary.table
+    await until(lambda: table.viewport().rect().contains(table.visualItemRect(table.item(3, 0))), 5)
+    assert app.window.size().toTuple() == (1280, 720)
+
+
+async def test_a_repeat_that_erred_is_not_counted_as_failed(bench, server):
+    server.script = [fails(400, "Blocked.", code="content_filter"), echo]
+    app = await bench(cases=words(1), session={"repeats": 3})
+    await app.run_cases()
+    assert app.rows[0][3].startswith("! 2/2 ")
 
 
 async def test_author_asks_a_judge_only_on_request(opened, server):

@@ -84,6 +84,9 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
     def history() -> QUndoStack:
         return window.workspace.current.document.undo_stack
 
+    def find() -> None:
+        window.test.cases.begin_search() if window.workspace.current.view == "test" else window.author.find_bar.begin()
+
     def can_undo() -> bool:
         return history().canUndo() or bool(window.author.invalid_fields())
 
@@ -98,7 +101,7 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
             views=_EDITING,
         ),
         None,
-        Action("find", tr("Find…"), lambda: window.author.find_bar.begin(), [Key.Find]),
+        Action("find", tr("Find…"), find, [Key.Find], views=_EDITING),
         Action("replace", tr("Replace…"), lambda: window.author.find_bar.begin(replacing=True), ["Ctrl+H"]),
         Action("find_next", tr("Find next"), lambda: window.author.find_bar.step(1), ["F3"]),
         Action("find_previous", tr("Find previous"), lambda: window.author.find_bar.step(-1), ["Shift+F3"]),

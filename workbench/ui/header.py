@@ -35,7 +35,7 @@ class Header(QFrame):
         self.variants = menu_button(
             "", partial(self._fill_columns, "variant"), "", name=tr("Variants to test"), elided=True
         )
-        self.models = menu_button("", partial(self._fill_columns, "model"), "", name=tr("Models to test"), elided=True)
+        self.models = menu_button("", partial(self._fill_columns, "model"), "", name=tr("Models to test"))
         self.report = menu_button(
             tr("Report") + " ▾", lambda menu: window.test.results.fill_report_menu(menu), "", name=tr("Save a report")
         )

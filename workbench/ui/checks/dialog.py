@@ -50,6 +50,7 @@ class Sample(NamedTuple):
     names: Sequence[str]
     values: Mapping[str, Any]
     answer: Answer | None = None
+    number: int | None = None  # in the table
 
 
 async def edit_checks(
@@ -104,7 +105,9 @@ class ChecksDialog(QDialog):
         names = " ".join(f"{{{{ {name} }}}}" for name in self._sample.names)
         hint = label(tr("Each case fills in its own values: {names}", names=names) if names else "", "muted", wrap=True)
         self._empty = label(tr("Add a check. An answer passes when all checks do."), "hint", wrap=True)
-        trial = column(self.problem, label(tr("Try it on an answer"), "muted"), self.answer, self.marks)
+        number = self._sample.number
+        caption = tr("Try it on an answer to case {number}", number=number) if number else tr("Try it on an answer")
+        trial = column(self.problem, label(caption, "muted"), self.answer, self.marks)
         self._editor = holding(column(scrolling(column(self.form, hint, STRETCH, spacing=10)), trial, spacing=10))
         panes = row(column(self.list, row(self.add, self.remove, STRETCH)), self._editor, self._empty, spacing=16)
         for index in (1, 2):

@@ -15,7 +15,7 @@ from workbench.project.blocks import Block
 from workbench.project.checks import Check
 from workbench.project.continuity import continuing, paired_by_model
 from workbench.project.overrides import with_variant_as
-from workbench.project.schema import MAIN_VARIANT, Column, ModelEntry, Project
+from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Column, ModelEntry, Project
 from workbench.project.variants import apply_variant
 
 MOST_ANSWERS = 20  # in each column, besides older favourites
@@ -123,9 +123,16 @@ class Document(QObject):
     def choose_variant(self, variant: str) -> None:
         self.show(self.stored, variant, None)
 
-    def open_case(self, case: Case, variant: str) -> None:
-        """Its values become those of the variables, until that is undone."""
-        self._opened, stored = case, self.stored
+    def column_like(self, entry: ModelEntry) -> ModelEntry | None:
+        wanted = entry.model, entry.params, entry.variant_name
+        return next((own for own in self.stored.columns() if (own.model, own.params, own.variant_name) == wanted), None)
+
+    def open_case(self, case: Case, entry: ModelEntry | None) -> None:
+        """Its values become those of the variables, and a column sends `entry`, until that is undone."""
+        self._opened, stored, variant = case, self.stored, entry.variant_name if entry else self.variant
+        keys = [each.key for each in stored.columns()]
+        if entry and not self.column_like(entry) and entry.key in keys and len(keys) < MOST_COLUMNS:
+            stored = edits.copy_column(stored, entry.key, variant=entry.variant)
         for name, value in case.values.items():
             stored = stored if stored.variables.get(name) == value else edits.set_variable(stored, name, value)
         self.choose_variant(variant) if stored is self.stored else self.edit_variants(tr("Open case"), stored, variant)

@@ -13,6 +13,7 @@ from workbench.cases.load import file_cases
 from workbench.cases.paste import pasted_cases
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.evaluation.listing import Listing
 from workbench.project import case_edits, edits
 from workbench.project.cases import linked_file, typed_cases
 from workbench.project.checks import Check
@@ -36,6 +37,11 @@ class CaseCommands:
     def __init__(self, context: Context, document: Document, live: LiveEvaluation, view: "TestView") -> None:
         self._context, self._document, self._live, self._view = context, document, live, view
         self.is_typing = False
+        self._typed: object = None  # the cases after the last keystroke, which moves none of them
+
+    def may_change(self) -> bool:
+        """A row's place names its case only while the table has caught up, and it stands still in a run."""
+        return not self._live.run and self._document.stored.cases in (self._live.cases_source, self._typed)
 
     def fill_menu(self, menu: QMenu) -> None:
         is_linked, live = linked_file(self._document.stored.cases) is not None, self._live
@@ -81,7 +87,7 @@ class CaseCommands:
         self._start(generate_cases(self._view, self._context, self._document, self._live.cases, names))
 
     def edit_current(self) -> None:
-        if current := self._view.cases.current:
+        if (current := self._view.cases.current) and self._may_change_or_say():
             self._start(edit_case(self._view, self._context, self._document, self._live.cases, current[0]))
 
     def edit_checks(self) -> None:
@@ -96,8 +102,9 @@ class CaseCommands:
         model = self._view.cases.model
         case, name, names = model.case_at(index.row()), model.name_at(index.column()) or "", model.names
         typed = (len(model.cases.cases) if case is None else case) - model.cases.linked
-        if case is None and len(model.rows) < len(model.cases.cases):
-            self._view.cases.show_all()
+        stored = typed_cases(self._document.stored.cases)
+        if case is None and typed < len(stored):  # the row already has a case: go on with it, but replace nothing
+            typed = len(stored) if stored[-1].get(name) else len(stored) - 1
 
         def changed(project: Project, text: str) -> Project:
             if typed < len(typed_cases(project.cases)):
@@ -105,23 +112,38 @@ class CaseCommands:
             return case_edits.add_cases(project, [{**dict.fromkeys(names, ""), name: text}])
 
         def store(text: str, typing: bool) -> None:
+            if case is None and self._view.cases.listing != Listing():
+                self._view.cases.show_all()
             self.is_typing = True
             self._edit(tr("Edit case"), partial(changed, text=text), Place("case", f"{typed} {name}"), typing)
-            self.is_typing = False
+            self.is_typing, self._typed = False, self._document.stored.cases
 
         return store
 
     def paste(self) -> None:
         text, names = QGuiApplication.clipboard().text(), self._view.cases.model.names
-        self._edit(tr("Paste cases"), lambda project: case_edits.add_cases(project, pasted_cases(text, names)))
+        if not text.strip():
+            self._view.say(tr("The clipboard holds no text. Copy some rows from a spreadsheet first."))
+        elif self._may_change_or_say():
+            self._view.cases.show_all()
+            self._view.cases.table.scrollToBottom()
+            self._edit(tr("Paste cases"), lambda project: case_edits.add_cases(project, pasted_cases(text, names)))
 
     def remove_selected(self) -> None:
+        if not self._may_change_or_say():
+            return
         chosen, cases = self._view.cases.table.chosen(), self._live.cases
         if typed := [case - cases.linked for case in chosen if case >= cases.linked]:
             self._view.cases.table.clearSelection()
             self._edit(tr("Remove cases"), partial(case_edits.remove_cases, indexes=typed))
         if len(typed) < len(chosen):
             self._view.say(tr("Cases of {name} are changed in that file, which is read again.", name=cases.file))
+
+    def _may_change_or_say(self) -> bool:
+        if not self.may_change():
+            running = tr("Cases can be changed once the run has ended.")
+            self._view.say(running if self._live.run else tr("The table was still catching up. Try again."))
+        return self.may_change()
 
     def _edit(
         self, title: str, change: Callable[[Project], Project], place: Place | None = None, typing: bool = False
@@ -140,11 +162,14 @@ class CaseCommands:
     async def _name_column(self, old: str | None) -> None:
         title = tr("Add column") if old is None else tr("Rename column")
         if name := await ask_text(self._view, title, tr("The name of its variable"), old or ""):
-            add, rename = (
-                partial(case_edits.add_column, name=name),
-                partial(case_edits.rename_column, old=old or "", new=name),
-            )
-            self._edit(title, add if old is None else rename)
+            rename = partial(case_edits.rename_column, old=old or "", new=name)
+            self._edit(title, partial(self._with_column, name) if old is None else rename)
+
+    def _with_column(self, name: str, project: Project) -> Project:
+        """The columns that an empty table shows are in no case yet."""
+        if not typed_cases(project.cases):
+            project = case_edits.add_cases(project, [dict.fromkeys(self._view.cases.model.names, "")])
+        return case_edits.add_column(project, name)
 
     async def _copy_in(self) -> None:
         document = self._document
@@ -154,7 +179,8 @@ class CaseCommands:
     async def _edit_checks(self) -> None:
         document, details, cases = self._document, self._view.details, self._live.cases.cases
         case = details.case or (cases[0] if cases else None)
-        sample = Sample(self._view.cases.model.names, case.values if case else {}, details.answer)
+        number = (details.index or 0) + 1 if details.case else 1 if case else None
+        sample = Sample(self._view.cases.model.names, case.values if case else {}, details.answer, number)
         if (
             checks := await edit_checks(self._view, self._context, document, document.stored.checks, sample)
         ) is not None:

@@ -32,7 +32,7 @@ class CasesPane(Card):
     def __init__(self, document: Document, live: LiveEvaluation, commands: CaseCommands) -> None:
         super().__init__(tr("Cases"))
         self._document, self._live, self.listing, self.tasks = document, live, Listing(), Tasks(self)
-        self.model = CasesModel(self)
+        self.model = CasesModel(self, commands.may_change)
         self.table = CasesTable(self.model, commands.store_for, commands.fill_row_menu)
         self.count, self.file, self.notes = label(role="title"), ElidedLabel(), Notice()
         self.showing = Segments({str(name): title for name, title in showing_titles().items()})
@@ -74,9 +74,14 @@ class CasesPane(Card):
         self.narrow("")
         self.widened.emit()
 
+    def begin_search(self) -> None:
+        self.words.setFocus()
+        self.words.selectAll()
+
     def show_all(self) -> None:
         self.words.clear()
-        self.narrow("", showing="all", sort_by=None, descending=False)
+        self.listing = Listing()
+        self.widen()
 
     def change(self, **changes: Any) -> None:
         self.listing = replace(self.listing, **changes)
@@ -84,8 +89,11 @@ class CasesPane(Card):
 
     def refresh(self) -> None:
         live = self._live
-        if self.listing.only is not None and live.cases.cases is not self.model.cases.cases:
+        if self.listing.only is not None and live.cases is not self.model.cases and not self.table.is_editing:
             return self.widen()
+        self.menu.setEnabled(not live.run)
+        if live.run:
+            self.table.stop_editing()
         self._repaint.start() if live.run or live.is_surveying else self._repaint.stop()
         if len(live.cases.cases) <= _QUICK_CASES:
             self.tasks.cancel()
@@ -99,10 +107,16 @@ class CasesPane(Card):
     def _connect(self) -> None:
         self._live.changed.connect(self.refresh)
         self._repaint.timeout.connect(self.table.viewport().update)
+        # Queued, as Tab opens the next editor at once.
+        self.table.itemDelegate().closeEditor.connect(self._follow_editor, Qt.ConnectionType.QueuedConnection)
         self.showing.chosen.connect(lambda showing: self.change(showing=showing))
         self.words.textChanged.connect(lambda words: self.change(words=words))
         self.table.horizontalHeader().sectionClicked.connect(lambda section: self.sort(section))
         self.table.selectionModel().currentChanged.connect(lambda *_: self.current_changed.emit())
+
+    def _follow_editor(self) -> None:
+        if not self.table.is_editing:
+            self.refresh()
 
     def sort(self, section: int) -> None:
         key = self.model.name_at(section) or self.model.column_at(section)
@@ -110,7 +124,10 @@ class CasesPane(Card):
 
     def _show(self, rows: list[int]) -> None:
         live, table, listing = self._live, self.table, self.listing
-        has_moved = rows[: len(self.model.rows)] != list(self.model.rows) and not table.is_editing
+        if table.is_editing:  # a filter or an order would put another case under the cursor
+            total = len(live.cases.cases)
+            rows = [*(case for case in self.model.rows if case < total), *range(len(self.model.cases.cases), total)]
+        has_moved = rows[: len(self.model.rows)] != list(self.model.rows)
         chosen, current = (table.chosen(), self.current) if has_moved else ([], None)
         names = live.cases.names or self._first_names()
         titles = [each.title for each in (live.results.columns if live.results else live.job().columns())]

@@ -83,7 +83,7 @@ class Details(Card):
             shown = [shown_cell(results, place[0], each) for each in range(len(results.columns))]
             wrong = [at for at, each in enumerate(shown) if each and each.status in ("failed", "error")]
             self.column = min((wrong or [len(shown) - 1])[-1] if place[1] is None else place[1], len(shown) - 1)
-            if (self.index, self.column) != before:
+            if (self.index, self.column) != before or self.repeat >= results.repeats:
                 self.repeat = worst.repeat if (worst := shown[self.column]) else 0
         self.refresh()
 
@@ -119,9 +119,9 @@ class Details(Card):
         self._content = scrolling(
             column(self.values, self._result, STRETCH, margins=(PADDING, 8, PADDING, 6), spacing=10)
         )
-        self.open = button(tr("Open in Author"), self.open_wanted.emit, elided=True)
-        self.example = button(tr("Add as example"), self.example_wanted.emit, elided=True)
-        self.request = button(tr("Request"), self.request_wanted.emit, elided=True)
+        self.open = button(tr("Open in Author"), self.open_wanted.emit)
+        self.example = button(tr("As example"), self.example_wanted.emit, name=tr("Add the case as an example"))
+        self.request = button(tr("Request"), self.request_wanted.emit)
         self._buttons = holding(row(self.open, self.example, self.request, margins=(PADDING, 4, PADDING, PADDING)))
         top = row(self.title, self.subtitle, self.chip, margins=(PADDING, 8, PADDING, 8), spacing=8)
         layout = column(top, rule(), row(self.hint, margins=(PADDING, 4, PADDING, 0)), spacing=0)

@@ -39,6 +39,7 @@ class LiveEvaluation(QObject):
         self.left_out: set[tuple[str, str]] = set()  # "variant" or "model", and its name
         self.against: Baseline | int | None = None
         self.cases, self.needs = unread_cases(document.stored), Needs((), ())
+        self.cases_source = document.stored.cases  # what `cases` were read from
         self.evaluation: Evaluation | None = None
         self.summary: Summary | None = None
         self.forecast: Forecast | None = None  # None until the survey has ended
@@ -114,6 +115,7 @@ class LiveEvaluation(QObject):
         if evaluation is not await self.current():
             raise InputError(tr("The project or one of its files has just changed, so nothing was sent. Run again."))
         self.run = run
+        self.changed.emit()
         self._summaries.restart(self._summarise_while_working())
         try:
             await run.complete()
@@ -152,7 +154,7 @@ class LiveEvaluation(QObject):
             loop = asyncio.get_running_loop()
             showing = loop.call_later(_PATIENCE_SECONDS, self._show_unfinished, needs, cases, evaluation)
             await evaluation.survey(errors=errors)
-            summary, forecast = await asyncio.to_thread(self._figures, evaluation)
+            summary, forecast = await self._latest_figures(evaluation)
         except InputError as error:
             return self._show_end(needs, cases if cases.cases else unread_cases(job.project), error.message)
         finally:
@@ -180,10 +182,19 @@ class LiveEvaluation(QObject):
         if isinstance(self.against, int) and titles[:1] != titles[1:]:
             self.against = None
         self.needs, self.cases, self.evaluation, self.problem, self.summary = needs, cases, evaluation, problem, None
+        self.cases_source = self._job.project.cases
 
     def _show_unfinished(self, needs: Needs, cases: CaseSet, evaluation: Evaluation) -> None:
         self._show(needs, cases, evaluation, "")
         self.changed.emit()
+
+    async def _latest_figures(self, evaluation: Evaluation) -> tuple[Summary, Forecast]:
+        """A ruling or a new baseline starts no summary of its own while a survey is at work."""
+        while True:
+            against, session = self.against, self._document.session
+            figures = await asyncio.to_thread(self._figures, evaluation)
+            if against is self.against and session is self._document.session:
+                return figures
 
     def _figures(self, evaluation: Evaluation) -> tuple[Summary, Forecast]:
         self.baseline_problem, against = "", None

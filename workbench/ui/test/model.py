@@ -1,6 +1,6 @@
 """The table of cases: a number, the values, and one result for each column. It stores nothing of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,8 +36,9 @@ def shown_cell(results: Results, case: int, column: int) -> Shown | None:
     found = [results.status(case, cell) for _, cell in cells]
     status = min(found, key=_WORST_FIRST.index)
     repeat, cell = cells[found.index(status)]
+    passed, failed = found.count("passed"), found.count("failed")  # an error is no failure
     parts = [
-        f"{found.count('passed')}/{len(cells)}" if results.repeats > 1 and status != "unchecked" else "",
+        f"{passed}/{passed + failed}" if results.repeats > 1 and (passed or failed) else "",
         *asides(results, case, cell),
         cell.error.message.partition("\n")[0] if cell.error else cell.excerpt,
     ]
@@ -47,8 +48,9 @@ def shown_cell(results: Results, case: int, column: int) -> Shown | None:
 class CasesModel(QAbstractTableModel):
     """The last row is for typing a new case."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, may_change: Callable[[], bool]) -> None:
         super().__init__(parent)
+        self._may_change = may_change
         self.cases = CaseSet()
         self.results: Results | None = None
         self.names: Sequence[str] = ()
@@ -86,6 +88,10 @@ class CasesModel(QAbstractTableModel):
         column = section - 1 - len(self.names)
         return column if 0 <= column < len(self.titles) else None
 
+    def is_typed(self, index: Index) -> bool:
+        case = self.case_at(index.row())
+        return self.name_at(index.column()) is not None and (case is None or case >= self.cases.linked)
+
     def result_at(self, index: Index) -> Shown | None:
         case, column = self.case_at(index.row()), self.column_at(index.column())
         return None if case is None or column is None or not self.results else shown_cell(self.results, case, column)
@@ -115,9 +121,8 @@ class CasesModel(QAbstractTableModel):
         return titles[section] if section < len(titles) else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        usual, case = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable, self.case_at(index.row())
-        is_typed = self.name_at(index.column()) is not None and (case is None or case >= self.cases.linked)
-        return usual | Qt.ItemFlag.ItemIsEditable if is_typed else usual
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self.is_typed(index) and self._may_change() else usual
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:

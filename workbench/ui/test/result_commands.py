@@ -153,18 +153,11 @@ class ResultCommands:
         answers = (
             await asyncio.to_thread(results.read_answers, [cell.key]) if results and cell and not cell.error else {}
         )
-        document.open_case(case, entry.variant_name if entry else document.variant)
-        for answer in answers.values() if entry else ():
-            assert entry
-            same = (
-                each
-                for each in document.stored.columns()
-                if (each.model, each.params, each.variant_name) == (entry.model, entry.params, entry.variant_name)
-            )
-            if (own := next(same, None)) and all(answer.id != old.id for old in document.answers(own.key)[-1:]):
-                others = tuple(old for old in document.answers(own.key) if old.id != answer.id)
-                document.set_answers(own.key, others)
-                document.add_answer(own.key, answer.model_copy(update={"variant": entry.variant}))
+        document.open_case(case, entry)
+        own, answer = document.column_like(entry) if entry else None, next(iter(answers.values()), None)
+        if own and answer and all(answer.id != old.id for old in document.answers(own.key)[-1:]):
+            document.set_answers(own.key, tuple(old for old in document.answers(own.key) if old.id != answer.id))
+            document.add_answer(own.key, answer.model_copy(update={"variant": own.variant}))
         self._view.author_wanted.emit()
 
     async def _add_example(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStyle, QStyleOptionViewItem, QTableView
 
@@ -15,13 +15,23 @@ from workbench.ui.widgets.controls import pop_up
 from workbench.ui.widgets.painting import INSET, TableHeader, set_up_rows, underline, write
 
 _MEASURED_CASES = 40
-_WIDTHS = (11, 15, 60)  # in characters: the least for a value and for a result, and the most that either asks for
+_LEAST_VALUE, _LEAST_LONG_VALUE, _LEAST_RESULT, _MOST = 11, 24, 15, 60  # widths, in characters
 
 
 class _Cells(CellEditing):
     def __init__(self, table: "CasesTable", store_for: Callable[[Index], Store]) -> None:
         super().__init__(table, tr("Value"), table.cases.value_at, store_for)
-        self._cases = table.cases
+        self._own, self._cases = table, table.cases
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        table = self._own
+        was_editing, is_handled = table.is_editing, super().eventFilter(editor, event)
+        if was_editing and not table.is_editing and isinstance(event, QKeyEvent):
+            if event.key() in ENTER_KEYS:
+                table.step_down(table.currentIndex().column())
+            elif event.key() == Qt.Key.Key_Tab:  # past the last value
+                table.step_down(1)
+        return is_handled
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         shades, area, shown = colours(), option.rect, self._cases.result_at(index)
@@ -68,8 +78,8 @@ class CasesTable(QTableView):
         self.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed | triggers.DoubleClicked)
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().sectionPressed.disconnect()  # a click sorts, and does not select the column
-        self.clicked.connect(lambda index: self._begin_new_case(index))
-        self.doubleClicked.connect(lambda index: None if self._is_editable(index) else self.open_wanted.emit())
+        self.clicked.connect(lambda index: self._aim_at_new_case(index))
+        self.doubleClicked.connect(lambda index: None if cases.is_typed(index) else self.open_wanted.emit())
 
     @property
     def is_editing(self) -> bool:
@@ -101,6 +111,11 @@ class CasesTable(QTableView):
         if self.is_editing and (editor := self.indexWidget(self.currentIndex())):
             self.closeEditor(editor, self.itemDelegate().EndEditHint.NoHint)
 
+    def step_down(self, section: int) -> None:
+        """As in a spreadsheet, or the next thing typed would replace the last."""
+        row = min(self.currentIndex().row() + 1, len(self.cases.rows))
+        self.setCurrentIndex(self.cases.index(row, section if row < len(self.cases.rows) else 1))
+
     def fit_columns(self) -> None:
         """Only when the columns or the room have changed, so that a width that the user set stays."""
         model, character = self.cases, self.fontMetrics().horizontalAdvance("0")
@@ -109,9 +124,9 @@ class CasesTable(QTableView):
             return
         self._fitted, some = state, model.cases.cases[:_MEASURED_CASES]
         lengths = ([len(name), *(len(as_text(case.values.get(name, ""))) for case in some)] for name in model.names)
-        wanted = [min(max(_WIDTHS[0], *each), _WIDTHS[2]) if some else _WIDTHS[2] // 2 for each in lengths]
-        wanted += [max(_WIDTHS[1], len(title)) for title in model.titles]
-        least = [_WIDTHS[0]] * len(model.names) + [_WIDTHS[1]] * len(model.titles)
+        wanted = [min(max(_LEAST_VALUE, *each), _MOST) if some else _MOST // 2 for each in lengths]
+        least = [min(width, _LEAST_LONG_VALUE) for width in wanted] + [_LEAST_RESULT] * len(model.titles)
+        wanted += [max(_LEAST_RESULT, len(title)) for title in model.titles]
         self.setColumnWidth(0, (len(str(len(model.cases.cases))) + 5) * character)
         room = (self.viewport().width() - self.columnWidth(0)) / character
         if room < sum(wanted):  # the long ones give way
@@ -122,6 +137,16 @@ class CasesTable(QTableView):
         for section, width in enumerate(widths, 1):
             self.setColumnWidth(section, int(width * character))
 
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() == Qt.Key.Key_F2
+        ):
+            event.accept()  # it edits the cell here, and renames a block elsewhere
+            return True
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit_columns()
@@ -131,6 +156,8 @@ class CasesTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = QKeySequence.StandardKey
+        if event.text():
+            self._aim_at_new_case(self.currentIndex())
         if event.matches(keys.Copy):
             self.copy()
         elif event.matches(keys.Paste):
@@ -138,7 +165,10 @@ class CasesTable(QTableView):
         elif event.matches(keys.Delete):
             self.delete_wanted.emit()
         elif event.key() in ENTER_KEYS and not self.is_editing:
-            self.edit(self.currentIndex()) if self._is_editable(self.currentIndex()) else self.open_wanted.emit()
+            if self.cases.is_typed(index := self.currentIndex()):
+                self.edit(index, self.EditTrigger.EditKeyPressed, event)
+            else:
+                self.open_wanted.emit()
         else:
             super().keyPressEvent(event)
 
@@ -152,10 +182,7 @@ class CasesTable(QTableView):
         )
         QGuiApplication.clipboard().setText(spreadsheet_text(rows))
 
-    def _is_editable(self, index: Index) -> bool:
-        return index.isValid() and bool(self.cases.flags(index) & Qt.ItemFlag.ItemIsEditable)
-
-    def _begin_new_case(self, index: Index) -> None:
-        if self.cases.case_at(index.row()) is None and self.cases.names and not self.is_editing:
-            self.setCurrentIndex(index if self._is_editable(index) else self.cases.index(index.row(), 1))
-            self.edit(self.currentIndex())
+    def _aim_at_new_case(self, index: Index) -> None:
+        """It opens no editor, which would take a whole pasted sheet as one value."""
+        if self.cases.case_at(index.row()) is None and not self.cases.is_typed(index):
+            self.setCurrentIndex(self.cases.index(index.row(), 1))

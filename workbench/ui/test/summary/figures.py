@@ -15,6 +15,7 @@ from workbench.ui.widgets.painting import INSET, TableHeader, chip, rounded, set
 
 VARIANT, MODEL, PASSED, INTERVAL, AGAINST, ERRORS, TIME, COST = range(8)
 _SHARES = (15, 22, 9, 18, 24, 6, 11, 12)
+_ROWS_IN_SIGHT = 4  # two variants on two models
 
 
 class FiguresTable(QTableWidget):
@@ -30,7 +31,6 @@ class FiguresTable(QTableWidget):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(60)
 
     @property
     def chosen(self) -> int | None:
@@ -45,6 +45,9 @@ class FiguresTable(QTableWidget):
                 if not (item := self.item(row, column)) or item.text() != text:
                     self.setItem(row, column, item := QTableWidgetItem(text))
                     item.setToolTip(plain_tip(text))
+        if summary:  # or the panes would jump while a new one is made
+            rows = min(self.rowCount(), _ROWS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
+            self.setMinimumHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
         self.setColumnHidden(ERRORS, not (summary and summary.counts["error"]))
         self._fit_columns()
         self.viewport().update()

@@ -1,12 +1,14 @@
 """The verdict in a sentence, above each column's figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n import tr
+from workbench.evaluation.gates import unmet_must_pass
+from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
 from workbench.evaluation.wording import Statement, remarks, statements, status_word
 from workbench.ui.checks.marks import TONES
@@ -66,7 +68,8 @@ class SummaryPane(Card):
         if summary and live.run:  # who stops when the verdict looks good is misled far more than 5% of the time
             summary = replace(summary, columns=tuple(replace(each, comparison=None) for each in summary.columns))
         self.table.show_summary(results, summary)
-        self.remarks.setText(" ".join(remarks(results, summary)) if results and summary and not live.run else "")
+        said = [*_unmet(results), *remarks(results, summary)] if results and summary and not live.run else []
+        self.remarks.setText(" ".join(said))
         self.remarks.setVisible(bool(self.remarks.text()))
         found = self._statements(summary)
         for index, line in enumerate(self.lines):
@@ -95,3 +98,13 @@ class SummaryPane(Card):
             return statement.column != self.table.chosen, not is_of_variant, _MOST_TELLING_FIRST.index(statement.kind)
 
         return sorted(found, key=rank)
+
+
+def _unmet(results: Results) -> Iterator[str]:
+    """A good pass rate would hide them."""
+    if titles := [each.title for at, each in enumerate(results.columns) if _fails_must_pass(results, at)]:
+        yield "★ " + tr("A must-pass case failed in {columns}.", columns=", ".join(titles))
+
+
+def _fails_must_pass(results: Results, column: int) -> bool:
+    return any("failed" in results.statuses(case, column) for case in unmet_must_pass(results, column))
