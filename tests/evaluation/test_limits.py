@@ -4,7 +4,7 @@ import time
 import pytest
 
 from tests.support.evaluations import asked, completed, echo, evaluated, statuses, surveyed, words
-from tests.support.server import DONE, Reply, delta, fails, says
+from tests.support.server import DONE, Reply, delta, event, fails, says, usage
 from workbench.calls.prices import Price
 from workbench.core.errors import InputError
 
@@ -144,3 +144,29 @@ async def test_a_cap_that_cannot_be_kept_is_refused(services, server, connect, p
     with pytest.raises(InputError, match=said):
         await completed(await surveyed(services), dollars=5)
     assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        fails(504, "The model took too long.", {"Retry-After": "0"}),
+        Reply([delta(reasoning_content="Hm."), event({"error": {"type": "overloaded_error"}})]),
+        Reply([usage(11, 1), delta("Much more than one token")]),
+    ],
+    ids=["retried", "failed while reasoning", "counted only at its start"],
+)
+async def test_a_request_that_was_lost_counts_as_the_most_that_it_could_cost(services, server, connect, reply):
+    connect()
+    services.prices.set("test/tiny", Price(0, 1_000_000))
+    server.script = [reply]
+    run = await completed(await surveyed(services, cases=words(9), params={"max_tokens": 10}), dollars=20)
+    assert (len(server.requests), run.is_over_budget) == (2, True)
+
+
+async def test_the_estimate_counts_the_question_that_a_judge_reads(services, connect):
+    connect()
+    services.prices.set("test/tiny", Price(0, 0))
+    services.prices.set("test/large", Price(1_000_000, 0))
+    checks = [{"type": "rubric", "value": "Kind?", "model": "test/large"}]
+    evaluation = await surveyed(services, cases=[{"input": "word " * 10_000}], checks=checks)
+    assert evaluation.forecast().dollars > 10_000

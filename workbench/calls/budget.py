@@ -1,13 +1,17 @@
 """A hard cap on spending: a call starts only if the most that it can cost still fits."""
 
 import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer
-from workbench.core.chunks import Usage
-from workbench.core.errors import InputError
+from workbench.core.chunks import Chunk, Usage
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+
+LOST = ("timeout", "stream_error")  # failures that may come after the model has done its work
 
 _MOST_TOKENS_AN_IMAGE = 50_000  # gpt-4o-mini counts up to 48,169
 _TOKENS_OF_CHAT_TEMPLATE = 1000  # what a server may put around the messages, as for tools
@@ -40,6 +44,36 @@ class Budget:
         self._holders -= 1
         self._spent += spent
         self._settled.set()
+
+
+class Claim:
+    """One call's part of a budget. A lost request may be billed all the same, so its retry needs room of its own."""
+
+    def __init__(self, budget: Budget, most: float) -> None:
+        self._budget, self._most = budget, most
+        self._is_held = False
+
+    async def hold(self) -> None:
+        if not self._is_held:
+            await self._budget.hold(self._most)
+            self._is_held = True
+
+    def settle(self, spent: float | None) -> None:
+        """What is unknown may have been the most."""
+        if self._is_held:
+            self._is_held = False
+            self._budget.settle(self._most, self._most if spent is None else spent)
+
+    async def covering(self, attempt: AsyncGenerator[Chunk, None]) -> AsyncGenerator[Chunk, None]:
+        async with aclosing(attempt):
+            await self.hold()
+            try:
+                async for chunk in attempt:
+                    yield chunk
+            except ProviderError as error:
+                if error.kind in LOST or (error.kind == "network" and error.passing):  # the server hung up
+                    self.settle(None)
+                raise
 
 
 def highest_cost(call: Call, price: Pricer) -> float:

@@ -4,21 +4,21 @@ import asyncio
 import hashlib
 import json
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
-from workbench.calls.budget import Budget, highest_cost
+from workbench.calls.budget import LOST, Budget, Claim, highest_cost
 from workbench.calls.pacing import Pace
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer, Prices
 from workbench.calls.retries import LONGEST_HINT_SECONDS
-from workbench.calls.send import assembler_for, send
+from workbench.calls.send import Stream, assembler_for, send
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.answer import Answer, Assembler
-from workbench.core.chunks import Chunk, Cost, Finish, Progress, Usage
+from workbench.core.chunks import Cost, Finish, Progress, Usage
 from workbench.core.errors import ProviderError
 from workbench.history.cache import AnswerCache
 from workbench.project.schema import split_model
@@ -161,22 +161,24 @@ class BulkCaller:
             model = split_model(call.model)[1]
             self._pricers[call.model] = await asyncio.to_thread(self._prices.pricer, call.connection, model)
         price, assembler = self._pricers[call.model], assembler_for(call)
-        held = highest_cost(call, price) if self._budget else 0
-        if self._budget:
-            await self._budget.hold(held)
+        claim = Claim(self._budget, highest_cost(call, price)) if self._budget else None
+
+        def paced(attempt: Stream) -> Stream:
+            stream = lane.pace.paced(_unless_given_up(attempt, health))
+            return claim.covering(stream) if claim else stream
+
+        if claim:
+            await claim.hold()
         try:
-            await self._stream(call, lane, health, price, assembler)
+            await self._read(send(call, partial(asyncio.shield, lane.access), paced), health, price, assembler)
         finally:
             answer = assembler.answer()
-            self._count(answer, held)
+            self._count(answer, claim)
         return answer
 
-    async def _stream(self, call: Call, lane: _Lane, health: Health, price: Pricer, assembler: Assembler) -> None:
-        def paced(attempt: AsyncGenerator[Chunk, None]) -> AsyncGenerator[Chunk, None]:
-            return lane.pace.paced(self._unless_given_up(attempt, health))
-
+    async def _read(self, chunks: Stream, health: Health, price: Pricer, assembler: Assembler) -> None:
         usage, is_priced = Usage(), False
-        async with aclosing(send(call, partial(asyncio.shield, lane.access), paced)) as chunks:
+        async with aclosing(chunks):
             async for chunk in chunks:
                 assembler.add(chunk)
                 match chunk:
@@ -191,23 +193,14 @@ class BulkCaller:
         if not is_priced and (dollars := price(usage)) is not None:
             assembler.add(Cost(dollars))
 
-    async def _unless_given_up(
-        self, attempt: AsyncGenerator[Chunk, None], health: Health
-    ) -> AsyncGenerator[Chunk, None]:
-        async with aclosing(attempt):
-            if health.fault:
-                raise ProviderError(health.fault.kind, health.fault.message)
-            async for chunk in attempt:
-                yield chunk
-
-    def _count(self, answer: Answer, held: float) -> None:
-        was_turned_away = answer.error and answer.error.kind not in ("timeout", "stream_error") and not answer.text
+    def _count(self, answer: Answer, claim: Claim | None) -> None:
+        was_turned_away = answer.error and answer.error.kind not in LOST and answer.timing.first_token is None
         self.tally.calls += 1
         self.tally.dollars += answer.cost or 0
         self.tally.unpriced += answer.cost is None and not was_turned_away
-        if self._budget:
-            # What was not reported may have been the most.
-            self._budget.settle(held, answer.cost if answer.cost is not None else 0 if was_turned_away else held)
+        if claim:
+            # An answer that broke off has at best the counts of its start.
+            claim.settle((answer.cost or 0) if was_turned_away else None if answer.error else answer.cost)
         self._unbilled.append(answer)
         if time.monotonic() - self._billed_at > _BILLING_SECONDS:
             self._send_bill()
@@ -216,6 +209,14 @@ class BulkCaller:
         if self._unbilled:
             self._bill(self._unbilled)
         self._unbilled, self._billed_at = [], time.monotonic()
+
+
+async def _unless_given_up(attempt: Stream, health: Health) -> Stream:
+    async with aclosing(attempt):
+        if health.fault:
+            raise ProviderError(health.fault.kind, health.fault.message)
+        async for chunk in attempt:
+            yield chunk
 
 
 def _refused(call: Call, fault: ProviderError) -> Answer:

@@ -18,7 +18,8 @@ from workbench.evaluation.matrix import Matrix, Task
 _USUAL_ANSWER_TOKENS = 256  # until a column has answers of its own
 _TOKENS_A_MESSAGE = 4
 _TOKENS_AN_IMAGE = 1000
-_JUDGE_TOKENS = Usage(300, 150)  # its instructions, on top of question and answer; its verdict
+_JUDGE_TOKENS = 300  # its instructions, on top of question and answer
+_VERDICT_TOKENS = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +109,8 @@ class Needed:
         for index in cells if self.judges else ():
             for model in self._judges[index]:
                 calls[model] += 1
-                sent[model] += (_JUDGE_TOKENS.input_tokens or 0) + answers[matrix.place(index).column]
-                written[model] += _JUDGE_TOKENS.output_tokens or 0
+                sent[model] += _JUDGE_TOKENS + self._tokens[index] + answers[matrix.place(index).column]
+                written[model] += _VERDICT_TOKENS
         # Priced as the average call, since some models charge more for a long one.
         each = {model: prices[model](Usage(sent[model] // n, written[model] // n)) for model, n in calls.items()}
         known = [cost * calls[model] for model, cost in each.items() if cost is not None]
