@@ -14,6 +14,7 @@ from tests.support.server import fails, says
 from workbench.calls.prices import Price
 
 BASELINE = Path(__file__).parent / "samples" / "baseline-1.json"
+PAIRWISE = [{"type": "pairwise", "value": "Kind?"}]
 
 
 @pytest.fixture
@@ -89,6 +90,54 @@ def test_a_run_with_errors_does_not_replace_the_baseline(project, server, tmp_pa
     assert (result.returncode, (tmp_path / "b.json").exists()) == (3, False) and "was not saved" in result.stderr
 
 
+def test_a_run_that_fails_a_gate_does_not_become_its_own_baseline(project, tmp_path):
+    (saved := tmp_path / "b.json").write_bytes(BASELINE.read_bytes())
+    options = "--baseline", saved, "--save-baseline", saved, "--max-broken", 0
+    result = workbench("eval", project({"system": "Shout."}, cases=words(7)), *options)
+    assert (result.returncode, saved.read_bytes()) == (1, BASELINE.read_bytes()) and "not replaced" in result.stderr
+    assert workbench("eval", project(cases=words(8)), *options).returncode == 0
+    assert saved.read_text().count("1/1") == 8
+
+
+def test_the_report_says_why_the_run_failed(project, tmp_path):
+    cases = [{**case, "__must_pass": True} for case in words(2, capitals=1)]
+    path = project(cases=cases, variants={"copy": {}})
+    workbench("eval", path, "--min-pass-rate", "0.9", "--report", tmp_path / "r.md")
+    report = (tmp_path / "r.md").read_text("utf-8")
+    assert "- main: the pass rate of 50.0% is below 90%." in report and "expected “W0”, got “w0”" in report
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "said"),
+    [({"variants": LOUD}, ["--fail-if-worse"], "cannot fail"), ({"checks": PAIRWISE}, [], "only one column")],
+)
+def test_what_can_have_no_effect_is_pointed_out(project, fields, options, said):
+    assert said in workbench("eval", project(**fields), *options, "--dry-run").stderr
+
+
+def test_the_failing_cases_alone_give_no_verdict(project):
+    workbench("eval", project(cases=words(30, capitals=8), variants={"loud": {}}))
+    edited = project(cases=words(30, capitals=8), variants=LOUD)  # it fixes those 8, and breaks the other 22
+    assert "“loud” cannot be compared with “main” yet" in workbench("eval", edited, "--failing").stdout
+
+
+def test_the_failing_cases_include_those_of_a_column_that_only_erred(project, server):
+    server.script = [lambda body: fails(401, "Bad key.") if body["model"] == "large" else echo(body)]
+    path = project(models=["test/tiny", "test/large"])
+    workbench("eval", path)
+    server.script = [echo]
+    status, found = workbench_json("eval", path, "--failing")
+    assert (status, len(found["cells"])) == (0, 6)
+
+
+def test_a_file_that_goes_during_the_run_is_not_bad_input_as_calls_were_sent(project, server, tmp_path):
+    (file := tmp_path / "note.txt").write_text("Hello.")
+    server.script = [lambda body: file.unlink(missing_ok=True) or echo(body)]
+    path = project({"system": "{{ note }}"}, sources={"note": {"file": "note.txt"}}, cases=words(300))
+    status, found = workbench_json("eval", path)
+    assert status == 3 and "note.txt" in " ".join(found["notes"])
+
+
 @pytest.mark.parametrize(
     ("fields", "options", "said"),
     [
@@ -105,6 +154,12 @@ def test_a_run_with_errors_does_not_replace_the_baseline(project, server, tmp_pa
         ({}, ["--failing"], "earlier run"),
         ({}, ["--max-cost", "1"], "price"),
         ({}, ["--repeat", "0"], "--repeat"),
+        ({"checks": PAIRWISE, "variants": LOUD}, ["--max-broken", "0"], "no checks"),
+        ({"checks": []}, ["--save-baseline", "b.json"], "no checks"),
+        ({}, ["--failing", "--save-baseline", "b.json"], "together"),
+        ({}, ["--write-batch", "b.jsonl", "--max-cost", "0"], "together"),
+        ({}, ["--write-batch", "b.jsonl", "--min-pass-rate", "1"], "together"),
+        ({}, ["--baseline", BASELINE, "--fail-if-worse", "--repeat", "3"], "--repeat 1"),
     ],
 )
 def test_bad_input_sends_nothing(project, server, tmp_path, fields, options, said):
@@ -156,6 +211,15 @@ def test_a_batch_goes_out_and_comes_back_without_a_call(project, tmp_path, serve
         batch.write_text("\n".join(outputs[:count]))
         found = workbench_json("eval", path, "--read-batch", batch)
         assert (found[0], found[1]["columns"][0]["passed"], server.requests) == (status, count, [])
+
+
+def test_a_batch_that_lacks_the_baselines_answer_does_not_ask_for_it(project, tmp_path, server):
+    path, batch = project(cases=words(1), variants=LOUD, checks=[*EQUALS, *PAIRWISE]), tmp_path / "batch.jsonl"
+    workbench("eval", path, "--write-batch", batch)
+    name = json.loads(batch.read_text().splitlines()[1])["custom_id"]
+    choice = {"index": 0, "message": {"content": "W0"}, "finish_reason": "stop"}
+    batch.write_text(json.dumps({"custom_id": name, "response": {"body": {"choices": [choice]}}}))
+    assert (workbench("eval", path, "--read-batch", batch).returncode, server.requests) == (3, [])
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

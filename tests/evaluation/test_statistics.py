@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from tests.support.evaluations import scored
+from workbench.evaluation.baseline import baseline_of
 from workbench.evaluation.statistics import change_interval, holm, mcnemar, wilson
 from workbench.evaluation.summary import summarise
 from workbench.evaluation.wording import percent, remarks, statements
@@ -55,6 +56,15 @@ def test_the_case_is_the_unit_and_errors_are_left_out():
     assert (second.comparison.fixed, second.comparison.broken, second.comparison.pairs) == ({1, 3}, {0}, 3)
     assert (first.flaky, second.flaky) == ((1,), (0, 1))
     assert "2 cases are flaky: their repeats disagree." in remarks(results, summarise(results))
+
+
+def test_a_baseline_with_other_repeats_gives_no_verdict_where_that_would_tilt_it():
+    """Both pass 4 times in 5, yet one try is above a case's rate of 80% four times as often as below it."""
+    once = scored("PPPPF" * 10)
+    summary = summarise(once, baseline_of(scored(["PPPPF"] * 50), "b.json"))
+    assert summary.columns[0].comparison.verdict == "unclear"
+    assert "same number of repeats" in str(statements(once, summary)[0])
+    assert summarise(once, baseline_of(scored(["PPPPP"] * 50))).columns[0].comparison.verdict == "worse"
 
 
 def test_the_verdict_is_corrected_for_the_number_of_comparisons():

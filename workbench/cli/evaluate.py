@@ -78,12 +78,13 @@ def evaluate(
 
     gates = Gates(None if least_rate is None else _rate(least_rate), fail_if_worse, most_broken)
     results = {"--report": reports, "--save-baseline": save_baseline, "--read-batch": read_batches}
-    _refuse_together({"--write-batch": write_batch}, {**results, "--dry-run": dry_run})
+    comparing = {"--fail-if-worse": fail_if_worse, "--max-broken": most_broken is not None}
+    # Whoever runs the batch knows of no cap and no gate.
+    bounds = {**comparing, "--min-pass-rate": least_rate, "--max-cost": most_dollars is not None}
+    _refuse_together({"--write-batch": write_batch}, {**results, **bounds, "--dry-run": dry_run})
     _refuse_together({"--dry-run": dry_run, "--no-cache": no_cache}, {"--read-batch": read_batches})
-    # Among cases that failed, none can break.
-    _refuse_together(
-        {"--failing": failing}, {"--fail-if-worse": fail_if_worse, "--max-broken": most_broken is not None}
-    )
+    # Among cases that failed, none can break, now or in a later run.
+    _refuse_together({"--failing": failing}, {**comparing, "--save-baseline": save_baseline})
     if most_dollars is not None and not math.isfinite(most_dollars):
         raise InputError(tr("--max-cost takes an amount of US dollars, such as 2.50."))
     inputs = read_inputs(project, var, vars_file, None, locale)

@@ -85,7 +85,9 @@ class Evaluating:
         evaluation = Evaluation(services.bench, Matrix(services.bench, self.job, needs, cases_of(self.job, needs)))
         cases = self.choice.of(evaluation.results.cases, services.bench.earlier, self.job.owner)
         self.gates.check_usable(evaluation.matrix, cases, saved)
-        self._add_notes(evaluation, needs)
+        if self.outputs.baseline and not evaluation.matrix.can_score(cases):
+            raise InputError(tr("There are no checks that pass or fail, so there are no scores for a baseline."))
+        self._add_notes(evaluation, needs, cases)
         if not (self.outputs.only_forecast or self.outputs.batch):
             _refuse_unallowed_code(evaluation)
         await evaluation.survey(cases, use_cache=not self.limits.fresh)
@@ -103,7 +105,13 @@ class Evaluating:
             say(_plan(evaluation, cases, fresh=self.limits.fresh))
         noted = len(evaluation.results.notes)
         run = Run(evaluation, cases, self.limits, only_scoring=bool(self.batches))
-        was_stopped = not await _followed(run)
+        try:
+            was_stopped = not await _followed(run)
+        except InputError as error:
+            if not run.tally.calls:
+                raise
+            was_stopped = False  # "bad input" would say that nothing was sent, and lose the report
+            evaluation.results.notes.append(error.message)
         for note in evaluation.results.notes[noted:]:
             say(tr("Note: {note}", note=note))
         return self._conclude(evaluation, cases, run, saved, was_stopped=was_stopped)
@@ -115,8 +123,10 @@ class Evaluating:
         for path in filter(None, (outputs.baseline, outputs.batch)):
             check_output_path(path, self.job, self.batches)
 
-    def _add_notes(self, evaluation: Evaluation, needs: Needs) -> None:
+    def _add_notes(self, evaluation: Evaluation, needs: Needs, chosen: list[int]) -> None:
         cases = evaluation.results.cases
+        for note in self.gates.notes(len(chosen)):
+            evaluation.note(note)
         for name in (name for name in self.job.given if name not in needs.names):
             unused = tr("The prompt does not use the variable “{name}”.", name=name)
             evaluation.note(unused + did_you_mean(name, needs.names))
@@ -149,33 +159,33 @@ class Evaluating:
         self, evaluation: Evaluation, cases: list[int], run: Run, saved: Baseline | None, *, was_stopped: bool
     ) -> int:
         results = evaluation.results
-        summary = summarise(results, saved)
+        summary = summarise(results, saved, only_failures=self.choice.failing)
         faults = run.faults()
         missing = len(cases) * len(results.columns) * results.repeats - summary.counts.total()
         if missing and not run.is_over_budget:
             faults.append(trn("{n:,} cell has no answer.", "{n:,} cells have no answer.", missing))
-        results.notes += faults
+        breaches = list(self.gates.breaches(results, summary))
+        results.notes += (*faults, *breaches)
         is_whole = not (missing or summary.counts["error"])
         # What can still fail comes before the output, so that --json gives one value.
-        is_written = self._save(evaluation, summary, is_whole=is_whole)
-        say(
-            (tr("Stopped: {account}") if was_stopped else tr("Finished: {account}")).format(account=run.account())
-            + "\n"
-        )
-        parts = (json_report if self.outputs.as_json else terminal_report)(results, summary)
-        sys.stdout.writelines(parts) if self.outputs.as_json else write("".join(parts))
-        sys.stdout.flush()
-        breaches = list(self.gates.breaches(results, summary))
+        is_written = self._save(evaluation, summary, is_whole=is_whole, is_gated=self.gates.are_set and bool(breaches))
+        ending = tr("Stopped: {account}") if was_stopped else tr("Finished: {account}")
+        say(ending.format(account=run.account()) + "\n")
+        if self.outputs.as_json:
+            sys.stdout.writelines(json_report(results, summary))
+            sys.stdout.flush()
+        else:
+            write("".join(terminal_report(results, summary)))
         for line in (*faults, *breaches):
             say(line)
         if was_stopped:
             return INTERRUPTED
         return CALL_FAILED if not (is_whole and is_written) else CHECK_FAILED if breaches else 0
 
-    def _save(self, evaluation: Evaluation, summary: Summary, *, is_whole: bool) -> bool:
+    def _save(self, evaluation: Evaluation, summary: Summary, *, is_whole: bool, is_gated: bool) -> bool:
         try:
             evaluation.bench.earlier.keep(evaluation)
-        except FileError as error:
+        except InputError as error:
             say(tr("Warning: {message}", message=error.message))
         try:
             for path in self.outputs.reports:
@@ -184,7 +194,11 @@ class Evaluating:
                 baseline = baseline_of(evaluation.results) if is_whole else None
                 if baseline is None:
                     raise FileError(tr("{name} was not saved, as not every cell was scored.", name=target))
-                write_atomically(target, baseline.as_bytes())
+                if is_gated and self.baseline and target.resolve() == self.baseline.resolve():
+                    # Or trying the job again would turn it green.
+                    say(tr("{name} was not replaced, as a gate failed.", name=target))
+                else:
+                    write_atomically(target, baseline.as_bytes())
         except FileError as error:
             say(tr("Error: {message}", message=error.message))
             return False

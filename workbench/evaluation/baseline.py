@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -26,6 +27,16 @@ class SavedColumn:
     setup: str
     scores: dict[str, Score]  # by the case's id
 
+    @property
+    def is_scored(self) -> bool:
+        return any(score.scored for score in self.scores.values())
+
+    @property
+    def repeats(self) -> int:
+        """How often most of its cases were scored; 0 if all erred."""
+        counts = Counter(score.scored for score in self.scores.values() if score.scored)
+        return counts.most_common(1)[0][0] if counts else 0
+
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
@@ -35,7 +46,8 @@ class Baseline:
 
     def counterpart(self, column: Column) -> SavedColumn:
         """The same variant on the same model, else the same variant, else the same model, else the first."""
-        return min(self.columns, key=lambda saved: (saved.variant != column.variant, saved.setup != column.setup))
+        scored = [saved for saved in self.columns if saved.is_scored] or self.columns
+        return min(scored, key=lambda saved: (saved.variant != column.variant, saved.setup != column.setup))
 
     def failing(self) -> set[str]:
         """The cases that failed or erred anywhere."""
@@ -67,8 +79,8 @@ def baseline_of(results: Results, title: str = "") -> Baseline | None:
     for index, column in enumerate(results.columns):
         scores = ((case.id, results.score(at, index)) for at, case in enumerate(results.cases.cases))
         columns.append(SavedColumn(column.variant, column.setup, {case: score for case, score in scores if score}))
-    scored = tuple(column for column in columns if any(score.scored for score in column.scores.values()))
-    return Baseline(title, results.checks_digest, scored) if scored else None
+    kept = tuple(column for column in columns if column.scores)  # one that only erred still tells what to run again
+    return Baseline(title, results.checks_digest, kept) if any(column.is_scored for column in kept) else None
 
 
 class _StoredColumn(BaseModel):

@@ -72,8 +72,7 @@ class Evaluation:
 
     def unallowed_code(self) -> list[Code]:
         """Blocks."""
-        own = (check for case in self.matrix.cases.cases for check in case.checks)
-        return self.matrix.checker.unallowed([*self.matrix.job.project.checks, *own])
+        return self.matrix.checker.unallowed(self.matrix.checks())
 
     def open_cells(self, cases: Sequence[int] | None, *, fresh: bool = False) -> Sequence[int]:
         """Those that a run of these cases would fill, in its order."""

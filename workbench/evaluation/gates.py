@@ -8,6 +8,7 @@ from workbench.core.i18n import tr, trn
 from workbench.evaluation.baseline import Baseline
 from workbench.evaluation.matrix import Matrix
 from workbench.evaluation.results import Results
+from workbench.evaluation.statistics import LEVEL, mcnemar
 from workbench.evaluation.summary import Summary
 from workbench.evaluation.wording import percent
 
@@ -32,14 +33,23 @@ class Gates:
         return self.compare or self.least_rate is not None
 
     def check_usable(self, matrix: Matrix, cases: Sequence[int], saved: Baseline | None) -> None:
-        """Refuses a gate that could not fail."""
+        """Refuses a gate that has nothing to measure, or would measure it unfairly."""
         chosen = [matrix.cases.cases[index] for index in cases]
-        if self.are_set and not (matrix.job.project.checks or any(case.checks for case in chosen)):
-            raise InputError(tr("There are no checks, so there is nothing for a gate to measure."))
+        needs_scores = self.least_rate is not None or self.most_broken is not None
+        if (needs_scores and not matrix.can_score(cases)) or (self.fail_if_worse and not any(matrix.checks(cases))):
+            raise InputError(tr("There are no checks that pass or fail, so there is nothing for a gate to measure."))
         if self.compare and saved is None and len(matrix.columns) == 1:
             raise InputError(tr("There is one column and nothing to compare it with. Give --baseline FILE."))
         if saved and not any(case.id in column.scores for column in saved.columns for case in chosen):
             raise InputError(tr("None of the cases is in {name}. Was it saved for another project?", name=saved.title))
+        if saved and self.compare:
+            for repeats in {saved.counterpart(column).repeats for column in matrix.columns} - {0, matrix.job.repeats}:
+                message = tr("{name} was saved with --repeat {n}. Give the same, or the comparison would be unfair.")
+                raise InputError(message.format(name=saved.title, n=repeats))
+
+    def notes(self, cases: int) -> Iterator[str]:
+        if self.fail_if_worse and mcnemar(0, cases) > LEVEL:
+            yield tr("With so few cases no verdict can be “worse”, so --fail-if-worse cannot fail. --max-broken can.")
 
     def breaches(self, results: Results, summary: Summary) -> Iterator[str]:
         for index, (column, each) in enumerate(zip(results.columns, summary.columns, strict=True)):
@@ -57,7 +67,7 @@ class Gates:
             yield tr("the pass rate of {rate} is below {least:g}%.", rate=percent(rate), least=least * 100)
         if not (comparison and self.compare):
             return
-        if comparison.is_one_sided or not (comparison.pairs or column.preference):
+        if comparison.bias or not (comparison.pairs or column.preference):
             yield tr("too few cases were scored on both sides to compare it with its baseline.")
         if self.fail_if_worse and "worse" in (comparison.verdict, column.preference and column.preference.verdict):
             yield tr("it is worse than its baseline.")

@@ -1,9 +1,10 @@
 """Works out each cell's call and checks when they are needed, as all of them would not fit in memory."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from workbench.calls.bulk import call_key
@@ -15,8 +16,9 @@ from workbench.cases.load import load_cases
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
-from workbench.evaluation.checks.checker import BoundCheck, Checker
+from workbench.evaluation.checks.checker import BoundCheck, Checker, compares_columns
 from workbench.evaluation.job import Bench, Job
+from workbench.project.checks import Check
 from workbench.project.encode import encode
 from workbench.project.schema import Project, split_model
 from workbench.project.variants import apply_variant
@@ -86,14 +88,24 @@ class Matrix:
             for name in job.given
             if name in cases.names
         ]
+        if len(self.columns) == 1 and any(map(compares_columns, self.checks())):
+            self.notes.append(tr("There is only one column, so a pairwise check without “against” is not made."))
         self.connection = lru_cache(maxsize=None)(lambda model: bench.connections.get(split_model(model)[0]))
         self._bound = lru_cache(maxsize=64)(self._bind)
         for column in self.columns:
             self.connection(column.model)
 
+    def checks(self, cases: Iterable[int] | None = None) -> Iterator[Check]:
+        """The project's, and those of the cases."""
+        chosen = self.cases.cases if cases is None else (self.cases.cases[index] for index in cases)
+        return chain(self.job.project.checks, (check for case in chosen for check in case.checks))
+
     @property
     def has_checks(self) -> bool:
-        return bool(self.job.project.checks) or any(case.checks for case in self.cases.cases)
+        return any(self.checks())
+
+    def can_score(self, cases: Iterable[int]) -> bool:
+        return not all(map(compares_columns, self.checks(cases)))
 
     @property
     def checks_digest(self) -> str:

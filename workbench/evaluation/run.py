@@ -147,7 +147,9 @@ class Run:
     async def _fill(self, task: Task, known: Mapping[bytes, Answer]) -> None:
         try:
             answer = await self._answer(task, known)
-            rival = await self._answer(task.rival, known) if task.rival and not answer.error else None
+            rival = None
+            if task.rival and not answer.error and (task.rival.key in known or not self._only_scoring):
+                rival = await self._answer(task.rival, known)
             with suppress(NotYetError):  # its code has changed since it was allowed
                 cell = await self._scorer.cell(task, answer, None if rival is None or rival.error else rival)
                 self._evaluation.results.put(*task.place, cell)

@@ -12,6 +12,8 @@ from workbench.evaluation.results import Results
 from workbench.evaluation.statistics import LEVEL, Interval, change_interval, holm, mcnemar, wilson
 
 Verdict = Literal["better", "worse", "unclear"]
+# Why no verdict can be given: the cases were chosen for having failed, or one side asked each case more often.
+Bias = Literal["failures", "repeats"]
 Rates = Sequence[float | None]  # by case
 
 
@@ -26,7 +28,7 @@ class Comparison:
     change: float
     interval: Interval
     p_value: float
-    is_one_sided: bool = False  # only cases that had failed were run, so none could break
+    bias: Bias | None = None
     verdict: Verdict = "unclear"
 
 
@@ -65,12 +67,17 @@ class Summary:
         return sum((column.counts for column in self.columns), Counter())
 
 
-def summarise(results: Results, against: Baseline | int | None = None) -> Summary:
-    """Blocks. Without `against`, each column is compared with its own baseline."""
+def summarise(results: Results, against: Baseline | int | None = None, *, only_failures: bool = False) -> Summary:
+    """Blocks. Without `against`, each column is compared with its own baseline.
+
+    `only_failures` says that the cases were chosen for having failed, which the results alone may not show.
+    """
     every = range(len(results.columns))
     rates = [_rates(results, column) for column in every]
-    comparisons = _with_verdicts([_comparison(results, rates, column, against) for column in every])
-    preferences = _with_preferred([_preference(results, column) for column in every])
+    found = (_comparison(results, rates, column, against) for column in every)
+    comparisons = _with_verdicts([replace(each, bias="failures") if each and only_failures else each for each in found])
+    preferences = [_preference(results, column) for column in every]
+    preferences = preferences if only_failures else _with_preferred(preferences)
     columns = (_column(results, at, rates[at], comparisons[at], preferences[at]) for at in every)
     return Summary(tuple(columns), against if isinstance(against, Baseline) else None, *_agreement(results))
 
@@ -111,14 +118,19 @@ def _comparison(
     results: Results, rates: Sequence[Rates], column: int, against: Baseline | int | None
 ) -> Comparison | None:
     if isinstance(against, Baseline):
-        saved = against.counterpart(results.columns[column]).scores
-        scores = (saved.get(case.id) for case in results.cases.cases)
-        return compare(None, [score and score.rate for score in scores], rates[column])
+        saved = against.counterpart(results.columns[column])
+        scores = (saved.scores.get(case.id) for case in results.cases.cases)
+        before = [score and score.rate for score in scores]
+        comparison = _compare(None, before, rates[column])
+        # One try is above a rate of 80% four times as often as below it, so the split is no toss of a coin.
+        if saved.repeats != results.repeats and any(rate and rate < 1 for rate in (*before, *rates[column])):
+            return replace(comparison, bias=comparison.bias or "repeats")
+        return comparison
     baseline = results.columns[column].baseline if against is None else against
-    return None if baseline is None or baseline == column else compare(baseline, rates[baseline], rates[column])
+    return None if baseline is None or baseline == column else _compare(baseline, rates[baseline], rates[column])
 
 
-def compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
+def _compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
     pairs = enumerate(zip(before, after, strict=True))
     changes = {case: new - old for case, (old, new) in pairs if old is not None and new is not None}
     fixed = frozenset(case for case, change in changes.items() if change > 0)
@@ -131,14 +143,13 @@ def compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
         math.fsum(changes.values()) / len(changes) if changes else 0,
         change_interval(list(changes.values())),
         mcnemar(len(fixed), len(broken)),
-        is_one_sided=bool(changes) and 1 in before and all(before[case] != 1 for case in changes),
+        "failures" if changes and 1 in before and all(before[case] != 1 for case in changes) else None,
     )
 
 
 def _with_verdicts(comparisons: Sequence[Comparison | None]) -> list[Comparison | None]:
     splits = [
-        (len(each.fixed), len(each.broken)) if each and each.pairs and not each.is_one_sided else None
-        for each in comparisons
+        (len(each.fixed), len(each.broken)) if each and each.pairs and not each.bias else None for each in comparisons
     ]
     return [each and replace(each, verdict=word) for each, word in zip(comparisons, _verdicts(splits), strict=True)]
 

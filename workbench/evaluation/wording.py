@@ -174,8 +174,10 @@ def _compared(results: Results, summary: Summary, index: int, comparison: Compar
         ),
         tr(" of the {n:,} that both scored", n=comparison.pairs) * (comparison.pairs < len(results.cases.cases)),
     ]
-    if comparison.is_one_sided:
-        parts.append(tr(". Only cases that had failed were run, so none could break. Run the others too."))
+    if comparison.bias == "failures":
+        parts.append(tr(". These had all failed somewhere, so they hide what may have broken. Run the others too."))
+    elif comparison.bias == "repeats":
+        parts.append(tr(". These counts are fair only with the same number of repeats on both sides."))
     else:
         change = tr(" ({change} points, 95% interval {low} to {high}).")
         parts.append(change.format(change=points(comparison.change), low=low, high=high))
@@ -183,7 +185,7 @@ def _compared(results: Results, summary: Summary, index: int, comparison: Compar
 
 
 def _headline(comparison: Comparison) -> str:
-    if comparison.is_one_sided:
+    if comparison.bias:
         return tr("{one} cannot be compared with {other} yet.")
     if comparison.verdict == "unclear":
         return tr("{one} and {other} are too close to tell.")

@@ -19,7 +19,7 @@ from workbench.project.checks import Check, templates_of
 from workbench.project.consent import Code
 from workbench.rendering.templates import Templates
 
-__all__ = ["BoundCheck", "CheckRuntime", "Checker"]
+__all__ = ["BoundCheck", "CheckRuntime", "Checker", "compares_columns"]
 
 _TESTS: dict[str, Callable[[Settings], Test]] = {
     "equals": text.equals,
@@ -64,7 +64,12 @@ class BoundCheck:
 
     @property
     def needs_rival(self) -> bool:
-        return self.check.type == "pairwise" and self.check.against is None
+        return compares_columns(self.check)
+
+
+def compares_columns(check: Check) -> bool:
+    """Such a check neither passes nor fails a cell."""
+    return check.type == "pairwise" and check.against is None
 
 
 class Checker:

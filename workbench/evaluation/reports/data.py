@@ -18,9 +18,9 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
 _CSV_FIELDS = ("case", "id", "variant", "model", "repeat", "status", "text", "reason", "finish", "seconds", "cost")
 
 
-def json_report(results: Results, summary: Summary, notes: Sequence[str] | None = None) -> Iterator[str]:
+def json_report(results: Results, summary: Summary) -> Iterator[str]:
     columns = [_column_json(results, summary, index) for index in range(len(results.columns))]
-    head = format_json({"columns": columns, "notes": list(results.notes if notes is None else notes)})
+    head = format_json({"columns": columns, "notes": results.notes})
     yield head.removesuffix("\n}") + ',\n  "cells": ['
     for index, full in enumerate(full_cells(results)):
         yield "," * bool(index) + "\n    " + format_json(cell_json(results, full), None)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from workbench.core.i18n import tr
+from workbench.evaluation.gates import unmet_must_pass
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
 from workbench.evaluation.wording import Figures, case_text, figures, reason_of, remarks, statements
@@ -54,9 +55,12 @@ def _table(results: Results, summary: Summary) -> list[Figures]:
 
 
 def _listings(results: Results, summary: Summary) -> Iterator[tuple[str, int, Sequence[int]]]:
-    """What changed in each column, or what failed in a lone one, and what erred."""
+    """What changed in each column, or what failed in a lone one, what erred, and what had to pass."""
     for index, (column, each) in enumerate(zip(results.columns, summary.columns, strict=True)):
-        groups = {tr("Errors in {column}"): results.cases_with("error", index)}
+        groups = {
+            tr("Errors in {column}"): results.cases_with("error", index),
+            tr("Must-pass cases that did not pass in {column}"): unmet_must_pass(results, index),
+        }
         if each.comparison and each.comparison.pairs:
             groups[tr("Broken by {column}")] = sorted(each.comparison.broken)
             groups[tr("Fixed by {column}")] = sorted(each.comparison.fixed)
