@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple
 
+from workbench.cases.values import as_text
 from workbench.core.answer import Answer
-from workbench.core.jsontext import format_json
 from workbench.evaluation.checks.marks import Ask, Subject
 
 _LONGEST_QUOTE = 60
@@ -42,10 +42,6 @@ def clipped(text: str, longest: int = _LONGEST_QUOTE) -> str:
 
 def quoted(text: str) -> str:
     return f"“{clipped(text)}”"
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else format_json(value, indent=None)
 
 
 def shown(value: Any) -> str:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
-from workbench.evaluation.checks.findings import Finding, Test, Trial, as_text
+from workbench.evaluation.checks.findings import Finding, Test, Trial
 from workbench.evaluation.checks.runtime import CheckRuntime
 from workbench.evaluation.checks.settings import Settings
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from workbench.cases.values import as_text
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr, trn
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.extraction import read_number
-from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError, as_text, clipped, quoted, shown
+from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError, clipped, quoted, shown
 from workbench.evaluation.checks.marks import CheckError, NotYetError
 from workbench.evaluation.checks.patterns import compiled, search
 from workbench.evaluation.checks.settings import Settings

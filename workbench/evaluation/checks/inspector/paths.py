@@ -3,9 +3,10 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from workbench.cases.values import as_text
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
-from workbench.evaluation.checks.findings import Finding, UnfitError, as_text, clipped, shown
+from workbench.evaluation.checks.findings import Finding, UnfitError, clipped, shown
 from workbench.evaluation.checks.marks import CheckError
 
 if TYPE_CHECKING:
