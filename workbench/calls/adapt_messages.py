@@ -1,10 +1,12 @@
 """Changes to a prompt's messages that a model needs. Each leaves a note."""
 
+import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.core.i18n import tr
-from workbench.core.messages import Message, Part, Span, Text
+from workbench.core.messages import Message, Part, Span, Text, ToolCall
 from workbench.core.tokens import estimate_tokens
 from workbench.rendering.prompt import SEPARATOR, RenderedPrompt, added
 
@@ -70,6 +72,38 @@ def with_alternating_roles(prompt: RenderedPrompt, title: str) -> RenderedPrompt
     return noted(replace(prompt, messages=tuple(messages)), note)
 
 
+def with_no_user_after_result(prompt: RenderedPrompt, title: str) -> RenderedPrompt:
+    messages: list[Message] = []
+    for message in prompt.messages:
+        follows = messages and messages[-1].role == "tool" and message.role == "user" and not message.images
+        messages.append(_joined(messages.pop(), message) if follows else message)
+    if len(messages) == len(prompt.messages):
+        return prompt
+    note = tr("{title} takes no user message right after a tool's result, so the two were joined.", title=title)
+    return noted(replace(prompt, messages=tuple(messages)), note)
+
+
+def with_fitting_call_ids(prompt: RenderedPrompt, pattern: re.Pattern[str], title: str) -> RenderedPrompt:
+    """Another model may have made the calls."""
+
+    def fitting(call_id: str) -> str:
+        digest = hashlib.sha256(call_id.encode(errors="surrogatepass")).hexdigest()
+        return call_id if pattern.fullmatch(call_id) else digest[:9]
+
+    messages = tuple(
+        replace(
+            message,
+            parts=tuple(replace(p, id=fitting(p.id)) if isinstance(p, ToolCall) else p for p in message.parts),
+            tool_call_id=None if message.tool_call_id is None else fitting(message.tool_call_id),
+        )
+        for message in prompt.messages
+    )
+    if messages == prompt.messages:
+        return prompt
+    note = tr("{title} refuses the ids of some earlier tool calls, so they were replaced.", title=title)
+    return noted(replace(prompt, messages=messages), note)
+
+
 def with_cache_marks(prompt: RenderedPrompt) -> RenderedPrompt:
     """Marks the end of the system text, and that of the layers which stay the same from call to call."""
     messages, tokens = list(prompt.messages), 0
@@ -106,4 +140,4 @@ def _joined(first: Message, second: Message) -> Message:
         case (Text(end),), (Text(start),) if end:
             seam = len(first.parts)
             parts[seam - 1 : seam + 1] = [Text((*end, added(SEPARATOR, end[-1]), *start))]
-    return replace(first, parts=tuple(parts))
+    return replace(first, parts=tuple(parts), carried=first.carried or second.carried)

@@ -14,6 +14,7 @@ from workbench.core.messages import joined
 from workbench.project.schema import split_model
 from workbench.providers.base import Provider, Question, Request
 from workbench.providers.catalogue import Abilities, abilities, retirement_hint
+from workbench.providers.failures import react_advice
 from workbench.providers.registry import Providers
 from workbench.providers.writing import merged
 from workbench.rendering.prompt import RenderedPrompt
@@ -65,8 +66,10 @@ def prepare(composition: Composition, connection: Connection, providers: Provide
     if schema is not None and "output_schema" in fitted.refused:
         schema = None
         notes.append(tr("{model} does not take “{name}” here, so it is not sent.", model=model, name="output_schema"))
+    notes.append(_tools_note(prompt, able, fitted, connection, model, is_raw=is_raw))
     raw_text = joined(prompt.as_plain_text()) if is_raw else None
     question = Question(connection, model, prompt.messages, prompt.prefix_text, fitted.params, schema, raw_text)
+    question = replace(question, tools=prompt.tools, may_call=prompt.may_call)
     request = _completed(provider.build(question), question, fitted, composition)
     echoed = connection.vendor.prefix.echoed if connection.vendor.prefix and prompt.prefix and not is_raw else "never"
     return Call(
@@ -90,6 +93,26 @@ def _check(composition: Composition, *, is_raw: bool) -> None:
         raise InputError(tr("Raw completion cannot carry an image. Remove the image, or use chat."))
 
 
+def _tools_note(
+    prompt: RenderedPrompt, able: Abilities, fitted: Fitted, connection: Connection, model: str, *, is_raw: bool
+) -> str | None:
+    """Tools are never left out in silence, as the model would then make up their results."""
+    if not prompt.tools:
+        return None
+    if connection.is_embedded:
+        cause = tr("The embedded model has no native tool calls.")
+    elif is_raw:
+        cause = tr("Raw completion has no native tool calls.")
+    elif "tools" in (*able.lacks, *able.refuses):
+        cause = tr("{model} has no native tool calls.", model=model)
+    elif "tools" in fitted.refused and prompt.may_call:
+        note = tr("{model} refuses tools over this protocol while it reasons. Use the protocol “openai-responses”.")
+        return note.format(model=model)
+    else:
+        return None
+    raise InputError(f"{cause} {react_advice()}")
+
+
 def _adapted(
     prompt: RenderedPrompt, able: Abilities, mode: PrefixMode, title: str, *, continues: bool, is_raw: bool
 ) -> RenderedPrompt:
@@ -106,6 +129,10 @@ def _adapted(
         prompt = adapt.with_trimmed_prefix(prompt, title)
     if able.alternating_roles:
         prompt = adapt.with_alternating_roles(prompt, title)
+    if not able.user_after_result:
+        prompt = adapt.with_no_user_after_result(prompt, title)
+    if able.call_ids:
+        prompt = adapt.with_fitting_call_ids(prompt, able.call_ids, title)
     return adapt.with_cache_marks(prompt) if able.cache_marks else prompt
 
 

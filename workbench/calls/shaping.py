@@ -5,7 +5,17 @@ from dataclasses import replace
 
 from workbench.calls.prepare import Call
 from workbench.calls.thinking import ThinkSplitter
-from workbench.core.chunks import Chunk, Finish, Note, Prefix, ReasoningDelta, TextDelta, TokenOdds, ToolCallDelta
+from workbench.core.chunks import (
+    Carried,
+    Chunk,
+    Finish,
+    Note,
+    Prefix,
+    ReasoningDelta,
+    TextDelta,
+    TokenOdds,
+    ToolCallDelta,
+)
 from workbench.core.i18n import tr
 from workbench.core.secrets import StreamMask, masked
 from workbench.core.stops import StopScanner
@@ -53,7 +63,10 @@ class Shaper:
                 yield from self._words(chunk)
             case ToolCallDelta():
                 mask = self._argument_masks.setdefault(chunk.index, StreamMask(self._secrets))
-                yield replace(chunk, name=masked(chunk.name, self._secrets), arguments=mask.feed(chunk.arguments))
+                name, call_id = masked(chunk.name, self._secrets), masked(chunk.id, self._secrets)
+                yield replace(chunk, name=name, arguments=mask.feed(chunk.arguments), id=call_id)
+            case Carried():
+                yield Carried(masked(chunk.data, self._secrets))
             case TokenOdds() if self._secrets:
                 self._odds.append(chunk)  # together they may spell a secret, which shows only at the end
             case Note():

@@ -1,18 +1,26 @@
 """The `anthropic` protocol: POST /messages, answered with named events or one body."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from workbench.connections.connection import Access, Connection
 from workbench.connections.protocols import chat_url
-from workbench.core.chunks import Chunk, Usage
+from workbench.core.chunks import Chunk, Note, Sent, Usage
+from workbench.core.errors import ProviderError
+from workbench.core.i18n import tr
 from workbench.core.messages import Image, Message, Part, Text
 from workbench.providers.base import Question, Request
-from workbench.providers.reading import Event, Reader, count, string, total, written
+from workbench.providers.carrying import Piece, laid_out
+from workbench.providers.reading import MISSHAPEN, Event, Reader, count, string, total, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import arguments_object, given, split_system
+from workbench.providers.writing import arguments_object, declared, given, split_system
 
 _VERSION = "2023-06-01"  # the later one refuses temperature and top_p on every model
+_THOUGHTS = ("thinking", "redacted_thinking")
+_REFUSED_THOUGHT = re.compile(r"messages\.\d.*thinking`? block")
 
 
 class Anthropic(RemoteProvider):
@@ -38,11 +46,15 @@ class Anthropic(RemoteProvider):
             if not index or messages[index - 1].role != "tool":  # the results of one turn share a message
                 turns.append({"role": "user", "content": []})
             result = {"type": "tool_result", "tool_use_id": message.tool_call_id, "content": _content(message)}
-            turns[-1]["content"].append(result)
+            turns[-1]["content"].append(result | given(is_error=message.is_error or None))
+        # Earlier calls need their tools, and signed reasoning is tied to them.
+        tools = question.tools if any(message.tool_calls for message in messages) else question.offered
         return given(
             model=question.model,
             system=_content(system) if system else None,
             messages=[*turns, {"role": "assistant", "content": question.prefix}] if question.prefix else turns,
+            tools=[declared(tool, "input_schema") for tool in tools] or None,
+            tool_choice={"type": "none"} if tools and not question.may_call else None,
             max_tokens=params.max_tokens,
             temperature=params.temperature,
             top_p=params.top_p,
@@ -54,11 +66,56 @@ class Anthropic(RemoteProvider):
     def reader(self, request: Request, access: Access) -> Reader:
         return _Reader(request, access)
 
+    async def stream(self, request: Request, access: Access) -> AsyncGenerator[Chunk, None]:
+        """The newest models refuse their own reasoning once anything before it has changed, as a desk does."""
+        try:
+            async with aclosing(super().stream(request, access)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+            return
+        except ProviderError as error:
+            is_refused = error.kind == "bad_request" and _REFUSED_THOUGHT.search(error.message)
+            if not is_refused or (bare := _without_thoughts(request)) == request:
+                raise
+        notes = [Note(tr("The server refused the model's earlier reasoning, so the request was repeated without it."))]
+        async with aclosing(super().stream(bare, access)) as chunks:
+            async for chunk in chunks:
+                if notes and not isinstance(chunk, Sent):  # any sooner, it would rule out a retry
+                    yield notes.pop()
+                yield chunk
+
+
+def _without_thoughts(request: Request) -> Request:
+    try:
+        turns = [
+            turn | {"content": [block for block in turn["content"] if block["type"] not in _THOUGHTS]}
+            if isinstance(turn["content"], list)
+            else turn
+            for turn in request.body["messages"]
+        ]
+    except MISSHAPEN:  # `extra` may have replaced the messages
+        return request
+    return replace(request, body={**request.body, "messages": turns})
+
 
 def _content(message: Message) -> str | list[dict[str, Any]]:
     if message.is_plain_text:
         return message.text
-    return [_block(part) for part in message.parts if not isinstance(part, Text) or part.text]
+    blocks = filter(None, map(_returned, laid_out(message, _Reader.protocol)))
+    # The API refuses a blank block, which models like to write before a call.
+    parts = (part for part in message.parts if not isinstance(part, Text) or part.text.strip())
+    return list(blocks) or list(map(_block, parts))
+
+
+def _returned(piece: Piece) -> dict[str, Any] | None:
+    match piece.kind, piece.fields:
+        case "own", {"type": "thinking", "thinking": str(thinking), "signature": str(signature)}:
+            return {"type": "thinking", "thinking": thinking, "signature": signature}
+        case "own", {"type": "redacted_thinking", "data": str(data)}:
+            return {"type": "redacted_thinking", "data": data}
+    if piece.call:
+        return _block(piece.call)
+    return {"type": "text", "text": piece.text} if piece.text.strip() else None
 
 
 def _block(part: Part) -> dict[str, Any]:
@@ -70,6 +127,7 @@ def _block(part: Part) -> dict[str, Any]:
 
 
 class _Reader(Reader):
+    protocol = "anthropic"
     finishes = {
         "end_turn": "stop",
         "stop_sequence": "stop",
@@ -95,6 +153,7 @@ class _Reader(Reader):
             case "content_block_delta":
                 delta = event["delta"]
                 yield from written(delta.get("text"), delta.get("thinking"))
+                self._keep(event.get("index"), delta)
                 if "partial_json" in delta and event["index"] in self.tool_calls:
                     yield self.tool_call(event["index"], "", delta["partial_json"])
             case "message_delta":
@@ -111,9 +170,20 @@ class _Reader(Reader):
 
     def _block(self, index: int, block: Event) -> Iterator[Chunk]:
         if block.get("type") == "tool_use":
-            yield self.tool_call(index, block.get("name"), block.get("input") or None)
-        else:
-            yield from written(block.get("text"), block.get("thinking"))
+            self.kept.put(index, "call", {})
+            yield self.tool_call(index, block.get("name"), block.get("input") or None, block.get("id"))
+            return
+        if block.get("type") == "thinking":
+            self.kept.put(index, "own", {"type": "thinking", "thinking": "", "signature": ""})
+        elif block.get("type") == "redacted_thinking":
+            self.kept.put(index, "own", block)
+        self._keep(index, block)
+        yield from written(block.get("text"), block.get("thinking"))
+
+    def _keep(self, index: int | None, fragments: Event) -> None:
+        self.kept.extend(index, "text", "text", fragments.get("text"))
+        for name in ("thinking", "signature"):
+            self.kept.extend(index, "own", name, fragments.get(name))
 
     def _stop(self, message: Event) -> None:
         self.reason = string(message.get("stop_reason")) or self.reason

@@ -29,6 +29,10 @@ class Question:
     def streams(self) -> bool:
         return self.params.stream is not False
 
+    @property
+    def offered(self) -> Sequence[ToolSpec]:
+        return self.tools if self.may_call else ()
+
 
 @dataclass(frozen=True, slots=True)
 class Request:

@@ -1,5 +1,6 @@
 """What each model can take: the rules of `resources/catalogue/models.json`, then those of the user's own file."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -23,7 +24,7 @@ from workbench.core.suggest import nearest_or_all
 USER_FILE = "catalogue.json"
 
 Refusable = Literal[
-    "temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs", "prefix", "output_schema"
+    "temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs", "prefix", "output_schema", "tools"
 ]
 _STRICT = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
 _Stamp = tuple[int, ...] | None
@@ -40,6 +41,9 @@ class Abilities(BaseModel):
     one_system: bool = False
     alternating_roles: bool = False
     cache_marks: bool = False
+    user_after_result: bool = True
+    call_ids: re.Pattern[str] | None = None
+    calls_need_reasoning: bool = False
     lacks: list[Refusable] = []  # the protocol has no such field; kept apart so that a model's rule adds to it
     refuses: list[Refusable] = []
     refuses_while_reasoning: list[Refusable] = []
@@ -52,6 +56,7 @@ class Abilities(BaseModel):
     reasoning_on: dict[str, Any] | None = None
     reasoning_off: dict[str, Any] | None = None
     context_size: _Positive | None = None
+    most_embedded: _Positive = 32
     successor: str | None = None
     endpoint: str | None = None
     warning: str | None = None

@@ -14,14 +14,16 @@ from workbench.connections.protocols import chat_url, side_url
 from workbench.core.chunks import Chunk, Sent, Usage
 from workbench.core.errors import FailureKind, InputError, ProviderError
 from workbench.core.i18n import tr
-from workbench.core.secrets import StreamMask
+from workbench.core.jsontext import format_json
+from workbench.core.secrets import StreamMask, masked
 from workbench.providers.base import ModelInfo, Question, Request
+from workbench.providers.carrying import laid_out
 from workbench.providers.catalogue import abilities, models_with_endpoints
 from workbench.providers.failures import stream_failure, unreadable
 from workbench.providers.lazy_transport import LazyTransport
 from workbench.providers.reading import MISSHAPEN, Event, Reader, count, string, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import answered_tool, given, split_system
+from workbench.providers.writing import answered_tool, arguments_text, declared, given, json_object, split_system
 
 _EARLY_SECONDS = 60
 _KINDS: dict[int, FailureKind] = {
@@ -66,12 +68,17 @@ class ErnieToken(RemoteProvider):
             turn: dict[str, Any] = {"role": message.role, "content": message.text}
             if message.role == "tool":
                 turn |= {"role": "function", "name": answered_tool(messages, index)}
+                if json_object(message.text) is None:  # a result is a JSON object here
+                    turn["content"] = format_json({"error" if message.is_error else "result": message.text}, None)
             for call in message.tool_calls:
-                turn["function_call"] = {"name": call.name, "arguments": call.arguments}
+                turn["function_call"] = {"name": call.name, "arguments": arguments_text(call)}
+            for piece in laid_out(message, _Reader.protocol):
+                turn["function_call"] |= piece.picked(thoughts=str)
             turns.append(turn)
         return given(
             system=system.text if system else None,
             messages=[*turns, {"role": "assistant", "content": question.prefix}] if question.prefix else turns,
+            functions=[declared(tool) for tool in question.offered] or None,
             temperature=params.temperature,
             top_p=params.top_p,
             max_output_tokens=params.max_tokens,
@@ -124,6 +131,7 @@ class ErnieToken(RemoteProvider):
 
 
 class _Reader(Reader):
+    protocol = "ernie-token"
     finishes = {
         "normal": "stop",
         "stop": "stop",
@@ -145,6 +153,7 @@ class _Reader(Reader):
         text = self._mask.feed(string(event.get("result")))
         yield from written(text + self._mask.flush() if self.saw_end_mark else text)
         if call := event.get("function_call"):
+            self.kept.extend(0, "call", "thoughts", masked(string(call.get("thoughts")), [self.access.key]))
             yield self.tool_call(0, call.get("name"), call.get("arguments"))
         if usage := event.get("usage"):
             yield Usage(count(usage, "prompt_tokens"), count(usage, "completion_tokens"))

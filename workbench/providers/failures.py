@@ -48,6 +48,7 @@ _NO_MODEL = re.compile(
 _OVERLOADED = re.compile(r'overloaded_error|server_is_overloaded|"code": ?"1305"|"UNAVAILABLE"|server busy')
 _RATE_LIMIT = re.compile(r'rate_limit_e|"RESOURCE_EXHAUSTED"|"Throttling|"code": ?(429|"1302")')
 _BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_client")
+_NO_TOOLS = re.compile(r"not support tools|support tool use|enable-auto-tool-choice|tools param requires")
 _PASSING = ("rate_limit", "overloaded", "timeout")
 # How servers name what we call so. A complaint about the prefix often names a parameter as well.
 _PREFIX = re.compile(
@@ -84,7 +85,9 @@ def http_failure(
     message = tr("{title} answered {status}: {quote}", title=title, status=status, quote=quote)
     too_large = status in (400, 413, 422, 500) and _TOO_LARGE.search(text)
     error = _failure("context_too_large" if too_large else _kind(status, text), message, text, access, request)
-    if status == 404 and error.kind == "bad_request":
+    if _NO_TOOLS.search(text):
+        error.message += "\n" + react_advice()
+    elif status == 404 and error.kind == "bad_request":
         error.message += "\n" + tr("Check the connection's address.")
     error.passing = {"true": True, "false": False}.get(
         headers.get("x-should-retry", ""), error.passing or status == 409
@@ -108,6 +111,13 @@ def stream_failure(
     }
     kind = kind or next((name for name, sign in signs.items() if sign.search(text)), "stream_error")
     return _failure(kind, message, text, access, request)
+
+
+def react_advice() -> str:
+    return tr(
+        'The ReAct protocol works with any model: set "agent": {"protocol": "react"}, '
+        "or choose it under Tools… in the window."
+    )
 
 
 def unreadable(text: str, access: Access) -> ProviderError:

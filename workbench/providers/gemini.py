@@ -7,11 +7,12 @@ from typing import Any
 from workbench.connections.connection import Access, Connection
 from workbench.connections.protocols import chat_url
 from workbench.core.chunks import Chunk, Usage
-from workbench.core.messages import Image, Part, Text
+from workbench.core.messages import Image, Message, Part, Text
 from workbench.providers.base import ModelInfo, Question, Request
+from workbench.providers.carrying import laid_out
 from workbench.providers.reading import Event, Reader, count, odds, string, total, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import answered_tool, arguments_object, given, split_system
+from workbench.providers.writing import answered_tool, arguments_object, declared, given, split_system
 
 _FOREIGN_CALL = "skip_thought_signature_validator"  # stands for the signature that a call from history lacks
 _FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "LANGUAGE")
@@ -30,15 +31,20 @@ class Gemini(RemoteProvider):
         params, schema = question.params, question.output_schema
         system, messages = split_system(question)
         turns: list[dict[str, Any]] = []
+        own_ids: dict[str | None, str | None] = {}  # Gemini's own, if it gave any, by ours
         for index, message in enumerate(messages):
             if message.role != "tool":
-                parts = [_part(part) for part in message.parts if not isinstance(part, Text) or part.text]
+                parts = _parts(message)
+                calls = (part["functionCall"] for part in parts if "functionCall" in part)
+                own_ids |= {ours.id: call.get("id") for ours, call in zip(message.tool_calls, calls, strict=True)}
                 turns.append({"role": "model" if message.role == "assistant" else "user", "parts": parts})
                 continue
             if not index or messages[index - 1].role != "tool":  # the results of one turn share a message
                 turns.append({"role": "user", "parts": []})
-            result = {"name": answered_tool(messages, index), "response": {"output": message.text}}
+            response = {"error" if message.is_error else "output": message.text}
+            result = given(id=own_ids.get(message.tool_call_id), name=answered_tool(messages, index), response=response)
             turns[-1]["parts"] += [{"functionResponse": result}, *map(_part, message.images)]
+        functions = [declared(tool, "parametersJsonSchema") for tool in question.offered]
         settings = given(
             temperature=params.temperature,
             topP=params.top_p,
@@ -53,6 +59,7 @@ class Gemini(RemoteProvider):
         return given(
             systemInstruction={"parts": [{"text": system.text}]} if system else None,
             contents=[*turns, {"role": "model", "parts": [{"text": question.prefix}]}] if question.prefix else turns,
+            tools=[{"functionDeclarations": functions}] if functions else None,
             generationConfig=settings or None,
         )
 
@@ -65,6 +72,21 @@ class Gemini(RemoteProvider):
                 yield ModelInfo(row["name"].removeprefix("models/"), count(row, "inputTokenLimit"))
 
 
+def _parts(message: Message) -> list[dict[str, Any]]:
+    parts = []
+    for piece in laid_out(message, _Reader.protocol):
+        signature = piece.picked(thoughtSignature=str)
+        if piece.call:
+            parts.append({"functionCall": piece.picked(id=str) | _part(piece.call)["functionCall"], **signature})
+        elif piece.text:
+            parts.append({"text": piece.text, **signature})
+        elif signature:
+            parts.append({"text": "", **piece.picked(text=str, thought=bool), **signature})
+    if parts:  # of parallel calls, only the first is signed
+        next(part for part in parts if "functionCall" in part).setdefault("thoughtSignature", _FOREIGN_CALL)
+    return parts or [_part(part) for part in message.parts if not isinstance(part, Text) or part.text]
+
+
 def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, Text):
         return {"text": part.text}
@@ -74,6 +96,7 @@ def _part(part: Part) -> dict[str, Any]:
 
 
 class _Reader(Reader):
+    protocol = "gemini"
     finishes = {
         "STOP": "stop",
         "MAX_TOKENS": "length",
@@ -82,6 +105,10 @@ class _Reader(Reader):
         "MISSING_THOUGHT_SIGNATURE": "error",
         **dict.fromkeys(_FILTERS, "filtered"),
     }
+
+    def __init__(self, request: Request, access: Access) -> None:
+        super().__init__(request, access)
+        self._place = 0
 
     def chunks(self, event: Event) -> Iterator[Chunk]:
         feedback = event.get("promptFeedback") or {}
@@ -102,7 +129,8 @@ class _Reader(Reader):
     def _candidate(self, candidate: Event) -> Iterator[Chunk]:
         for part in (candidate.get("content") or {}).get("parts") or ():
             if call := part.get("functionCall"):
-                yield self.tool_call(None, call.get("name"), call.get("args"))
+                yield self.tool_call(None, call.get("name"), call.get("args"), call.get("id"))
+            self._keep(part)
             yield from written(reasoning=part.get("text")) if part.get("thought") else written(part.get("text"))
         table = candidate.get("logprobsResult") or {}
         for chosen, top in zip_longest(table.get("chosenCandidates") or (), table.get("topCandidates") or ()):
@@ -110,3 +138,17 @@ class _Reader(Reader):
             others = [(each.get("token"), each.get("logProbability", 0)) for each in (top or {}).get("candidates", ())]
             yield odds(chosen.get("token"), chosen.get("logProbability", 0), others)
         self.reason = string(candidate.get("finishReason")) or self.reason
+
+    def _keep(self, part: Event) -> None:
+        """Unsigned text is joined. A signature must go back on the very part that had it."""
+        call, signature = part.get("functionCall"), {"thoughtSignature": part.get("thoughtSignature")}
+        text = None if part.get("thought") else part.get("text")
+        if not (call or part.get("thoughtSignature")):
+            self.kept.extend(self._place, "text", "text", text)
+            return
+        if call:
+            self.kept.put(self._place + 1, "call", {"id": call.get("id") or None, **signature})
+        else:
+            fields = {"text": part.get("text"), "thought": part.get("thought"), **signature}
+            self.kept.put(self._place + 1, "text" if text else "own", fields)
+        self._place += 2

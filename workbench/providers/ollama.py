@@ -8,9 +8,10 @@ from workbench.connections.protocols import chat_url, raw_url
 from workbench.core.chunks import Chunk, Usage
 from workbench.core.messages import Message
 from workbench.providers.base import ModelInfo, Question, Request
+from workbench.providers.carrying import laid_out
 from workbench.providers.reading import Event, Reader, count, listed_odds, string, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import answered_tool, arguments_object, given
+from workbench.providers.writing import answered_tool, arguments_object, function_tools, given
 
 
 class Ollama(RemoteProvider):
@@ -35,6 +36,7 @@ class Ollama(RemoteProvider):
         return given(
             model=question.model,
             **({"prompt": question.raw_text, "raw": True} if is_raw else {"messages": messages}),
+            tools=function_tools(question),
             options=options or None,
             format=question.output_schema,
             logprobs=None if params.logprobs is None else True,
@@ -56,7 +58,8 @@ class Ollama(RemoteProvider):
 def _message(messages: Sequence[Message], index: int) -> dict[str, Any]:
     message = messages[index]
     calls = [{"function": {"name": call.name, "arguments": arguments_object(call)}} for call in message.tool_calls]
-    return given(
+    thoughts = (piece.picked(thinking=str) for piece in laid_out(message, _Reader.protocol))
+    return next(filter(None, thoughts), {}) | given(
         role=message.role,
         content="\n\n".join(message.texts) or None,  # images, which may stand between texts, go in a field apart
         images=[image.base64 for image in message.images] or None,
@@ -66,14 +69,16 @@ def _message(messages: Sequence[Message], index: int) -> dict[str, Any]:
 
 
 class _Reader(Reader):
+    protocol = "ollama"
     finishes = {"stop": "stop", "length": "length"}
 
     def chunks(self, event: Event) -> Iterator[Chunk]:
         message = event.get("message") or {"content": event.get("response"), "thinking": event.get("thinking")}
         yield from written(message.get("content"), message.get("thinking"))
+        self.kept.extend("message", "own", "thinking", message.get("thinking"))
         yield from listed_odds(event.get("logprobs"))
         for call in message.get("tool_calls") or ():
-            yield self.tool_call(None, call["function"].get("name"), call["function"].get("arguments"))
+            yield self.tool_call(None, call["function"].get("name"), call["function"].get("arguments"), call.get("id"))
         if event.get("done"):
             self.reason, self.saw_end_mark = string(event.get("done_reason")) or "stop", True
             yield Usage(count(event, "prompt_eval_count"), count(event, "eval_count"))

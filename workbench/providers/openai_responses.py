@@ -10,10 +10,11 @@ from workbench.core.chunks import Chunk, Usage
 from workbench.core.errors import ProviderError
 from workbench.core.messages import Image, Message, Text, ToolCall
 from workbench.providers.base import Question, Request
+from workbench.providers.carrying import Piece, laid_out
 from workbench.providers.failures import stream_failure
 from workbench.providers.reading import Event, Reader, count, listed_odds, string, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import given, named_schema, split_system
+from workbench.providers.writing import arguments_text, declared, given, named_schema, split_system
 
 
 class OpenAIResponses(RemoteProvider):
@@ -26,10 +27,13 @@ class OpenAIResponses(RemoteProvider):
         if not messages:  # the input may not be empty
             system, messages = None, question.messages
         items = [item for message in messages for item in _items(message)]
+        # Left to itself the API turns strict, and then makes every optional argument required.
+        tools = [{"type": "function", **declared(tool), "strict": False} for tool in question.offered]
         return given(
             model=question.model,
             instructions=system.text if system else None,
             input=[*items, _assistant_item(question.prefix)] if question.prefix else items,
+            tools=tools or None,
             temperature=params.temperature,
             top_p=params.top_p,
             max_output_tokens=params.max_tokens,
@@ -45,6 +49,9 @@ class OpenAIResponses(RemoteProvider):
 
 
 def _items(message: Message) -> Iterator[dict[str, Any]]:
+    if pieces := laid_out(message, _Reader.protocol):
+        yield from _returned(pieces)
+        return
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text}
     elif message.images:
@@ -54,8 +61,32 @@ def _items(message: Message) -> Iterator[dict[str, Any]]:
         yield {"role": message.role, "content": message.text}
     elif message.text or not message.tool_calls:
         yield _assistant_item(message.text)
-    for call in message.tool_calls:
-        yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+    yield from map(_call_item, message.tool_calls)
+
+
+def _returned(pieces: list[Piece]) -> Iterator[dict[str, Any]]:
+    """The API pairs reasoning with the next item by their ids, and refuses either without the other."""
+    while pieces[-1].kind == "own":
+        pieces = pieces[:-1]
+    has_reasoned = False
+    for piece in pieces:
+        identity = piece.picked(id=str) if has_reasoned else {}
+        if piece.call:
+            yield _call_item(piece.call) | identity
+        elif piece.text:
+            item = _assistant_item(piece.text) | piece.picked(phase=str)
+            if identity:
+                item["content"][0]["annotations"] = []
+                item |= {**identity, "status": "completed"}
+            yield item
+        elif piece.fields.get("encrypted_content") or piece.fields.get("content"):  # nothing is stored under its id
+            has_reasoned = True
+            fields = piece.picked(id=str, summary=list, content=list, encrypted_content=str)
+            yield {"type": "reasoning", "summary": [], **fields}
+
+
+def _call_item(call: ToolCall) -> dict[str, Any]:
+    return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments_text(call)}
 
 
 def _assistant_item(text: str) -> dict[str, Any]:
@@ -70,6 +101,7 @@ def _part(part: Text | Image) -> dict[str, Any]:
 
 
 class _Reader(Reader):
+    protocol = "openai-responses"
     finishes = {
         "completed": "stop",
         "max_output_tokens": "length",
@@ -85,6 +117,9 @@ class _Reader(Reader):
         super().__init__(request, access)
         self._streamed: set[str] = set()  # the types of item that came as deltas
         self._call = 0
+        self._calls: dict[str, int] = {}  # by the ids of the item and of the call
+        self._done: list[Event] = []
+        self._has_reasoned = False
 
     def failure(self, event: Event, data: str) -> ProviderError | None:
         if error := (event.get("response") or {}).get("error"):
@@ -105,19 +140,29 @@ class _Reader(Reader):
                 yield from written(reasoning=event["delta"])
             case "output_item.added" if event["item"].get("type") == "function_call":
                 self._call = event.get("output_index", len(self.tool_calls))
-                yield self.tool_call(self._call, event["item"].get("name"), "")
+                item = event["item"]
+                if self._call in self.tool_calls:  # some servers give every item index 0
+                    self._call = max(self.tool_calls) + 1
+                self._calls |= dict.fromkeys(filter(None, (item.get("id"), item.get("call_id"))), self._call)
+                yield self.tool_call(self._call, item.get("name"), "", item.get("call_id"))
+            case "output_item.done":
+                self._done.append(event["item"])
             case "function_call_arguments.delta":
                 self._streamed.add("function_call")
-                yield self.tool_call(event.get("output_index", self._call), "", event["delta"])
+                index = self._calls.get(event.get("item_id", ""), event.get("output_index") or self._call)
+                yield self.tool_call(index, "", event["delta"])
             case "completed" | "incomplete" | "failed" as status:
                 yield from self._whole(event["response"], status)
             case "" if "output" in event:
                 yield from self._whole(event, "completed")
 
     def _whole(self, response: Event, status: str) -> Iterator[Chunk]:
-        for index, item in enumerate(response.get("output") or ()):
+        output = response.get("output") or self._done
+        for index, item in enumerate(output):
             if item.get("type") not in self._streamed:
                 yield from self._item(index, item)
+        for index, item in enumerate(self._done if len(self._done) == len(output) else output):
+            self._keep(index, item)
         usage = response.get("usage")
         spent, cap = count(usage, "output_tokens"), count(dict(self.request.body), "max_output_tokens")
         self.reason = string(
@@ -134,10 +179,23 @@ class _Reader(Reader):
             count(usage, "output_tokens_details", "reasoning_tokens"),
         )
 
+    def _keep(self, index: int, item: Event) -> None:
+        identity = {"id": item.get("id")} if self._has_reasoned else {}
+        match item.get("type"):
+            case "function_call":
+                self.kept.put(index, "call", identity)
+            case "reasoning":
+                self._has_reasoned = True
+                self.kept.put(index, "own", item)
+            case "message":
+                text = "".join(string(part.get("text")) for part in item.get("content") or ())
+                self.kept.put(index, "text", {"text": text, "phase": item.get("phase"), **identity})
+
     def _item(self, index: int, item: Event) -> Iterator[Chunk]:
         match item.get("type"):
             case "function_call":
-                yield self.tool_call(index, item.get("name"), item.get("arguments"))
+                index = self._calls.get(item.get("call_id", ""), index)
+                yield self.tool_call(index, item.get("name"), item.get("arguments"), item.get("call_id"))
             case "reasoning":
                 for part in item.get("summary") or item.get("content") or ():
                     yield from written(reasoning=part.get("text"))

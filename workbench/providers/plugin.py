@@ -16,7 +16,7 @@ from workbench.providers.failures import stream_failure
 from workbench.providers.lazy_transport import LazyTransport
 from workbench.providers.reading import Event, Reader, count, string, written
 from workbench.providers.remote import RemoteProvider
-from workbench.providers.writing import given
+from workbench.providers.writing import function_tools, given
 
 _NOT_FOR_THE_BODY = ("timeout", "retries", "stream", "extra")
 
@@ -58,6 +58,7 @@ class Plugin(RemoteProvider):
                 "model": question.model,
                 "messages": [message.as_json() for message in question.messages],
                 "prefix": question.prefix,
+                "tools": function_tools(question) or [],
                 "params": given(**params),
                 "output_schema": question.output_schema,
                 "stream": question.streams,
@@ -77,7 +78,7 @@ class Plugin(RemoteProvider):
 
 
 class _Reader(Reader):
-    finishes = {"stop": "stop", "length": "length", "filtered": "filtered"}
+    finishes = {"stop": "stop", "length": "length", "filtered": "filtered", "tool_calls": "tool_calls"}
 
     def __init__(self, request: Request, access: Access, plugin: Plugin) -> None:
         super().__init__(request, access)
@@ -92,6 +93,8 @@ class _Reader(Reader):
         if error := found.get("error"):
             raise stream_failure(json.dumps(str(error)), self.access, self.request)
         yield from written(found.get("text"), found.get("reasoning"))
+        for call in found.get("tool_calls") or ():
+            yield self.tool_call(call.get("index"), call.get("name"), call.get("arguments"), call.get("id"))
         if counts := given(input_tokens=found.get("input_tokens"), output_tokens=found.get("output_tokens")):
             self._counts |= counts
             yield Usage(count(self._counts, "input_tokens"), count(self._counts, "output_tokens"))

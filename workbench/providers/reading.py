@@ -11,6 +11,7 @@ from workbench.core.chunks import Chunk, Finish, FinishReason, Note, ReasoningDe
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
 from workbench.providers.base import Request
+from workbench.providers.carrying import Keeper
 from workbench.providers.failures import stream_failure, unreadable
 
 # What reading JSON of an unexpected shape raises.
@@ -23,6 +24,7 @@ class Reader(ABC):
     """Reads one reply."""
 
     finishes: ClassVar[Mapping[str, FinishReason]] = {}  # by the server's reason; "error" fails the call
+    protocol: ClassVar[str] = ""  # marks what it carries, as a connection's protocol may be changed
 
     def __init__(self, request: Request, access: Access) -> None:
         self.request, self.access = request, access
@@ -30,6 +32,7 @@ class Reader(ABC):
         self.refusal = ""
         self.saw_end_mark = False
         self.tool_calls: set[int] = set()
+        self.kept = Keeper(self.protocol)
 
     @abstractmethod
     def chunks(self, event: Event) -> Iterator[Chunk]: ...
@@ -53,13 +56,11 @@ class Reader(ABC):
             raise unreadable(data, self.access) from None
         return chunks
 
-    def tool_call(self, index: int | None, name: Any, arguments: Any) -> ToolCallDelta:
+    def tool_call(self, index: int | None, name: Any, arguments: Any, call_id: Any = None) -> ToolCallDelta:
         """Without an index, it is a whole call of its own."""
         index = len(self.tool_calls) if index is None else int(index)
         self.tool_calls.add(index)
-        if not isinstance(arguments, str):
-            arguments = "" if arguments is None else json.dumps(arguments, ensure_ascii=False)
-        return ToolCallDelta(index, string(name), arguments)
+        return ToolCallDelta(index, string(name), json_text(arguments), identifier(call_id))
 
     def ending(self) -> Iterator[Chunk]:
         if self.reason is None and not self.saw_end_mark:
@@ -73,6 +74,8 @@ class Reader(ABC):
             yield Note(tr("The provider withheld the answer, or the rest of it ({reason}).", reason=self.reason))
         elif self.reason and self.reason not in self.finishes:
             yield Note(tr("The server's reason for finishing was “{reason}”.", reason=self.reason))
+        if self.tool_calls:
+            yield from self.kept.carried()
         yield Finish("tool_calls" if finish == "stop" and self.tool_calls else finish)
 
 
@@ -80,6 +83,14 @@ def string(value: Any) -> str:
     if not isinstance(value, str | None):
         raise TypeError(value)
     return value or ""
+
+
+def json_text(value: Any) -> str:
+    return string(value) if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+
+def identifier(value: Any) -> str:
+    return str(value) if isinstance(value, str | int) else ""
 
 
 def written(text: Any = None, reasoning: Any = None) -> Iterator[Chunk]:

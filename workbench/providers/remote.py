@@ -89,12 +89,13 @@ class RemoteProvider(ABC):
             for each in models
         ]
 
-    async def fetch(self, url: str, body: Any, access: Access) -> str:
+    async def fetch(self, url: str, body: Any, access: Access, request: Request | None = None) -> str:
+        """With a `request`, it waits as long as for an answer, and a failure can name the model."""
         transport, headers = await self._transport.get(), self.headers(access.connection, access.key)
-        async with transport.open(url, headers, body, access, _FETCH_SECONDS) as reply:
+        async with transport.open(url, headers, body, access, request.timeout if request else _FETCH_SECONDS) as reply:
             text = await reply.text()
         if reply.status >= 300:
-            raise http_failure(reply.status, reply.headers, text, access, None)
+            raise http_failure(reply.status, reply.headers, text, access, request)
         return text
 
     async def _payloads(self, reply: "Reply", reader: Reader) -> AsyncGenerator[str, None]:

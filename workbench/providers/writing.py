@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.core.messages import Message, Text, ToolCall
+from workbench.core.tools import ToolSpec
 from workbench.providers.base import Question
 
 
@@ -30,15 +30,32 @@ def split_system(question: Question) -> tuple[Message | None, Sequence[Message]]
     return (messages[0], messages[1:]) if opens else (None, messages)
 
 
-def arguments_object(call: ToolCall) -> dict[str, Any]:
+def json_object(text: str) -> dict[str, Any] | None:
     try:
-        arguments = parse_json(call.arguments.strip() or "{}")
+        value = parse_json(text)
     except InputError:
-        arguments = None
-    if not isinstance(arguments, dict):
-        message = tr("The history holds a call of “{name}” whose arguments are not the JSON object this API needs.")
-        raise InputError(message.format(name=call.name))
-    return arguments
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def arguments_object(call: ToolCall) -> dict[str, Any]:
+    """A model may write anything, and the loop must go on: the call's result says what was wrong."""
+    return json_object(call.arguments) or {}
+
+
+def arguments_text(call: ToolCall) -> str:
+    """Where an API takes text, servers such as llama.cpp still parse it for their chat template."""
+    return "{}" if json_object(call.arguments) is None else call.arguments
+
+
+def declared(tool: ToolSpec, schema_field: str = "parameters") -> dict[str, Any]:
+    schema = {"type": "object", "properties": {}, **tool.parameters}  # several APIs insist on both
+    return {"name": tool.name, "description": tool.description or tool.name, schema_field: schema}
+
+
+def function_tools(question: Question) -> list[dict[str, Any]] | None:
+    """OpenAI's shape, which Ollama shares."""
+    return [{"type": "function", "function": declared(tool)} for tool in question.offered] or None
 
 
 def answered_tool(messages: Sequence[Message], index: int) -> str:
