@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from workbench.core.encodings import read_project_text
-from workbench.core.errors import FileError
+from workbench.core.errors import FileError, InputError
 from workbench.core.files import path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
 from workbench.project.blocks import ImageBlock, TextBlock
 from workbench.project.cases import CHECKS, fold, linked_file, read_checks, typed_cases
 from workbench.project.checks import Check, templates_of
+from workbench.project.files import load_project
 from workbench.project.schema import Project
 from workbench.project.script import script_files
+from workbench.project.server_command import launch_of
 from workbench.project.variants import apply_variant
 
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+(["'])(.+?)\1""")
@@ -28,6 +30,22 @@ def included_names(template: str) -> list[str]:
 
 def named_files(project: Project, folder: Path) -> set[str]:
     """Every file that it names, also in blocks, locales and variants that are not in use just now."""
+    names = _own_files(project, folder)
+    chained, seen = [(PurePosixPath(), project)], set[Path]()
+    while chained:
+        place, each = chained.pop()
+        for name in (place / source.prompt.replace("\\", "/") for source in each.sources.values() if source.prompt):
+            names.add(str(name))
+            with suppress(InputError):  # running it reports that
+                if (path := path_inside(folder, str(name))) not in seen:
+                    seen.add(path)
+                    linked = load_project(path).project
+                    names.update(str(name.parent / own) for own in _own_files(linked, folder / name.parent))
+                    chained.append((name.parent, linked))
+    return names
+
+
+def _own_files(project: Project, folder: Path) -> set[str]:
     names = {source.file for source in project.sources.values() if source.file}
     names.update([linked.file] if (linked := linked_file(project.cases)) else [])
     templates = []
@@ -40,8 +58,13 @@ def named_files(project: Project, folder: Path) -> set[str]:
         own = _own_checks(case)
         checks += own
         names.update(_files_of((*project.checks, *own), project.variables | case))
-    for reference in {check.value for check in checks if check.type == "python"}:
+    tools = [*project.tools, *(tool for variant in project.variants.values() for tool in variant.tools or ())]
+    functions = {check.value for check in checks if check.type == "python"} | {t.python for t in tools if t.python}
+    for reference in functions:
         names |= script_files(folder, reference)
+    for command in {tool.mcp.command for tool in tools if tool.mcp and tool.mcp.command}:
+        names |= launch_of(command, folder).files
+    templates += [tool.mock for tool in tools if tool.mock]
     templates += [source for check in checks for source in templates_of(check)]
     fragments: set[str] = set()
     while templates:

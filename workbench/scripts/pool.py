@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.child import Child, read_message, write_message
+from workbench.scripts.processes import Stopper, kill_group
 
 MOST_AT_ONCE = 4
 
@@ -29,15 +30,18 @@ class Pool:
         self._busy: set[Child] = set()
         self._closed = False
 
-    def run(self, job: Any, seconds: float, purpose: str = "") -> Any:
+    def run(self, job: Any, seconds: float, purpose: str = "", stopper: Stopper | None = None) -> Any:
         """Blocks. A child is reused only for jobs of the same purpose."""
         child, started = self._take(purpose), time.monotonic()
-        reply = None
+        reply, stopper = None, stopper or Stopper()
         try:
-            child.send({"job": job, "seconds": seconds})
-            reply = child.receive()
+            with stopper.watching(child.pid):
+                child.send({"job": job, "seconds": seconds})
+                reply = child.receive()
         finally:
-            self._give_back(purpose, child, healthy=reply is not None)
+            if reply is None:
+                kill_group(child.pid)  # programs that the job started
+            self._give_back(purpose, child, healthy=reply is not None and not stopper.is_stopped)
         if reply is None:
             raise ChildEndedError(timed_out=time.monotonic() - started >= seconds)
         return reply["result"]

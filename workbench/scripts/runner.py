@@ -8,6 +8,7 @@ from workbench.core.i18n import tr
 from workbench.project.consent import Code, Consents
 from workbench.project.script import Script, read_script
 from workbench.scripts.pool import ChildEndedError, Pool
+from workbench.scripts.processes import Stopper
 
 TIME_LIMIT_SECONDS = 30
 
@@ -45,14 +46,20 @@ class Scripts:
         *arguments: Any,
         keywords: dict[str, Any] | None = None,
         seconds: float = TIME_LIMIT_SECONDS,
+        place: Path | None = None,
+        stopper: Stopper | None = None,
     ) -> Any:
-        """Arguments and result are JSON. Raises `InputError`, `NotAllowedError` or `ScriptError`."""
+        """Arguments and result are JSON. It runs in `place`, or else in `folder`.
+
+        Raises `InputError`, `NotAllowedError` or `ScriptError`.
+        """
         script = self._script(folder, reference)
         if not self.allows(script.code):
             raise NotAllowedError(script.code)
         # The child gets the very texts that were digested, and never reads them from the disk.
         job = {
             "folder": str(folder.resolve()),
+            "place": str((place or folder).resolve()),
             "modules": script.modules,
             "main": script.main,
             "function": script.function,
@@ -60,7 +67,7 @@ class Scripts:
             "keywords": keywords or {},
         }
         try:
-            reply = self._pool.run(job, seconds, script.code.digest)
+            reply = self._pool.run(job, seconds, script.code.digest, stopper)
         except ChildEndedError as ended:
             if ended.timed_out:
                 raise ScriptError(tr("{name} was stopped after {n:g} seconds", name=reference, n=seconds)) from None

@@ -16,13 +16,9 @@ from typing import Any
 
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
+from workbench.scripts.environment import plain_environment
 from workbench.scripts.pool import serve
 
-# A connection may take its key from a variable of any name, so only what programs need is kept.
-_KEPT_VARIABLES = frozenset(
-    {"PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "TEMP", "TMP"}
-    | {"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
-)
 _LONGEST_RESULT = 16_000_000
 
 
@@ -60,7 +56,7 @@ class _Runner:
             sys.meta_path.insert(0, self._modules)
         file, name = job["modules"][job["main"]][0], job["function"]
         try:
-            os.chdir(job["folder"])
+            os.chdir(job["place"])
             self._main = self._main or self._modules.load_main(job["main"])
             function = getattr(self._main, name, None)
             if not callable(function):
@@ -74,6 +70,8 @@ class _Runner:
             text = json.dumps(value, default=_plain)
         except BaseException as error:  # sys.exit() too
             return {"error": _explain(error, self._modules.files, file)}
+        finally:
+            os.chdir(sys.prefix)  # Windows cannot delete a folder while a process is in it
         if len(text) > _LONGEST_RESULT:
             return {"error": tr("{name} returned more than {n:,} characters", name=name, n=_LONGEST_RESULT)}
         return {"value": json.loads(text)}
@@ -94,7 +92,7 @@ def _explain(error: BaseException, files: dict[str, str], main: str) -> str:
 
 
 def main() -> None:
-    for name in os.environ.keys() - _KEPT_VARIABLES:
+    for name in os.environ.keys() - plain_environment().keys():
         del os.environ[name]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -1,0 +1,67 @@
+"""What the processes that run a project's code are given, and how they are ended."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def kill_group(pid: int) -> None:
+    """Ends a process that leads a session of its own, with all that it started."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            command = ["taskkill", "/F", "/T", "/PID", str(pid)]
+            subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+class Stopper:
+    """Lets one thread end the process that another waits for, even before that has started."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pid: int | None = None
+        self.is_stopped = False
+
+    def stop(self) -> None:
+        with self._lock:
+            self.is_stopped = True
+            if self._pid is not None:
+                kill_group(self._pid)
+
+    @contextmanager
+    def watching(self, pid: int) -> Iterator[None]:
+        with self._lock:
+            self._pid = pid
+            if self.is_stopped:
+                kill_group(pid)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pid = None
+
+
+async def stoppable(work: Callable[[Stopper], T]) -> T:
+    """Cancelling it ends the process that `work` watches, and waits until that is gone."""
+    # Not the loop's own threads, which slow tools would take from the preview and from each other.
+    stopper, thread = Stopper(), ThreadPoolExecutor(1, "tool")
+    result = asyncio.wrap_future(thread.submit(work, stopper))
+    result.add_done_callback(lambda done: done.exception())  # how stopped work fails is of no interest
+    thread.shutdown(wait=False)
+    try:
+        await asyncio.wait([result])
+    except asyncio.CancelledError:
+        stopper.stop()
+        await asyncio.wait([result])
+        raise
+    return result.result()
