@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.providers.tool_turns import ask
 from tests.support.projects import KEY, answer_to, prepared
 from tests.support.server import Reply, event
 from workbench.connections.protocols import plugins, protocol_names
@@ -42,6 +43,19 @@ async def test_the_example_works(services, server, connect, module):
     server.script = [Reply([b'{"piece": "Hel"}\n{"fault": "Out of ink"}\n'])]
     answer = await answer_to(services)
     assert (answer.text, answer.error.kind, "Out of ink" in answer.error.message) == ("Hel", "stream_error", True)
+
+
+async def test_a_plugin_gets_the_tools_and_reports_calls(services, server, connect, module):
+    module.write_text("request = lambda question: {'path': 'go', 'body': question}\nread = lambda event: event\n")
+    connect(protocol="acme")
+    calls = [{"id": key, "name": "weather", "arguments": {"city": key}} for key in ("a", "b")]
+    server.script = [Reply([event({"tool_calls": calls, "finish": "stop"})])]
+    answer = await ask(services)
+    assert ([call.model_dump(include=set(calls[0])) for call in answer.tool_calls], answer.finish) == (
+        calls,
+        "tool_calls",
+    )
+    assert server.requests[0].body["tools"][0]["function"]["name"] == "weather"
 
 
 async def test_a_broken_plugin_is_blamed_and_spoils_nothing_else(services, connect, module):

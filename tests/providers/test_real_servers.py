@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.providers.tool_turns import ask, said, step
 from tests.support.projects import answer_to, prepared
 from workbench.core.chunks import TextDelta, TokenOdds
 
@@ -106,6 +107,28 @@ async def test_a_history_with_tool_calls_is_accepted(services, reach, preset, pr
     layers = {"instruction": [{"history": "turns"}], "purpose": "And?"}
     answer = await answer_to(services, layers, model="test/smol", variables={"turns": turns}, params={"max_tokens": 1})
     assert answer.error is None
+
+
+@pytest.mark.parametrize("protocol", ["openai-chat", "openai-responses", "anthropic"])
+async def test_a_tool_is_called_and_its_result_is_read(services, connect, llama_tools_server, protocol):
+    connect("llamacpp", protocol=protocol, base_url=llama_tools_server)
+    # So small a model needs an example. Its broken call must not spoil the request.
+    turns = [
+        said("assistant", "", ("a", "weather", '{"city": ')),
+        said("tool", "The arguments are not JSON.", tool_call_id="a", is_error=True),
+        said("assistant", "", ("b", "weather", '{"city": "Rome"}')),
+        said("tool", "17 degrees", tool_call_id="b"),
+        said("assistant", "It is 17 degrees."),
+        said("user", "What is the weather in Oslo?"),
+    ]
+    settings = {"purpose": "What is the weather in Rome?", "temperature": 0}
+    forced = {"tool_choice": {"type": "any"} if protocol == "anthropic" else "required"}
+    first = await ask(services, *turns, **settings, max_tokens=40, extra=forced)
+    assert (first.error, first.finish) == (None, "tool_calls")
+    [call] = first.tool_calls
+    assert (call.name, call.arguments, bool(call.id)) == ("weather", {"city": "Oslo"}, True)
+    last = await ask(services, *turns, *step(first, "43 degrees"), **settings, max_tokens=8, may_call=False)
+    assert ("43" in last.text, last.tool_calls) == (True, ())
 
 
 async def test_llama_server_sends_chinese_and_emoji_and_obeys_a_stop_text(services, connect, llama_server):

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,11 +40,24 @@ def program(name, package):
 @pytest.fixture(scope="session")
 def llama_server():
     """The base URL of a real llama-server, which serves SmolLM2-135M-Instruct as "smol"."""
+    with _serving_llama() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def llama_tools_server():
+    """Like `llama_server`, with a chat template that has tools."""
+    with _serving_llama("--jinja", "--chat-template-file", Path(__file__).with_name("tools.jinja")) as url:
+        yield url
+
+
+@contextmanager
+def _serving_llama(*options):
     server = shutil.which("llama-server", path=_TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
     model = _smol_file()
     port = free_port()
     command = [server, "--model", model, "--alias", "smol", "--host", "127.0.0.1", "--port", str(port)]
-    command += ["--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--offline"]
+    command += ["--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--offline", *options]
     # The user's own LLAMA_API_KEY or LLAMA_ARG_* would change the server.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
     with running(command, ready=lambda: _is_healthy(port), env=variables):
