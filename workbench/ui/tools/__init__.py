@@ -1,0 +1,1 @@
+"""The editor of a project's tools and of the loop that runs them."""
