@@ -89,7 +89,7 @@ class Session:
                         self._tools = await _all_tools(self._client)
                         limit.deadline = float("inf")
                         self._settled.set()
-                        await anyio.sleep_forever()
+                        await anyio.Event().wait()  # sleep_forever() overflows the timer of Qt's loop
             except TimeoutError:
                 self._fault = tr("it did not answer in {n:g} seconds.", n=self._seconds) + _last_words(log)
             except Exception as error:
@@ -148,12 +148,17 @@ def _text_of(block: types.ContentBlock) -> str:
 
 
 def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup) or (error.__cause__ and not isinstance(error, OSError)):
-        error = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error
-    text = str(error) or type(error).__name__
+    while not isinstance(error, ssl.SSLError):
+        deeper = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__
+        if deeper is None and isinstance(error, Exception) and type(error).__module__.startswith("httpcore"):
+            deeper = error.__context__
+        if not isinstance(deeper, Exception):
+            break
+        error = deeper
+    text = tr("the connection was refused") if isinstance(error, ConnectionRefusedError) else str(error)
     if isinstance(error, OSError) and error.filename:
         text = f"{error.filename}: {error.strerror}"
-    return text.rstrip(".") + "."
+    return (text or type(error).__name__).rstrip(".") + "."
 
 
 def _last_words(log: IO[bytes]) -> str:
