@@ -48,6 +48,7 @@ class DiffReader:
         self.used: set[int] = set()
         self._lines, self._known = lines, known
         self._opening: Opening | None = None
+        self._first_in_fence = 0
         self._git: FileDiff | None = None  # whose header is being read
         self._floor = at = 0
         while at < len(lines):
@@ -68,7 +69,7 @@ class DiffReader:
     def _follow_fence(self, at: int) -> None:
         self._git = None
         if self._opening is None:
-            self._opening = opening_of(self._lines[at])
+            self._opening, self._first_in_fence = opening_of(self._lines[at]), at + 1
         elif self._is_fence(at):
             self._opening = None
 
@@ -104,7 +105,7 @@ class DiffReader:
         return at
 
     def _has_bare_hunk(self, at: int) -> bool:
-        if not at or opening_of(self._lines[at - 1]) is None:
+        if at != self._first_in_fence:
             return False
         return any(self._line(index).startswith(("+", "-")) for index in range(at, self._limit(at)))
 

@@ -77,13 +77,13 @@ def _root(number: Number) -> Number:
 
 def _round(number: Number, places: Number = Fraction(0)) -> Number:
     """Halves go away from zero, as at school."""
-    scale: Fraction = Fraction(10) ** _whole(places, 1000)
+    scale = Fraction(10) ** _whole(places, 1000)
     size = math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale
-    return -size if Fraction(number) < 0 else size
+    return -size if number < 0 else size
 
 
 def _whole(number: Number, most: int) -> int:
-    if abs(number) > most:
+    if not -most <= number <= most:
         raise OverflowError
     if number != int(number):
         raise _UnreadableError(f"A whole number is needed in place of {_written(number)}.")
