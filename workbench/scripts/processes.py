@@ -1,17 +1,12 @@
-"""What the processes that run a project's code are given, and how they are ended."""
+"""Ends the processes that run a project's code."""
 
-import asyncio
 import os
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def kill_group(pid: int) -> None:
@@ -49,19 +44,3 @@ class Stopper:
         finally:
             with self._lock:
                 self._pid = None
-
-
-async def stoppable(work: Callable[[Stopper], T]) -> T:
-    """Cancelling it ends the process that `work` watches, and waits until that is gone."""
-    # Not the loop's own threads, which slow tools would take from the preview and from each other.
-    stopper, thread = Stopper(), ThreadPoolExecutor(1, "tool")
-    result = asyncio.wrap_future(thread.submit(work, stopper))
-    result.add_done_callback(lambda done: done.exception())  # how stopped work fails is of no interest
-    thread.shutdown(wait=False)
-    try:
-        await asyncio.wait([result])
-    except asyncio.CancelledError:
-        stopper.stop()
-        await asyncio.wait([result])
-        raise
-    return result.result()

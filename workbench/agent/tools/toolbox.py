@@ -14,6 +14,7 @@ from workbench.agent.tools.mcp import START_SECONDS, start_session
 from workbench.agent.tools.mocks import from_table, from_template
 from workbench.agent.tools.results import as_text, cut, failure
 from workbench.agent.tools.scratch import Scratch
+from workbench.agent.tools.stopping import stoppable
 from workbench.agent.tools.terminal import run_command
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -25,7 +26,6 @@ from workbench.project.server_command import server_code, server_title
 from workbench.project.tool_specs import as_written, tool_specs
 from workbench.project.tools import USUAL_SECONDS, Tool
 from workbench.rendering.templates import Templates
-from workbench.scripts.processes import stoppable
 from workbench.scripts.runner import NotAllowedError, ScriptError, Scripts
 
 if TYPE_CHECKING:

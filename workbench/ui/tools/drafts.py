@@ -51,6 +51,10 @@ class Draft:
     def takes_parameters(self) -> bool:
         return not (self.is_whole_server or self.kind in builtin_words())
 
+    @property
+    def takes_time(self) -> bool:
+        return self.kind in ("mock", "python", "mcp", "calculator", "terminal")
+
     def text(self, field: str) -> str:
         if field in self.typed:
             return str(self.typed[field])
@@ -65,7 +69,7 @@ class Draft:
             return self.original
         fields = {name: value for name, value in self.stored.items() if name not in SOURCES} | self._source()
         fields |= {"name": self.text("name").strip(), "description": self.text("description")}
-        if "timeout" in self.typed:
+        if "timeout" in self.typed and self.takes_time:
             with _about(tr("Time-out")):
                 fields["timeout"] = parse_number(self.typed["timeout"]) if self.typed["timeout"].strip() else None
         if self.kind in builtin_words():

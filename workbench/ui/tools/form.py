@@ -15,8 +15,6 @@ from workbench.ui.widgets.controls import STRETCH, button, column, holding, labe
 from workbench.ui.widgets.form import combo, form, text_field
 from workbench.ui.widgets.text_edit import TextEdit
 
-_UNTIMED = ("", "table", "ask", "read_file", "save_file")
-
 
 class ToolForm(QWidget):
     edited = Signal()
@@ -98,7 +96,7 @@ class ToolForm(QWidget):
         for name, field in self._of_kind.items():
             self._form.setRowVisible(field, name == kind)
         self._form.setRowVisible(self.description, not draft.is_whole_server)
-        self._form.setRowVisible(self._timeout_row, kind not in _UNTIMED)
+        self._form.setRowVisible(self._timeout_row, draft.takes_time)
         self.parameters.setVisible(draft.takes_parameters)
         names = {"python": tr("The function's"), "mcp": tr("All of its tools")} | {
             each: each for each in builtin_words()
