@@ -65,8 +65,14 @@ class Collapse:
 
     def _as_sent(self, index: int, step: Step) -> Step:
         limit = self._limits.get(index)
-        is_signed = index >= self._unsigned and step.carried is not None and step.carried.model == self.brief.entry.model
-        uses = tuple(use.model_copy(update={"result": _cut(use.result or "", limit)}) for use in step.uses) if limit else step.uses
+        is_signed = (
+            index >= self._unsigned and step.carried is not None and step.carried.model == self.brief.entry.model
+        )
+        uses = (
+            tuple(use.model_copy(update={"result": _cut(use.result or "", limit)}) for use in step.uses)
+            if limit
+            else step.uses
+        )
         return step.model_copy(update={"uses": uses, "carried": step.carried if is_signed else None})
 
     async def _drop_examples(self, composition: Composition) -> None:
@@ -136,11 +142,20 @@ class Collapse:
             summary = self.scene.remembered
             for part in _parts(records[:count], max(200, self._target // 2)):
                 record = "\n".join(filter(None, [summary, part]))
-                summary = as_summary(await summary_of(self._ledger, self.brief.project, self.brief.entry.model, record, room))
+                summary = as_summary(
+                    await summary_of(self._ledger, self.brief.project, self.brief.entry.model, record, room)
+                )
             self.scene = replace(self.scene, remembered=summary)
-            note = tr("To fit the context, {what} were summarised; {n} of them stay whole.", what=what, n=len(records) - count)
+            note = tr(
+                "To fit the context, {what} were summarised; {n} of them stay whole.", what=what, n=len(records) - count
+            )
         except WorkbenchError as error:
-            note = tr("To fit the context, {what} were left out; {n} of them stay. No summary could be had: {cause}", what=what, n=len(records) - count, cause=error.message)
+            note = tr(
+                "To fit the context, {what} were left out; {n} of them stay. No summary could be had: {cause}",
+                what=what,
+                n=len(records) - count,
+                cause=error.message,
+            )
         self._notes[kind] = note
         return count
 
@@ -156,7 +171,10 @@ class Collapse:
                 longest = max((len(use.result or "") for use in self.scene.steps[index].uses), default=0)
                 if longest > limit and limit < self._limits.get(index, longest):
                     self._limits[index] = limit
-                    self._notes["results"] = tr("To fit the context, tool results were cut to as few as {n} characters.", n=min(self._limits.values()))
+                    self._notes["results"] = tr(
+                        "To fit the context, tool results were cut to as few as {n} characters.",
+                        n=min(self._limits.values()),
+                    )
                     if self._excess(await asyncio.to_thread(self.compose)) <= 0:
                         return
 
@@ -170,7 +188,11 @@ class Collapse:
 
 
 def _line(message: dict[str, object]) -> str:
-    said = (each if isinstance(each, str) else format_json(each, None) for each in map(message.get, ("content", "tool_calls")) if each)
+    said = (
+        each if isinstance(each, str) else format_json(each, None)
+        for each in map(message.get, ("content", "tool_calls"))
+        if each
+    )
     return f"{message['role']}: {' '.join(said)}"
 
 
@@ -187,4 +209,8 @@ def _parts(records: list[str], most_tokens: int) -> list[str]:
 
 
 def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]} [… {len(text) - most} characters left out …] {text[-(most // 2) :]}"
+    return (
+        text
+        if len(text) <= most
+        else f"{text[: most // 2]} [… {len(text) - most} characters left out …] {text[-(most // 2) :]}"
+    )

@@ -66,7 +66,9 @@ class RoundFinished:
     round: Round
 
 
-Event = CallStarted | Streamed | Linked | Shortened | ToolCreated | ToolStarted | ToolFinished | FinalAnswer | RoundFinished
+Event = (
+    CallStarted | Streamed | Linked | Shortened | ToolCreated | ToolStarted | ToolFinished | FinalAnswer | RoundFinished
+)
 
 
 def log(event: Event) -> None:

@@ -71,5 +71,7 @@ async def _prepared(ledger: Ledger, collapse: Collapse) -> Call:
 def _refused(call: Call, size: int, limit: int) -> Answer:
     message = tr("The prompt has about {size:,} tokens, and {model} takes {limit:,}. Nothing more can be shortened.")
     text, assembler = message.format(size=size, model=call.model, limit=limit), assembler_for(call)
-    assembler.add(Finish("error", ContextTooLargeError(text, current_size=size, target_size=limit, model_name=call.model)))
+    assembler.add(
+        Finish("error", ContextTooLargeError(text, current_size=size, target_size=limit, model_name=call.model))
+    )
     return assembler.answer()

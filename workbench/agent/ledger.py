@@ -50,6 +50,8 @@ def summed(last: Answer, answers: Sequence[Answer]) -> Answer:
     counts = {name: [getattr(each.usage, name) for each in paid] for name in TokenUsage.model_fields}
     usage = TokenUsage(**{name: sum(found) for name, found in counts.items() if None not in found})
     costs, times = [each.cost for each in paid], [each.timing.last_token for each in paid]
-    timing = Timing(first_token=paid[0].timing.first_token, last_token=round(sum(filter(None, times)), 3) if any(times) else None)
+    timing = Timing(
+        first_token=paid[0].timing.first_token, last_token=round(sum(filter(None, times)), 3) if any(times) else None
+    )
     cost = None if None in costs else sum(filter(None, costs))
     return last.model_copy(update={"usage": usage, "cost": cost, "timing": timing})

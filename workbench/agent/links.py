@@ -35,5 +35,10 @@ def involved(project: Project, folder: Path) -> Iterator[tuple[Project, Path]]:
 
 def code_to_allow(project: Project, folder: Path, scripts: Scripts) -> list[Code]:
     """Blocks. `project` has its variant applied."""
-    codes = (code for each, place in involved(project, folder) if each.agent for code in unallowed_code(each.tools, place, scripts))
+    codes = (
+        code
+        for each, place in involved(project, folder)
+        if each.agent
+        for code in unallowed_code(each.tools, place, scripts)
+    )
     return list(dict.fromkeys(codes))

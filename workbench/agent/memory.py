@@ -34,7 +34,9 @@ def facts_text(facts: dict[str, str]) -> str:
 
 def read_facts(text: str, known: dict[str, str]) -> dict[str, str]:
     names = {name.casefold(): name for name in known}
-    return known | {names.get(name.strip().casefold(), name.strip()): fact.strip() for name, fact in _FACT.findall(text)}
+    return known | {
+        names.get(name.strip().casefold(), name.strip()): fact.strip() for name, fact in _FACT.findall(text)
+    }
 
 
 def recalling(scene: Scene, memory: Memory, rounds: Sequence[Round]) -> Scene:
@@ -72,7 +74,9 @@ async def remembered(ledger: Ledger, project: Project, model: str, rounds: Seque
     return Remembered(kind="facts", rounds=end, facts=read_facts(text, kept.facts))
 
 
-async def summary_of(ledger: Ledger, project: Project, model: str, record: str, most_tokens: int = SUMMARY_TOKENS) -> str:
+async def summary_of(
+    ledger: Ledger, project: Project, model: str, record: str, most_tokens: int = SUMMARY_TOKENS
+) -> str:
     """Raises `WorkbenchError`."""
     return await _written(ledger, project, model, _SUMMARISE, record, most_tokens)
 

@@ -24,7 +24,9 @@ def setting_of(brief: Brief, desk: Desk, parent: str | None, purpose: str) -> tu
     histories = (block.history.strip() for _, block in brief.project.all_blocks() if isinstance(block, HistoryBlock))
     unsourced: dict[str, object] = {name: [] for name in histories if name not in brief.project.sources}
     scene = Scene(desk.original, files_after(desk.original, earlier), purpose=purpose)
-    return replace(brief, given={**unsourced, **brief.given, "input": purpose}), recalling(scene, brief.project.memory, earlier)
+    return replace(brief, given={**unsourced, **brief.given, "input": purpose}), recalling(
+        scene, brief.project.memory, earlier
+    )
 
 
 def next_turn(
@@ -58,7 +60,14 @@ def with_answer(project: Project, desk: Desk, old: Round, text: str) -> Round:
     applied = Applied({}, "", text)
     if desk.original:
         applied = apply_answer(text, files, whole_answers=project.desk.whole_answers, only_edits=files != before)
-    answer = Answer(id=old.answer.id, model=old.answer.model, variant=old.answer.variant, finish="stop", text=text, notes=(tr("You edited this answer."),))
+    answer = Answer(
+        id=old.answer.id,
+        model=old.answer.model,
+        variant=old.answer.variant,
+        finish="stop",
+        text=text,
+        notes=(tr("You edited this answer."),),
+    )
     return Round(
         id=new_id() + new_id(),
         parent=old.parent,
@@ -76,11 +85,17 @@ async def play(stage: Stage, brief: Brief, original: Files, purposes: Sequence[s
     """A whole episode as one answer: the last round's text, every tool call, the summed usage and the final desk."""
     desk = Desk(original=dict(original))
     for number, purpose in enumerate(purposes, 1):
-        desk = desk.with_round(await next_turn(stage, brief, desk, desk.head, purpose, is_final=number == len(purposes)).complete())
+        desk = desk.with_round(
+            await next_turn(stage, brief, desk, desk.head, purpose, is_final=number == len(purposes)).complete()
+        )
         if not desk.rounds[-1].counts:
             break
     answers, files = [each.answer for each in desk.rounds], files_after(original, desk.rounds)
-    reports = (tr("Round {n} was not applied: {cause}", n=n, cause=each.report) for n, each in enumerate(desk.rounds, 1) if each.report)
+    reports = (
+        tr("Round {n} was not applied: {cause}", n=n, cause=each.report)
+        for n, each in enumerate(desk.rounds, 1)
+        if each.report
+    )
     return summed(answers[-1], answers).model_copy(
         update={
             "tool_calls": tuple(call for each in answers for call in each.tool_calls),

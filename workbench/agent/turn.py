@@ -63,7 +63,9 @@ class Turn:
             if is_bad_input and not self._ledger.answers:
                 raise
             failure = Failure(**error.as_json() | ({"kind": "bad_request"} if is_bad_input else {}))
-            self._round = self._as_round(Answer(id=self._id, model=self._brief.entry.model, finish="error", error=failure))
+            self._round = self._as_round(
+                Answer(id=self._id, model=self._brief.entry.model, finish="error", error=failure)
+            )
         if self._errand == "answer":
             self._ledger.tell(FinalAnswer(self._round.answer))
             self._round = await self._with_memory(self._round)
@@ -130,7 +132,11 @@ class Turn:
             return said.thought if uses else said.final or "", uses
         ids = [call.id for call in answer.tool_calls]
         return answer.text, [
-            ToolUse(id=call.id if call.id and ids.count(call.id) == 1 else f"call_{number}_{at}", name=call.name, arguments=call.arguments)
+            ToolUse(
+                id=call.id if call.id and ids.count(call.id) == 1 else f"call_{number}_{at}",
+                name=call.name,
+                arguments=call.arguments,
+            )
             for at, call in enumerate(answer.tool_calls, 1)
         ]
 
@@ -164,7 +170,9 @@ class Turn:
             self._notes.append(tr("The limit of {n} steps was reached, so the model had to answer.", n=agent.max_steps))
         if not text.strip():
             self._notes.append(tr("The model gave no final answer, so this is the workbench's own text."))
-            text = f"No answer was given. The last tool result was: {results[-1]}" if results else "No answer was given."
+            text = (
+                f"No answer was given. The last tool result was: {results[-1]}" if results else "No answer was given."
+            )
         reworded = {"text": text, "prefix_length": 0, "tokens": ()} if text != answer.text else {}
         return answer.model_copy(update={**reworded, "finish": "stop", "tool_calls": ()})
 

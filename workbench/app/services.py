@@ -13,10 +13,10 @@ from workbench.calls.prepare import Call, prepare
 from workbench.calls.prices import Prices, with_cost
 from workbench.calls.recording import recorded
 from workbench.calls.send import assembler_for, send
-from workbench.core.answer import Answer
 from workbench.calls.vectors import Vectors
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
+from workbench.core.answer import Answer
 from workbench.core.chunks import Chunk
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr, trn
@@ -85,7 +85,7 @@ class Services:
         from workbench.evaluation.earlier import EarlierRuns
         from workbench.evaluation.job import Bench
 
-        kept = self.cache, self.history, self.checks, EarlierRuns(self.folders.data / "evaluations")
+        kept = self.cache, self.history, self.checks, EarlierRuns(self.folders.data / "evaluations"), self.vectors
         return Bench(self.templates, self.connections, self.prepare, self.prices, *kept)
 
     def prepare(self, composition: Composition, connection: Connection | None = None) -> Call:

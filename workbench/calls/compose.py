@@ -37,7 +37,9 @@ class Brief:
         prompt = render(self.project, self.folder, templates, self.given, scene)
         params = self.project.params.overridden_by(self.entry.params)
         if prompt.stops:  # first, as a provider may take only a few
-            params = Params.model_validate(params.given() | {"stop": list(dict.fromkeys([*prompt.stops, *(params.stop or ())]))})
+            params = Params.model_validate(
+                params.given() | {"stop": list(dict.fromkeys([*prompt.stops, *(params.stop or ())]))}
+            )
         return Composition(self.project, self.entry, self.folder, self.given, prompt, params)
 
 

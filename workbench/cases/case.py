@@ -16,6 +16,8 @@ class Case:
     must_pass: bool = False
     checks: tuple[Check, ...] = ()  # its own, which come on top of the project's
     line: int | None = None  # in the linked file; None for a case that is typed into the project
+    turns: tuple[str, ...] = ()  # those before its `input`
+    desk: Mapping[str, str] | None = None  # the files that it starts from
 
 
 @dataclass(frozen=True, slots=True)

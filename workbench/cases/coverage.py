@@ -16,6 +16,8 @@ def check_coverage(
     """Refuses cases that lack a variable, and returns what else the user should know."""
     if not cases.cases:
         return []
+    if all(case.turns or case.desk for case in cases.cases):  # a round sends its input, read or not
+        prompt_variables = {*prompt_variables, "input"}
     needed = sorted({*prompt_variables, *check_variables})
     given = [name for name in needed if any(name in case.values for case in cases.cases)]
     unused = [name for name in cases.names if name not in needed]

@@ -94,6 +94,8 @@ def build_cases(
             cases.append(case)
     notes += _identify(cases, explicit, file)
     names = dict.fromkeys(name for name in (*from_file.values(), *from_typed.values()) if name and name[:2] != "__")
+    if "input" not in names and any("input" in case.values for case in cases):  # from `__turns`
+        names = {"input": None, **names}
     return CaseSet(cases, tuple(names), file, tuple(notes), len(records))
 
 
@@ -130,6 +132,9 @@ def _case(values: dict[str, Any], kinds: Mapping[str, Any], line: int | None) ->
             values[name] = like_sample(name, values[name], kinds[name])
     if not reserved:
         return Case("", values, line=line)
+    turns = stored.read_turns(reserved.get(stored.TURNS, []))
+    if turns and values.get("input", "") == "":
+        turns, values["input"] = turns[:-1], turns[-1]
     return Case(
         stored.read_id(reserved.get(stored.ID, "")),
         dict(values),  # a copy is smaller, as a dict never shrinks
@@ -137,6 +142,8 @@ def _case(values: dict[str, Any], kinds: Mapping[str, Any], line: int | None) ->
         stored.read_yes_no(reserved.get(stored.MUST_PASS, ""), stored.MUST_PASS),
         (*stored.read_checks(reserved.get(stored.CHECKS, [])), *_expected_checks(reserved)),
         line,
+        turns,
+        stored.read_desk(reserved.get(stored.DESK, "")),
     )
 
 
@@ -149,12 +156,20 @@ def _expected_checks(reserved: Mapping[str, Any]) -> Iterator[Check]:
                 raise InputError(f"{name}: {error.message}") from None
 
 
+def _told_apart_by(case: Case) -> Mapping[str, Any]:
+    return (
+        {**case.values, stored.TURNS: case.turns or "", stored.DESK: case.desk or ""}
+        if case.turns or case.desk
+        else case.values
+    )
+
+
 def _identify(cases: list[Case], explicit: Collection[str], file: str | None) -> Iterable[str]:
     """Give the cases without an id that of their values."""
     alike: dict[str, list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
         if not case.id:
-            alike[identity(case.values)].append(index)
+            alike[identity(_told_apart_by(case))].append(index)
     repeats: list[int] = []
     for digest, indexes in alike.items():
         repeats += indexes[1:]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Var, VarsFile, Verbose
+from workbench.cli.options import AsJson, Locale, ProjectFile, Trust, Var, VarsFile, Verbose
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
@@ -43,7 +43,7 @@ def evaluate(
     dry_run: Annotated[
         bool, _option("--dry-run", "", "Print the number of calls and their cost; send nothing.")
     ] = False,
-    trust: Annotated[bool, _option("--trust", "", "Let the project's Python checks run.")] = False,
+    trust: Trust = False,
     reports: Annotated[
         list[Path] | None,
         _option("--report", "FILE", "Write .html, .md, .csv, .jsonl, .json or .xml (JUnit). May be repeated."),
@@ -107,9 +107,8 @@ def evaluate(
         Outputs(reports or (), save_baseline, write_batch, dry_run, as_json),
         baseline,
         read_batches or (),
-        trust,
     )
-    return with_services(evaluating.carry_out)
+    return with_services(evaluating.carry_out, trust=trust)
 
 
 def _refuse_together(some: dict[str, object], others: dict[str, object]) -> None:

@@ -12,6 +12,7 @@ from workbench.cases.case import CaseSet
 from workbench.cases.coverage import expected_column
 from workbench.cli.output import CALL_FAILED, CHECK_FAILED, INTERRUPTED, print_json, say, write
 from workbench.cli.progress import ProgressLine
+from workbench.cli.user import refuse_unallowed
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import write_atomically
 from workbench.core.i18n import tr, trn
@@ -75,10 +76,8 @@ class Evaluating:
     outputs: Outputs
     baseline: Path | None
     batches: Sequence[Path]
-    trust: bool
 
     async def carry_out(self, services: Services) -> int:
-        services.scripts.trust_all = self.trust
         self._check_paths()
         saved = read_baseline(self.baseline) if self.baseline else None
         needs = needs_of(services.bench, self.job)
@@ -89,7 +88,7 @@ class Evaluating:
             raise InputError(tr("There are no checks that pass or fail, so there are no scores for a baseline."))
         self._add_notes(evaluation, needs, cases)
         if not (self.outputs.only_forecast or self.outputs.batch):
-            _refuse_unallowed_code(evaluation)
+            refuse_unallowed(evaluation.unallowed_code())
         await evaluation.survey(cases, use_cache=not self.limits.fresh)
         if self.batches:
             taken = await take_batch(evaluation, self.batches)
@@ -203,12 +202,6 @@ class Evaluating:
             say(tr("Error: {message}", message=error.message))
             return False
         return True
-
-
-def _refuse_unallowed_code(evaluation: Evaluation) -> None:
-    for code in evaluation.unallowed_code():
-        message = tr("{code} has not been allowed to run. Read it, then give --trust or allow it in the window.")
-        raise InputError(message.format(code=code.summary))
 
 
 def _plan(evaluation: Evaluation, cases: list[int], *, fresh: bool) -> str:

@@ -16,6 +16,7 @@ from workbench.core.suggest import did_you_mean
 from workbench.project.edits import model_entry
 from workbench.project.files import load_project
 from workbench.project.schema import ModelEntry, Project
+from workbench.rendering.scene import NO_SCENE, Scene
 from workbench.rendering.templates import Templates
 
 
@@ -35,9 +36,11 @@ class Inputs:
         listed = {entry.model: entry for entry in reversed(self.project.columns())}
         return [listed.get(model) or model_entry(model) for model in models] or list(self.project.columns())
 
-    def compose(self, entries: Sequence[ModelEntry], templates: Templates) -> list[Composition]:
+    def compose(
+        self, entries: Sequence[ModelEntry], templates: Templates, scene: Scene = NO_SCENE
+    ) -> list[Composition]:
         chosen = [entry.model_copy(update={"variant": self.variant or entry.variant}) for entry in entries]
-        compositions = [compose(self.project, entry, self.folder, templates, self.given) for entry in chosen]
+        compositions = [compose(self.project, entry, self.folder, templates, self.given, scene) for entry in chosen]
         used = {name for composition in compositions for name in composition.prompt.variables}
         for name in self.given:
             if name not in used:

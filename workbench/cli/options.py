@@ -20,3 +20,6 @@ Var = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", he
 VarsFile = Annotated[Path | None, typer.Option("--vars", metavar="FILE.json", help="Set variables from a JSON object.")]
 Variant = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="Use this variant of the prompt.")]
 Locale = Annotated[str | None, typer.Option("--locale", metavar="L", help="Use the blocks' texts for this locale.")]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let the project's code run: Python checks and tools, MCP servers.")
+]

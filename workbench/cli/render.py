@@ -32,11 +32,12 @@ def render(
     from workbench.cli.inputs import read_inputs
     from workbench.core.folders import Folders
     from workbench.project.schema import DEFAULT_MODEL, ModelEntry
+    from workbench.rendering.scene import Scene
 
     inputs = read_inputs(project, var, vars_file, variant, locale)
     entries = inputs.entries([model]) if model else [ModelEntry(model=DEFAULT_MODEL)]
     with closing(Services(Folders.for_user())) as services:
-        [composition] = inputs.compose(entries, services.templates)
+        [composition] = inputs.compose(entries, services.templates, Scene(vectors=services.vectors.known))
         composition.prompt.check(may_be_empty=True)
         call = services.prepare(composition) if model else None
     written, sent = composition.prompt, call.prompt if call else composition.prompt

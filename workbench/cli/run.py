@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Var, Variant, VarsFile, Verbose
+from workbench.cli.options import AsJson, Locale, ProjectFile, Trust, Var, Variant, VarsFile, Verbose
 from workbench.cli.output import CALL_FAILED, INTERRUPTED, print_json
 
 
@@ -18,6 +18,7 @@ def run(
     vars_file: VarsFile = None,
     variant: Variant = None,
     locale: Locale = None,
+    trust: Trust = False,
     as_json: AsJson = False,
     _verbose: Verbose = False,
 ) -> int:
@@ -28,7 +29,7 @@ def run(
 
     inputs = read_inputs(project, var, vars_file, variant, locale)
     entries = inputs.entries(model or [])
-    answers = with_services(lambda services: answer_all(services, inputs, entries, quiet=as_json))
+    answers = with_services(lambda services: answer_all(services, inputs, entries, quiet=as_json), trust=trust)
     if as_json:
         print_json([answer.as_json() for answer in answers])
     finishes = {answer.finish for answer in answers}

@@ -1,83 +1,89 @@
-"""Streams answers to the terminal. All models are asked at once, and shown one after the other."""
+"""Shows rounds in the terminal as they happen. All models are asked at once, and shown one after the other."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import aclosing, suppress
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
+from workbench.agent.events import Event, Linked, Streamed, ToolFinished, describe
+from workbench.agent.links import code_to_allow
+from workbench.agent.stage import Stage
+from workbench.agent.turn import Turn
 from workbench.app.services import Services
-from workbench.calls.prepare import Call
-from workbench.calls.send import assembler_for
-from workbench.calls.statistics import describe
+from workbench.calls import statistics
 from workbench.cli.inputs import Inputs
 from workbench.cli.output import say, write
 from workbench.cli.progress import ProgressLine
+from workbench.cli.user import TerminalUser, refuse_unallowed
 from workbench.core.answer import Answer
-from workbench.core.chunks import Chunk, Prefix, Progress, TextDelta
+from workbench.core.chunks import Prefix, Progress, TextDelta
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.project.schema import ModelEntry
 
 
-class _Column:
-    def __init__(self, services: Services, call: Call, path: Path) -> None:
-        self.call = call
-        self.assembler = assembler_for(call)
-        self.unshown: asyncio.Queue[Chunk | None] = asyncio.Queue()
-        self.task = asyncio.create_task(self._collect(services, path))
+class Playing:
+    """A round under way. With the loop on, only its last answer is printed, once it is known to be the last."""
 
-    async def _collect(self, services: Services, path: Path) -> None:
+    def __init__(self, services: Services, inputs: Inputs, user: TerminalUser, begin: Callable[[Stage], Turn]) -> None:
+        self._unshown: asyncio.Queue[Event | None] = asyncio.Queue()
+        self._streams = inputs.project.agent is None
+        self.turn = begin(services.stage(inputs.path, user, self._unshown.put_nowait))
+        self._task = asyncio.create_task(self.turn.complete())
+        self._task.add_done_callback(lambda _: self._unshown.put_nowait(None))
+
+    async def show(self, *, quiet: bool) -> None:
+        progress, last = ProgressLine(), "\n"
         try:
-            async with aclosing(services.send(self.call, path)) as chunks:
-                async for chunk in chunks:
-                    self.assembler.add(chunk)
-                    self.unshown.put_nowait(chunk)
+            while (event := await self._unshown.get()) is not None:
+                match event:
+                    case Streamed(Progress() as waiting):
+                        progress.show(waiting)
+                    case Streamed(Prefix(text) | TextDelta(text), "answer") if self._streams and not quiet:
+                        progress.clear()
+                        write(last := text)
+                    case Linked() | ToolFinished() if not quiet:
+                        progress.clear()
+                        say(describe(event))
+            answer = (await self._task).answer
+            if answer.text and not (self._streams or quiet):
+                progress.clear()
+                write(last := answer.text)
         finally:
-            self.unshown.put_nowait(None)
+            progress.clear()
+            if not last.endswith("\n"):
+                write("\n")
+        if not quiet:
+            summarise(answer)
+
+    async def stop(self) -> None:
+        self._task.cancel()
+        await asyncio.gather(self._task, return_exceptions=True)
 
 
 async def answer_all(services: Services, inputs: Inputs, entries: Sequence[ModelEntry], *, quiet: bool) -> list[Answer]:
-    calls = [services.prepare(composition) for composition in inputs.compose(entries, services.templates)]
-    for call in calls:
-        call.prompt.check()
-    columns = [_Column(services, call, inputs.path) for call in calls]
+    compositions, user = inputs.compose(entries, services.templates), TerminalUser()
+    for composition in compositions:
+        services.prepare(composition).prompt.check()
+        refuse_unallowed(code_to_allow(composition.project, inputs.folder, services.scripts))
+    columns = [Playing(services, inputs, user, partial(Turn, brief=each.brief)) for each in compositions]
     try:
         with suppress(asyncio.CancelledError):  # Ctrl+C, after which the partial answers are still given
-            for column in columns:
+            for column, entry in zip(columns, entries, strict=True):
                 if len(columns) > 1 and not quiet:
-                    write(f"[{column.call.model}]\n")
-                await _show(column, quiet=quiet)
+                    write(f"[{entry.model}]\n")
+                await column.show(quiet=quiet)
     finally:
-        for column in columns:
-            column.task.cancel()
-        await asyncio.wait([column.task for column in columns])
-    return [column.assembler.answer() for column in columns]
-
-
-async def _show(column: _Column, *, quiet: bool) -> None:
-    progress, last = ProgressLine(), "\n"
-    try:
-        while (chunk := await column.unshown.get()) is not None:
-            if isinstance(chunk, Progress):
-                progress.show(chunk)
-            elif isinstance(chunk, Prefix | TextDelta) and not quiet:
-                progress.clear()
-                write(last := chunk.text)
-        await column.task
-    finally:
-        progress.clear()
-        if not last.endswith("\n"):
-            write("\n")
-    if not quiet:
-        summarise(column.assembler.answer())
+        await asyncio.gather(*(column.stop() for column in columns))
+    return [column.turn.so_far().answer for column in columns]
 
 
 def summarise(answer: Answer) -> None:
-    for tool in answer.tool_calls:
+    for tool in (tool for tool in answer.tool_calls if tool.result is None):
         write(f"{tool.name}({format_json(tool.arguments, indent=None)})\n")
     for note in answer.notes:
         say(tr("Note: {note}", note=note))
     if answer.error:
         say(tr("Error ({kind}): {message}", kind=answer.error.kind, message=answer.error.message))
     else:
-        say(" · ".join([answer.model, *describe(answer)]))
+        say(" · ".join([answer.model, *statistics.describe(answer)]))

@@ -11,9 +11,10 @@ from workbench.core.folders import Folders
 T = TypeVar("T")
 
 
-def with_services(work: Callable[[Services], Awaitable[T]]) -> T:
+def with_services(work: Callable[[Services], Awaitable[T]], *, trust: bool = False) -> T:
     async def main() -> T:
         async with aclosing(Services(Folders.for_user())) as services:
+            services.scripts.trust_all = trust
             return await work(services)
 
     return asyncio.run(main())

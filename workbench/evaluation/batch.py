@@ -49,6 +49,10 @@ def write_batch(evaluation: Evaluation, cases: Sequence[int] | None, path: Path,
     matrix, needed = evaluation.matrix, evaluation.needed
     groups: dict[tuple[str, str], list[int]] = {}
     for index in needed.unanswered(evaluation.open_cells(cases, fresh=fresh), fresh=fresh):
+        if matrix.needs_loop(matrix.place(index)):
+            raise InputError(
+                tr("A batch holds single calls, so it cannot run turns, desks, tools, chains or embeddings.")
+            )
         entry = matrix.columns[matrix.place(index).column].entry
         groups.setdefault((entry.model, entry.mode), []).append(index)
     if not groups:

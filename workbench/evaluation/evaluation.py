@@ -5,7 +5,9 @@ import time
 from array import array
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
+from workbench.agent.links import code_to_allow
 from workbench.calls.prices import Pricer
 from workbench.core.answer import Answer
 from workbench.core.chunks import Usage
@@ -19,6 +21,7 @@ from workbench.evaluation.results import Cell, Results
 from workbench.evaluation.scoring import Scorer
 from workbench.project.consent import Code
 from workbench.project.schema import Ruling, split_model
+from workbench.project.variants import apply_variant
 
 # A thread that computes makes the window wait for the interpreter's lock, so it gets work in short slices.
 _SLICE_SECONDS = 0.01
@@ -72,7 +75,9 @@ class Evaluation:
 
     def unallowed_code(self) -> list[Code]:
         """Blocks."""
-        return self.matrix.checker.unallowed(self.matrix.checks())
+        job, scripts = self.matrix.job, self.bench.checks.scripts
+        tools = (code_to_allow(apply_variant(job.project, name), job.folder, scripts) for name in job.variant_names)
+        return list(dict.fromkeys(chain(self.matrix.checker.unallowed(self.matrix.checks()), *tools)))
 
     def open_cells(self, cases: Sequence[int] | None, *, fresh: bool = False) -> Sequence[int]:
         """Those that a run of these cases would fill, in its order."""

@@ -27,14 +27,24 @@ class Forecast:
     cells: int  # that have yet to be filled
     calls: int  # the judges' included
     dollars: float | None
+    is_least: bool = False  # an episode makes as many calls as it takes
 
     @property
     def cost_text(self) -> str:
-        return tr("cost unknown") if self.dollars is None else ("≈ " if self.dollars else "") + money(self.dollars)
+        return (
+            tr("cost unknown")
+            if self.dollars is None
+            else ("" if not self.dollars else "≥ " if self.is_least else "≈ ") + money(self.dollars)
+        )
 
     def __str__(self) -> str:
-        calls = trn("{n:,} call", "{n:,} calls", self.calls)
-        return f"{calls}, {self.cost_text}" if self.calls else tr("no calls")
+        return f"{self.calls_text}, {self.cost_text}" if self.calls else tr("no calls")
+
+    @property
+    def calls_text(self) -> str:
+        return (
+            tr("{n:,} or more calls", n=self.calls) if self.is_least else trn("{n:,} call", "{n:,} calls", self.calls)
+        )
 
 
 class Needed:
@@ -98,11 +108,12 @@ class Needed:
 
     def forecast(self, cells: Sequence[int], prices: dict[str, Pricer], *, fresh: bool) -> Forecast:
         calls, sent, written = Counter[str](), Counter[str](), Counter[str]()
-        matrix = self._matrix
+        matrix, is_least = self._matrix, False
         answers = [self._answer_tokens(column) for column in range(len(matrix.columns))]
         for index in self.unanswered(cells, fresh=fresh):
             column = matrix.place(index).column
             model = matrix.columns[column].model
+            is_least = is_least or matrix.needs_loop(matrix.place(index))
             calls[model] += 1
             sent[model] += self._tokens[index]
             written[model] += answers[column]
@@ -114,7 +125,7 @@ class Needed:
         # Priced as the average call, since some models charge more for a long one.
         each = {model: prices[model](Usage(sent[model] // n, written[model] // n)) for model, n in calls.items()}
         known = [cost * calls[model] for model, cost in each.items() if cost is not None]
-        return Forecast(len(cells), calls.total(), sum(known) if len(known) == len(each) else None)
+        return Forecast(len(cells), calls.total(), sum(known) if len(known) == len(each) else None, is_least)
 
     def _short_key(self, index: int) -> int:
         return int.from_bytes(self._keys[index * KEY_BYTES : index * KEY_BYTES + 7])

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from workbench.calls.compose import Composition, compose
+from workbench.calls.plain import plain_brief
 from workbench.cases.columns import matching
 from workbench.cases.values import as_text
 from workbench.core.jsontext import format_json
 from workbench.core.messages import joined
 from workbench.evaluation.job import Bench, Job
-from workbench.project.schema import FORMAT, ModelEntry, Project
+from workbench.project.schema import ModelEntry
 
 MOST_AT_ONCE = 50
 _MOST_SHOWN = 8
@@ -37,11 +38,10 @@ def asking_for_cases(
         "A field that the prompt does not show holds the right answer.",
         wish,
     ]
-    texts = {"system": _INSTRUCTION, "purpose": "\n\n".join(filter(None, parts)), "prefix": '{"'}
-    layers = {layer: [{"text": text, "engine": "static"}] for layer, text in texts.items()}
-    params = {"max_tokens": 1000 + count * _TOKENS_A_CASE}
-    fields = {"format": FORMAT, "id": job.project.id, "name": job.project.name, "layers": layers, "params": params}
-    return compose(Project.model_validate(fields), ModelEntry(model=model), job.folder, bench.templates)
+    params, purpose = {"max_tokens": 1000 + count * _TOKENS_A_CASE}, "\n\n".join(filter(None, parts))
+    return plain_brief(model, job.project, params, system=_INSTRUCTION, purpose=purpose, prefix='{"').compose(
+        bench.templates
+    )
 
 
 def cases_in(text: str, names: Sequence[str]) -> Iterator[list[str]]:

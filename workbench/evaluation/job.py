@@ -11,6 +11,7 @@ from workbench.calls.bulk import BulkCaller, Limits
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Prices
+from workbench.calls.vectors import Vectors
 from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.jsontext import format_json
@@ -34,6 +35,7 @@ class Bench:
     history: History
     checks: CheckRuntime
     earlier: EarlierRuns
+    vectors: Vectors
 
     def caller(self, job: "Job", limits: Limits) -> BulkCaller:
         bill = partial(self.history.add_spending, job.project.id, job.path)

@@ -4,18 +4,17 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
 from workbench.calls.bulk import BulkCaller, Health, call_key
-from workbench.calls.compose import compose
+from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.core.answer import Answer
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.marks import CheckError, NotYetError
 from workbench.evaluation.job import Bench
-from workbench.project.schema import FORMAT, ModelEntry, Project, split_model
+from workbench.project.schema import split_model
 
 T = TypeVar("T")
 
@@ -35,11 +34,8 @@ class Judges:
         """Blocks."""
         connection = self._connection(split_model(model)[0])
         most = _MOST_EMBEDDED_TOKENS if connection.is_embedded else _MOST_TOKENS
-        layers = {name: [{"text": text, "engine": "static"}] for name, text in (("system", system), ("purpose", user))}
-        project = Project.model_validate(
-            {"format": FORMAT, "layers": layers, "params": {"temperature": 0, "max_tokens": most}}
-        )
-        composition = compose(project, ModelEntry(model=model), Path(), self._bench.templates)
+        brief = plain_brief(model, None, {"temperature": 0, "max_tokens": most}, system=system, purpose=user)
+        composition = brief.compose(self._bench.templates)
         return self._bench.prepare(composition, connection)
 
     async def __call__(self, model: str, system: str, user: str, read: Callable[[str], T]) -> T:

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain
+from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from workbench.agent.links import involved
 from workbench.calls.bulk import call_key
-from workbench.calls.compose import compose
+from workbench.calls.compose import Brief, compose
 from workbench.calls.prepare import Call
 from workbench.cases.case import CaseSet
 from workbench.cases.coverage import check_coverage
@@ -16,7 +18,9 @@ from workbench.cases.load import load_cases
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.params import Params
 from workbench.evaluation.checks.checker import BoundCheck, Checker, compares_columns
+from workbench.evaluation.episodes import Episode, needs_loop, recipe_of
 from workbench.evaluation.job import Bench, Job
 from workbench.project.checks import Check
 from workbench.project.encode import encode
@@ -53,6 +57,7 @@ class Task:
     checks: tuple[BoundCheck, ...]
     values: Mapping[str, Any]
     rival: "Task | None" = None  # the baseline's, where a judge compares the two
+    episode: Episode | None = None  # where one call will not do; `call` is then its first
 
 
 def checker_for(bench: Bench, job: Job) -> Checker:
@@ -63,6 +68,9 @@ def needs_of(bench: Bench, job: Job) -> Needs:
     """Blocks."""
     prompts = (render(apply_variant(job.project, name), job.folder, bench.templates) for name in job.variant_names)
     read = dict.fromkeys(name for prompt in prompts for name in prompt.variables)
+    with suppress(InputError):  # rendering a case reports it
+        for linked, folder in islice(involved(job.project, job.folder), 1, None):
+            read |= dict.fromkeys(render(linked, folder, bench.templates).variables)
     return Needs(tuple(read), tuple(sorted(checker_for(bench, job).variables(job.project.checks))))
 
 
@@ -92,6 +100,10 @@ class Matrix:
             self.notes.append(tr("There is only one column, so a pairwise check without “against” is not made."))
         self.connection = lru_cache(maxsize=None)(lambda model: bench.connections.get(split_model(model)[0]))
         self._bound = lru_cache(maxsize=64)(self._bind)
+        self._looping = [needs_loop(apply_variant(job.project, column.variant)) for column in self.columns]
+        self._recipe = cache(
+            lambda column: recipe_of(apply_variant(job.project, self.columns[column].variant), job.folder)
+        )
         for column in self.columns:
             self.connection(column.model)
 
@@ -134,19 +146,34 @@ class Matrix:
         baseline, rival = self.columns[place.column].baseline, None
         if with_rival and baseline is not None and any(check.needs_rival for check in checks):
             rival = self.task(place._replace(column=baseline), with_rival=False)
-        return Task(place, call, call_key(call, place.repeat), checks, values, rival)
+        if not self.needs_loop(place):
+            return Task(place, call, call_key(call, place.repeat), checks, values, rival)
+        episode = self.episode(place)
+        return Task(
+            place, call, episode.key(call, place.repeat, self._recipe(place.column)), checks, values, rival, episode
+        )
+
+    def needs_loop(self, place: Place) -> bool:
+        case = self.cases.cases[place.case]
+        return self._looping[place.column] or bool(case.turns or case.desk)
+
+    def episode(self, place: Place, *, streamed: bool = True) -> Episode:
+        job, entry, case = self.job, self.columns[place.column].entry, self.cases.cases[place.case]
+        brief = Brief.of(job.project, entry, job.folder, {**job.given, **case.values})
+        changes: dict[str, Any] = {} if streamed else {"stream": False}
+        if place.repeat and (seed := brief.project.params.overridden_by(entry.params).seed) is not None:
+            changes["seed"] = seed + place.repeat  # or every repeat would be the same
+        if changes:
+            brief = replace(
+                brief, entry=entry.model_copy(update={"params": Params.model_validate(entry.params.given() | changes)})
+            )
+        return Episode.of(brief, case)
 
     def call(self, place: Place, *, streamed: bool = True) -> Call:
-        job, column = self.job, self.columns[place.column]
-        given = {**job.given, **self.cases.cases[place.case].values}
+        column = self.columns[place.column]
         try:
-            composition = compose(job.project, column.entry, job.folder, self._bench.templates, given)
+            composition = self.episode(place, streamed=streamed).first(self._bench.templates)
             composition.prompt.check()
-            changes: dict[str, Any] = {} if streamed else {"stream": False}
-            if place.repeat and composition.params.seed is not None:
-                changes["seed"] = composition.params.seed + place.repeat  # or every repeat would be the same
-            if changes:
-                composition = replace(composition, params=composition.params.model_copy(update=changes))
             return self._bench.prepare(composition, self.connection(column.model))
         except InputError as error:
             where = self.cases.place(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")

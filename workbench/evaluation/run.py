@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from workbench.agent.fitting import is_too_large
 from workbench.calls.budget import BudgetSpentError, highest_cost
 from workbench.calls.bulk import Health, Limits
 from workbench.core.answer import Answer, Failure
@@ -14,6 +15,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
 from workbench.evaluation.checks.marks import NotYetError
+from workbench.evaluation.episodes import Player
 from workbench.evaluation.evaluation import Evaluation
 from workbench.evaluation.judges import Judges
 from workbench.evaluation.matrix import Task
@@ -35,6 +37,7 @@ class Run:
         bench, job = evaluation.bench, evaluation.matrix.job
         self._caller = bench.caller(job, limits)
         self._judges = Judges(bench, self._caller)
+        self._player = Player(bench, self._caller)
         self._scorer = Scorer(self._matrix.checker, self._judges, offline=False)
         self._health: defaultdict[int, Health] = defaultdict(Health)
         self._first_done_at = 0.0  # what comes before, such as a download, says nothing about the pace
@@ -162,9 +165,15 @@ class Run:
     async def _answer(self, task: Task, known: Mapping[bytes, Answer]) -> Answer:
         if task.key in known:
             return self._evaluation.priced(task, known[task.key])
-        is_shared = task.key in self._evaluation.needed.shared_keys or any(each.needs_rival for each in task.checks)
-        ask = self._caller.shared_answer if is_shared else self._caller.answer
-        answer = await ask(task.call, task.key, self._health[task.place.column])
+        health, answer = self._health[task.place.column], None
+        if not (task.episode or is_too_large(task.call)):
+            is_shared = task.key in self._evaluation.needed.shared_keys or any(each.needs_rival for each in task.checks)
+            answer = await (self._caller.shared_answer if is_shared else self._caller.answer)(
+                task.call, task.key, health
+            )
+        if answer is None or (answer.error and answer.error.kind == "context_too_large"):
+            episode = task.episode or self._matrix.episode(task.place)
+            answer = await self._player.answer(episode, task.call, task.key, task.place.repeat, health)
         if not answer.error:
             self._evaluation.needed.note_answer(task, answer)
         return answer

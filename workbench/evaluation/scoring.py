@@ -22,7 +22,8 @@ class Scorer:
         """May raise `NotYetError`. Without a rival's answer, the checks that compare with it are left out."""
         if answer.error:
             return failed_call(task.key, answer.error, answer.text)
-        subject = Subject(answer, task.values, question_of(task.call.composition.prompt))
+        purposes = task.episode.purposes if task.episode else ()
+        subject = Subject(answer, task.values, "\n\n".join(purposes) or question_of(task.call.composition.prompt))
         checks = (check for check in task.checks if rival or not check.needs_rival)
         made = tuple(
             [await self._checker.mark(each, subject, self._ask, offline=self._offline, rival=rival) for each in checks]

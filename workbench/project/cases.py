@@ -12,9 +12,11 @@ from workbench.core.jsontext import VALUE_DEPTH, parse_json
 from workbench.core.suggest import nearest_or_all
 from workbench.project.base import Node
 from workbench.project.checks import Check
+from workbench.project.desk import TEXT_NAME
 from workbench.project.validation import findings
 
-ID, TAGS, MUST_PASS, CHECKS, EXPECTED = RESERVED = ("__id", "__tags", "__must_pass", "__checks", "__expected")
+RESERVED = ("__id", "__tags", "__must_pass", "__checks", "__expected", "__turns", "__desk")
+ID, TAGS, MUST_PASS, CHECKS, EXPECTED, TURNS, DESK = RESERVED
 NO_SEPARATOR = "none"
 
 _YES, _NO = ("true", "yes", "y", "1", "x", "是"), ("false", "no", "n", "0", "", "否")
@@ -80,6 +82,25 @@ def read_checks(value: Any) -> tuple[Check, ...]:
     return tuple(checks)
 
 
+def read_turns(value: Any) -> tuple[str, ...]:
+    """A text holds a JSON list, or one turn a line."""
+    if isinstance(value, str):
+        value = parse_json(value) if re.match(r'\s*\[\s*["\]]', value) else list(filter(str.strip, value.split("\n")))
+    if not isinstance(value, list) or not all(
+        isinstance(turn, str | int | float) and str(turn).strip() for turn in value
+    ):
+        raise InputError(tr("“__turns” must be a list of texts, none of them empty."))
+    return tuple(map(str, value))
+
+
+def read_desk(value: Any) -> dict[str, str] | None:
+    if isinstance(value, str):
+        value = {TEXT_NAME: value} if value else {}
+    if not isinstance(value, dict) or not all(isinstance(text, str) for text in value.values()):
+        raise InputError(tr("“__desk” must be a text, or an object of file names and their texts."))
+    return {name: text.replace("\r\n", "\n") for name, text in value.items()} or None
+
+
 def checked_case(case: dict[str, Any]) -> dict[str, Any]:
     """The case itself, so that it is saved as it was written."""
     for name, value in case.items():
@@ -94,6 +115,10 @@ def checked_case(case: dict[str, Any]) -> dict[str, Any]:
             read_yes_no(value, MUST_PASS)
         elif reserved == CHECKS:
             read_checks(value)
+        elif reserved == TURNS:
+            read_turns(value)
+        elif reserved == DESK:
+            read_desk(value)
     return case
 
 

@@ -75,15 +75,19 @@ class RegexPart(Node):
     regex: str = Field(description="Its first group is taken, or else the whole match. It is not a template.")
 
 
+class FilePart(Node):
+    file: str = Field(min_length=1, description="A file of the final desk.")
+
+
 def _known_part(part: Any) -> Any:
-    pattern = part.get("regex") if isinstance(part, dict) else None
+    pattern = part.get("regex", part.get("file")) if isinstance(part, dict) else None
     if (
-        part in (None, "code", "number", "json")
-        or isinstance(part, RegexPart)
+        part in (None, "code", "number", "json", "desk")
+        or isinstance(part, RegexPart | FilePart)
         or (isinstance(pattern, str) and pattern)
     ):
         return part
-    raise ValueError(tr('“extract” must be "code", "number", "json" or {"regex": PATTERN}.'))
+    raise ValueError(tr('“extract” must be "code", "number", "json", {"regex": PATTERN}, "desk" or {"file": NAME}.'))
 
 
 def split_function(reference: str) -> tuple[str, str]:
@@ -114,7 +118,9 @@ class Check(Node):
     max: _Amount | None = Field(None, description="A length, US dollars or seconds.")
     unit: Literal["characters", "words", "lines"] = "characters"
     ignore_case: StrictBool = False
-    extract: Annotated[Literal["code", "number", "json"] | RegexPart | None, BeforeValidator(_known_part)] = None
+    extract: Annotated[
+        Literal["code", "number", "json", "desk"] | RegexPart | FilePart | None, BeforeValidator(_known_part)
+    ] = None
     engine: Literal["jinja2", "static"] = "jinja2"
 
     @property

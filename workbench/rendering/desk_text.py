@@ -18,8 +18,8 @@ _LONGEST_REPLY = 2000
 def desk_value(scene: Scene) -> dict[str, Any]:
     """The variable `desk`."""
     return {
-        "original": _original(scene) if scene.original_as_diff else _whole(scene.original),
-        "current": _whole(scene.current),
+        "original": _original(scene) if scene.original_as_diff else whole(scene.original),
+        "current": whole(scene.current),
         "steps": log(scene),
         "files": dict(scene.current),
     }
@@ -60,7 +60,7 @@ def _entry(done: Round) -> Iterator[str]:
         yield f"Not applied: {done.report}"
 
 
-def _whole(files: Files) -> str:
+def whole(files: Files) -> str:
     return next(iter(files.values())) if len(files) == 1 else _fenced_files(files)
 
 

@@ -22,6 +22,8 @@ def rows_to_send(block: ExamplesBlock, query: Callable[[], str], scene: Scene, n
     if rule and rule.needs_vectors:
         vectors = scene.vectors(rule.embeddings, [*(each.input for each in examples), asked]) if scene.vectors else None
         if vectors is None:
-            notes.append(tr("Here the examples are chosen by shared words. A run gets embeddings, and may choose others."))
+            notes.append(
+                tr("Here the examples are chosen by shared words. A run gets embeddings, and may choose others.")
+            )
     kept = [rows[at] for at in chosen(examples, asked, rule or Selection(count=len(rows)), vectors)[:most]]
     return sorted(kept) if rule is None or rule.by == "order" else kept[::-1]

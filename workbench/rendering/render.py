@@ -8,23 +8,23 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer
+from workbench.core.messages import Message, Role, Span, Text, joined
+from workbench.core.suggest import did_you_mean, nearest
 from workbench.core.tools import ToolSpec
+from workbench.project.blocks import Block, Engine, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.checks import split_function
+from workbench.project.schema import Project
 from workbench.rendering.conversation import Conversation
 from workbench.rendering.desk_text import desk_value, layer_text
 from workbench.rendering.examples import rows_to_send
-from workbench.rendering.scene import NO_SCENE, Scene
-from workbench.rendering.turns import NO_MORE_TOOLS, react_words, step_messages, turn_messages
-from workbench.core.messages import Message, Part, Role, Span, Text, joined
-from workbench.core.suggest import did_you_mean, nearest
-from workbench.project.blocks import Block, Engine, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
-from workbench.project.schema import Project
 from workbench.rendering.history import history_messages
 from workbench.rendering.images import read_image
 from workbench.rendering.outcome import Fault, Outcome, Use
 from workbench.rendering.problems import Fix, Problem
 from workbench.rendering.prompt import RenderedPrompt, added, join_spans
+from workbench.rendering.scene import NO_SCENE, Scene
 from workbench.rendering.templates import Templates, rename_variable
+from workbench.rendering.turns import NO_MORE_TOOLS, react_words, step_messages, turn_messages
 from workbench.rendering.values import gather_values
 
 DESK = "desk"
@@ -32,7 +32,11 @@ _NO_DESK = desk_value(NO_SCENE)
 
 
 def render(
-    project: Project, folder: Path, templates: Templates, given: Mapping[str, Any] | None = None, scene: Scene = NO_SCENE
+    project: Project,
+    folder: Path,
+    templates: Templates,
+    given: Mapping[str, Any] | None = None,
+    scene: Scene = NO_SCENE,
 ) -> RenderedPrompt:
     """Never raises for a fault in the prompt: it renders what it can and lists the problems."""
     rendering = _Rendering(project, folder, templates, given or {}, scene)
@@ -46,7 +50,9 @@ def render(
 
 
 class _Rendering:
-    def __init__(self, project: Project, folder: Path, templates: Templates, given: Mapping[str, Any], scene: Scene) -> None:
+    def __init__(
+        self, project: Project, folder: Path, templates: Templates, given: Mapping[str, Any], scene: Scene
+    ) -> None:
         self._project, self._folder, self._templates, self._scene = project, folder, templates, scene
         self._values = gather_values(project, folder, given)
         self._has_own_desk = DESK in self._values.known and not scene.original
@@ -80,7 +86,9 @@ class _Rendering:
             self._conversation.add_whole(turn_messages(scene.rounds, self._words))
         elif layer == "purpose" and scene.purpose and not self._reads_input():
             self._add_text(layer, [origin._replace(text=scene.purpose)])
-        elif scene.original and all(isinstance(each, TextBlock) and not each.text.strip() for each in self._project.blocks(layer)):
+        elif scene.original and all(
+            isinstance(each, TextBlock) and not each.text.strip() for each in self._project.blocks(layer)
+        ):
             heading, text = layer_text(layer, scene)
             self._add_text(layer, [added(heading, origin), origin._replace(text=text, variable=DESK)] if text else [])
 
@@ -92,7 +100,13 @@ class _Rendering:
             self._conversation.add_to_opening(Span(text, "instruction", "", "added"))
         self._add_steps(tools)
         for name in self._values.pending.keys() & self._variables.keys():
-            self._notes.append(tr("{prompt} is asked first, and its answer fills “{name}”.", prompt=self._values.pending[name], name=name))
+            self._notes.append(
+                tr(
+                    "{prompt} is asked first, and its answer fills “{name}”.",
+                    prompt=self._values.pending[name],
+                    name=name,
+                )
+            )
         return RenderedPrompt(
             messages=tuple(self._conversation.messages),
             prefix=tuple(join_spans(self._prefix)),
@@ -115,7 +129,9 @@ class _Rendering:
         self._files += [split_function(tool.python)[0] for tool in tools if tool.python]
         if listed is None and any(not tool.called for tool in tools):
             known = tr("An MCP server's tools are added when the prompt runs.")
-            self._notes.append(known if self._project.agent else tr("An MCP server is not asked while the loop is off."))
+            self._notes.append(
+                known if self._project.agent else tr("An MCP server is not asked while the loop is off.")
+            )
         try:
             return (*tool_specs(tools, self._folder), *(listed or ()))
         except InputError as error:
@@ -130,10 +146,16 @@ class _Rendering:
 
     def _reads_input(self) -> bool:
         later = (block for layer in LAYERS[LAYERS.index("purpose") + 1 :] for block in self._project.blocks(layer))
-        return "input" in self._variables or any("input" in self._outcome(each)["variables"] for each in later if isinstance(each, TextBlock) and each.enabled)
+        return "input" in self._variables or any(
+            "input" in self._outcome(each)["variables"]
+            for each in later
+            if isinstance(each, TextBlock) and each.enabled
+        )
 
     def _outcome(self, block: TextBlock) -> Outcome:
-        return self._templates.render(block.engine, block.text_for(self._project.locale), self._values.known, self._folder)
+        return self._templates.render(
+            block.engine, block.text_for(self._project.locale), self._values.known, self._folder
+        )
 
     def _query(self) -> str:
         """What examples are chosen for: the purpose's text, or else the input."""

@@ -31,7 +31,11 @@ def chosen(examples: Sequence[Example], query: str, rule: Selection, vectors: li
     taken: list[int] = []
     twin = dict.fromkeys(waiting, 0.0)
     while waiting and len(taken) < most:
-        best = max(waiting, key=lambda at: (1 - _NOVELTY) * near[at] - _NOVELTY * twin[at]) if rule.by == "diverse" else waiting[0]
+        best = (
+            max(waiting, key=lambda at: (1 - _NOVELTY) * near[at] - _NOVELTY * twin[at])
+            if rule.by == "diverse"
+            else waiting[0]
+        )
         waiting.remove(best)
         if (size := estimate_tokens(examples[best].input) + estimate_tokens(examples[best].output)) <= room:
             taken.append(best)

@@ -57,5 +57,7 @@ def _in_words(step: Step, words: Words, origin: Span) -> Iterator[Message]:
     for index, use in enumerate(step.uses):
         written = use.arguments if isinstance(use.arguments, str) else format_json(use.arguments, None)
         thought = [f"{words.thought} {step.text.strip()}"] if step.text.strip() and not index else []
-        yield said("assistant", "\n".join([*thought, f"{words.action} {use.name}", f"{words.action_input} {written}"]), origin)
+        yield said(
+            "assistant", "\n".join([*thought, f"{words.action} {use.name}", f"{words.action_input} {written}"]), origin
+        )
         yield said("user", f"{words.observation} {use.result or ''}", origin)

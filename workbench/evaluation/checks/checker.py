@@ -102,7 +102,7 @@ class Checker:
         """Raises `NotYetError` where it would need consent, or a download while `offline`, or where `ask` does."""
         name, by_judge = bound.check.title, bound.judge is not None
         try:
-            part = await bound.extract(subject.answer.text) if bound.extract else subject.answer.text
+            part = await bound.extract(subject.answer) if bound.extract else subject.answer.text
             result = bound.test(Trial(part, subject, ask, offline, rival))
             finding = result if isinstance(result, Finding) else await result
         except UnfitError as error:

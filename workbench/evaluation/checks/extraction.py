@@ -7,13 +7,14 @@ from collections.abc import Awaitable, Callable
 from decimal import Decimal, InvalidOperation
 from functools import partial
 
+from workbench.core.answer import Answer
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.findings import UnfitError, quoted
 from workbench.evaluation.checks.patterns import compiled, search
 from workbench.evaluation.checks.runtime import CheckRuntime
-from workbench.project.checks import Check, RegexPart
+from workbench.project.checks import Check, FilePart, RegexPart
 
-Extractor = Callable[[str], Awaitable[str]]
+Extractor = Callable[[Answer], Awaitable[str]]
 
 _LONG_TEXT = 20_000
 _FENCE = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)[ \t]*+[^\s`]*+(?:[ \t][^\n`]{0,200})?\r?\n")
@@ -31,12 +32,14 @@ _MOST_JSON_STARTS = 200
 def extractor(runtime: CheckRuntime, check: Check) -> Extractor | None:
     if check.extract is None:
         return None
+    if check.extract == "desk" or isinstance(check.extract, FilePart):
+        return partial(_of_desk, check.extract.file if isinstance(check.extract, FilePart) else None)
     if not isinstance(check.extract, RegexPart):
         return partial(_take, runtime, {"code": _code, "number": _last_number, "json": _json}[check.extract])
     pattern = compiled(runtime, check.extract.regex)
 
-    async def group(text: str) -> str:
-        found = await search(runtime, pattern, text)
+    async def group(answer: Answer) -> str:
+        found = await search(runtime, pattern, answer.text)
         parts = (found.groups() or (found[0],)) if found else ()
         part: str | None = next((part for part in parts if part is not None), None)
         if part is None:
@@ -55,8 +58,18 @@ def read_number(text: str) -> Decimal | None:
         return None
 
 
-async def _take(runtime: CheckRuntime, find: Callable[[str], str], text: str) -> str:
+async def _take(runtime: CheckRuntime, find: Callable[[str], str], answer: Answer) -> str:
+    text = answer.text
     return find(text) if len(text) < _LONG_TEXT else await runtime.in_thread(find, text)
+
+
+async def _of_desk(name: str | None, answer: Answer) -> str:
+    files = answer.desk or {}
+    if name is None and len(files) > 1:
+        raise UnfitError(tr("the desk has several files ({names}), so the check must name one", names=", ".join(files)))
+    if not files or (name is not None and name not in files):
+        raise UnfitError(tr("the final desk has no file {name}", name=quoted(name)) if name else tr("there is no desk"))
+    return files[name] if name else next(iter(files.values()))
 
 
 def _code_block(text: str) -> str | None:

@@ -52,7 +52,7 @@ def pairwise(settings: Settings) -> Test:
         if trial.rival is None:
             raise CheckError(tr("there is no baseline answer to compare with"))
         try:
-            return await extract(trial.rival.text) if extract else trial.rival.text
+            return await extract(trial.rival) if extract else trial.rival.text
         except UnfitError as error:
             raise UnfitError(tr("the baseline's answer: {cause}", cause=error)) from None
 

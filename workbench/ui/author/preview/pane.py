@@ -29,7 +29,6 @@ from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece
 
 
-
 class PreviewPane(Card):
     source_clicked = Signal(object, int)  # a Span, and the offset in its text
     told = Signal(str)

@@ -1,0 +1,142 @@
+"""Starts a desk, writes its files, and sets how the project works in rounds."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QMenu
+
+from workbench.agent.desk_files import known_path, open_files, write_files
+from workbench.agent.edit_formats import EDIT_INSTRUCTIONS
+from workbench.core.i18n import tr, trn
+from workbench.project import edits
+from workbench.project.blocks import TextBlock
+from workbench.project.desk import TEXT_NAME, Desk
+from workbench.ui.connections.model_picker import pick_model
+from workbench.ui.context import Context
+from workbench.ui.desk.work import Work
+from workbench.ui.projects.document import Document
+from workbench.ui.widgets.controls import add_item
+from workbench.ui.widgets.dialogs import ask, ask_long_text, choose_files, choose_new_file
+
+if TYPE_CHECKING:
+    from workbench.ui.desk.view import DeskView
+
+_USUAL_KEPT = (0, 1, 2, 4, 8, 16, 32)
+
+
+def memory_titles() -> dict[str, str]:
+    return {"buffer": tr("all rounds"), "window": tr("window"), "summary": tr("summary"), "facts": tr("facts")}
+
+
+class DeskCommands:
+    def __init__(self, context: Context, document: Document, work: Work, view: "DeskView") -> None:
+        self._context, self._document, self._work, self._view = context, document, work, view
+
+    def fill_new_menu(self, menu: QMenu) -> None:
+        view, is_whole = self._view, self._document.project.desk.whole_answers
+        add_item(menu, tr("Open files…"), self.open, enabled=not view.is_busy)
+        add_item(menu, tr("Start from a text…"), partial(view.begin, self._from_text), enabled=not view.is_busy)
+        add_item(menu, tr("New conversation"), partial(view.begin, partial(self._start, Desk(), {})), enabled=not view.is_busy)
+        menu.addSeparator()
+        rules = self._document.project.desk.model_copy(update={"whole_answers": not is_whole})
+        add_item(menu, tr("A whole answer is the new text"), partial(self._edit, tr("Change the desk"), desk=rules), checked=is_whole)
+        formats = menu.addMenu(tr("Add an instruction to answer with"))
+        for name, title in {"block": tr("The whole file"), "replace": tr("Search-and-replace edits"), "diff": tr("A unified diff")}.items():
+            add_item(formats, title, partial(self._instruct, name))
+
+    def fill_memory_menu(self, menu: QMenu) -> None:
+        memory = self._document.project.memory
+        kinds = {
+            "buffer": tr("All rounds, in full"),
+            "window": tr("A window of the latest rounds"),
+            "summary": tr("A running summary, and the latest rounds"),
+            "facts": tr("Facts for each entity, and the latest rounds"),
+        }
+        for kind, title in kinds.items():
+            add_item(menu, title, partial(self._set_memory, kind=kind), checked=memory.kind == kind)
+        menu.addSeparator()
+        kept = menu.addMenu(tr("Latest rounds: {n}", n=memory.keep))
+        for count in sorted({*_USUAL_KEPT, memory.keep}):
+            add_item(kept, str(count), partial(self._set_memory, keep=count), checked=count == memory.keep)
+        kept.setEnabled(memory.kind != "buffer")
+        writer = menu.addMenu(tr("Written by"))
+        add_item(writer, tr("The round's own model"), partial(self._set_memory, model=None), checked=memory.model is None)
+        add_item(writer, f"{memory.model or tr('Another')}…", partial(self._view.start, self._choose_writer), checked=bool(memory.model))
+
+    def open(self, paths: Sequence[Path] = ()) -> None:
+        self._view.begin(partial(self._open, paths))
+
+    def write(self) -> None:
+        self._view.begin(self._write)
+
+    def choose_model(self) -> None:
+        self._view.start(self._choose_model)
+
+    def _edit(self, title: str, **changes: Any) -> None:
+        self._document.edit(title, edits.update(self._document.project, **changes))
+
+    def _set_memory(self, **changes: Any) -> None:
+        self._edit(tr("Change the memory"), memory=self._document.project.memory.model_copy(update=changes))
+
+    def _instruct(self, name: str) -> None:
+        block = TextBlock(text=EDIT_INSTRUCTIONS[name], engine="static")
+        self._document.edit(tr("Add block"), edits.insert_block(self._document.project, "instruction", block, 0))
+        self._view.say(tr("The instruction layer has a new block, which you can edit in Author."))
+
+    async def _choose_model(self) -> None:
+        if model := await pick_model(self._context, self._view, self._work.model):
+            self._work.change(model=model)
+
+    async def _choose_writer(self) -> None:
+        if model := await pick_model(self._context, self._view, self._document.project.memory.model or self._work.model):
+            self._set_memory(model=model)
+
+    async def _open(self, paths: Sequence[Path]) -> None:
+        document = self._document
+        if paths := paths or await choose_files(self._view, tr("Open files on the desk"), document.picking_folder, several=True):
+            opened = await asyncio.to_thread(open_files, paths, document.folder)
+            if await self._start(opened.desk, opened.paths) and opened.warnings:
+                self._view.say("\n".join(opened.warnings), "warning")
+
+    async def _from_text(self) -> None:
+        if (text := await ask_long_text(self._view, tr("Start from a text"), tr("The original desk"))) is not None:
+            await self._start(Desk(original={TEXT_NAME: text}), {})
+
+    async def _start(self, desk: Desk, picked: dict[str, Path]) -> bool:
+        work, count = self._work, len(self._work.desk.rounds)
+        title = trn("Clear the desk of its {n} round?", "Clear the desk of its {n} rounds?", count)
+        text = tr("Changes that you have not written to a file are lost. The calls stay in the history.")
+        if count and await ask(self._view, title, text, [tr("Clear it"), tr("Cancel")]) != 0:
+            return False
+        work.picked = picked
+        work.keep(desk.model_copy(update={"model": work.desk.model}))
+        self._view.setFocus()
+        return True
+
+    async def _write(self) -> None:
+        """It names every file first, as the names may be a model's or a stranger's."""
+        work, folder, desk = self._work, self._document.folder, self._work.desk
+        files, targets, asked = work.files_at(desk.head), {}, set()
+        touched = {name for each in desk.rounds for name in each.changes}
+        for name in (name for name in files if name in touched or name not in desk.origins):
+            if (path := known_path(desk, name, folder, work.picked)) is None:
+                suggestion = self._document.picking_folder / Path(name).name
+                path = await choose_new_file(self._view, tr("Write {name}", name=name), suggestion, "", may_replace=name in desk.origins)
+                asked.add(name)
+            if path is None:
+                return None
+            targets[name] = path
+        if not targets:
+            return self._view.say(tr("No file has changed."))
+        listing = "\n".join(map(str, targets.values()))
+        title = trn("Write {n} file?", "Write {n} files?", len(targets))
+        if asked != targets.keys() and await ask(self._view, title, listing, [tr("Cancel"), tr("Write")]) != 1:
+            return None
+        written = await asyncio.to_thread(write_files, desk, files, targets, folder)
+        work.picked |= targets
+        work.change(origins=written.origins)
+        kept = [tr("{name} is gone from the desk, but its file was not deleted.", name=name) for name in desk.original.keys() - files.keys()]
+        return self._view.say(" ".join([*(tr("{name} is saved.", name=path) for path in targets.values()), *kept]))

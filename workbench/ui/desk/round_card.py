@@ -1,0 +1,126 @@
+"""One round in the timeline."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from workbench.agent.events import call_text
+from workbench.calls.statistics import describe
+from workbench.core.diff import count_changed
+from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
+from workbench.project.desk import Files, Round
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holding, label, menu_button, restyle, row
+from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.styled_text import Piece, Style
+
+_LONGEST_PURPOSE, _LONGEST_PART = 600, 1200
+_FOLDED_LINES, _OPEN_LINES = 8, 60
+
+
+class RoundCard(QFrame):
+    chosen = Signal()
+    prompt_wanted = Signal()
+    fork_wanted = Signal()
+
+    def __init__(self, fill_menu: Callable[[Round, QMenu], None]) -> None:
+        super().__init__()
+        self.setProperty("role", "round")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.round: Round | None = None
+        self._shown: object = None
+        self.number, self.purpose, self.outcome = label(role="chip"), label(role="title", wrap=True), label(role="chip")
+        self.text, self.figures, self.notes = FittedText(tr("The round's steps and answer"), _FOLDED_LINES), ElidedLabel(), Notice()
+        self.text.document().setDocumentMargin(0)
+        self.text.clicked.connect(lambda *_: self.chosen.emit())
+        self.prompt = button(tr("See prompt"), self.prompt_wanted.emit, elided=True)
+        self.fork = button(tr("Fork from here"), self.fork_wanted.emit, elided=True)
+        self.more = menu_button(tr("More") + " ▾", partial(self._fill_menu, fill_menu), "", name=tr("Edit, rerun or save the round"))
+        self._buttons = holding(row(self.prompt, self.fork, self.more, STRETCH))
+        heading = row(self.number, self.purpose, self.outcome, spacing=8)
+        heading.setStretch(1, 1)
+        for chip in (self.number, self.outcome):
+            heading.setAlignment(chip, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(heading, self.text, self.notes, self.figures, self._buttons, margins=(PADDING, 8, PADDING, 9)))
+
+    def show_round(self, done: Round, number: int, before: Files, *, is_chosen: bool, activity: str | None, is_idle: bool, is_last: bool) -> None:
+        """`activity` is what a round that is under way is doing."""
+        state = (number, is_chosen, activity, is_idle, is_last)
+        if done is self.round and state == self._shown:
+            return
+        if done is not self.round:
+            self._show_outcome(done, before, is_running=activity is not None)
+        self.round, self._shown, answer = done, state, done.answer
+        self.setAccessibleName(tr("Round {n}: {purpose}", n=number, purpose=done.purpose[:100]))
+        restyle(self, chosen=is_chosen)
+        self.number.setText(str(number))
+        self.purpose.setText(_clipped(done.purpose.strip(), _LONGEST_PURPOSE))
+        pieces = list(_pieces(done, in_full=is_chosen))
+        self.text.most_lines = _OPEN_LINES if is_chosen else _FOLDED_LINES
+        self.text.set_pieces(pieces)
+        self.text.setVisible(bool(pieces))
+        problem = answer.error.message if answer.error else done.report
+        self.notes.say("\n".join(filter(None, [problem, *(answer.notes if is_chosen else ())])), "danger" if answer.error else "warning" if problem else "plain")
+        self.figures.setText(" · ".join([answer.model, *describe(answer, brief=True)]) if activity is None else activity)
+        self._buttons.setVisible(is_chosen and activity is None)
+        self.fork.setEnabled(is_idle and not is_last)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.chosen.emit()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.chosen.emit()
+
+    def _fill_menu(self, fill: Callable[[Round, QMenu], None], menu: QMenu) -> None:
+        if self.round:
+            fill(self.round, menu)
+
+    def _show_outcome(self, done: Round, before: Files, *, is_running: bool) -> None:
+        counts = [count_changed(before.get(name, ""), text or "") for name, text in done.changes.items()]
+        words = {"error": tr("failed"), "cancelled": tr("stopped"), "length": tr("cut off"), "filtered": tr("withheld")}
+        text, tone = "", "warning"
+        if counts:
+            text, tone = f"+{sum(added for added, _ in counts)} −{sum(removed for _, removed in counts)}", "good"
+        elif not is_running:
+            text = words.get(done.answer.finish) or (tr("not applied") if done.report else "")
+        self.outcome.setText(text)
+        self.outcome.setVisible(bool(text))
+        restyle(self.outcome, tone="danger" if done.answer.error else tone)
+
+
+def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
+    lines: list[list[Piece]] = []
+
+    def add(name: str, text: str, *after: Piece, style: Style = "plain", longest: int = _LONGEST_PART) -> None:
+        if text.strip():
+            lines.append([Piece(f"{name} " if name else "", "quiet"), Piece(_clipped(text.strip("\n"), longest), style), *after])
+
+    for link in done.links if in_full else ():
+        add(tr("Link"), f"{link.prompt} → {link.variable}: {link.text}")
+    for step in done.steps if in_full else ():
+        add(tr("Thought") if step.uses else tr("Tried"), step.text)
+        add(tr("Edit"), step.report, style="error")
+        for use in step.uses:
+            word = {True: tr("you allowed this"), False: tr("you refused this"), None: ""}[use.approved]
+            add(tr("Tool"), call_text(use), *([Piece(" "), Piece(word, "value")] if word else []))
+            add(tr("Result"), use.result or "", style="error" if use.is_error else "plain")
+        add(tr("Edit"), ", ".join(step.changes))
+    if done.steps and not in_full:
+        add(tr("Tools"), ", ".join(use.name for step in done.steps for use in step.uses), longest=100)
+    if done.prose is not None and in_full:
+        add(tr("Edit"), ", ".join(done.changes) or tr("the same text again"))
+    for call in (call for call in done.answer.tool_calls if call.result is None and not done.steps):
+        add(tr("Tool call, not run:"), f"{call.name}({format_json(call.arguments, None)})")
+    add(tr("Answer") if lines else "", done.reply, longest=200_000)
+    for index, line in enumerate(lines):
+        yield from (Piece("\n" * bool(index)), *line)
+
+
+def _clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest] + " ⋯"

@@ -1,0 +1,105 @@
+"""The rounds of the branch on show."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.agent.events import CallStarted, Event, Streamed, describe
+from workbench.core.i18n import tr
+from workbench.project.desk import TEXT_NAME, changed
+from workbench.ui.desk.round_card import RoundCard
+from workbench.ui.desk.round_commands import RoundCommands
+from workbench.ui.desk.work import Work
+from workbench.ui.theme.theme import PADDING
+from workbench.ui.widgets.card import Card
+from workbench.ui.widgets.controls import STRETCH, add_item, column, discard, label, menu_button, row, rule, scrolling
+
+_FLUSH_MS = 60
+
+
+class Timeline(Card):
+    def __init__(self, work: Work, commands: RoundCommands, composer: QWidget) -> None:
+        super().__init__(tr("Rounds"))
+        self._work, self._commands = work, commands
+        self.cards: list[RoundCard] = []
+        self._activity, self._stays_at_end = "", True
+        self.branches = menu_button("", self._fill_branches, "chip", name=tr("Choose a branch"))
+        self.start, self.forking = label(role="hint", wrap=True), label(role="muted", wrap=True)
+        for each in (self.start, self.forking):
+            each.setContentsMargins(PADDING, 9, PADDING, 9)
+        self._list = column(spacing=0)
+        self._area = scrolling(column(self.start, rule(), self._list, self.forking, STRETCH, spacing=0))
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        heading = row(label(tr("Rounds"), "title"), STRETCH, self.branches, margins=(PADDING, 9, PADDING, 9))
+        layout = column(heading, rule(), self._area, composer, margins=(1, 0, 1, 0), spacing=0)
+        layout.setStretchFactor(self._area, 1)
+        self.setLayout(layout)
+        self._flush = QTimer(self, singleShot=True, interval=_FLUSH_MS)
+        self._flush.timeout.connect(self.refresh)
+        bar = self._area.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _, end: bar.setValue(end) if self._stays_at_end else None)
+        bar.actionTriggered.connect(lambda _: setattr(self, "_stays_at_end", bar.sliderPosition() >= bar.maximum()))
+        work.changed.connect(self.refresh)
+        work.happened.connect(self._follow)
+        self.refresh()
+
+    def refresh(self) -> None:
+        work = self._work
+        desk, line, chosen = work.desk, work.line, work.chosen
+        while len(self.cards) > len(line):
+            discard(self.cards.pop())
+        while len(self.cards) < len(line):
+            self._add_card()
+        files = desk.original
+        for number, (card, done) in enumerate(zip(self.cards, line, strict=True), 1):
+            is_last = number == len(line)
+            activity = self._doing() if work.turn and is_last else None
+            is_chosen = chosen is not None and chosen.id == done.id
+            card.show_round(done, number, files, is_chosen=is_chosen, activity=activity, is_idle=not work.turn, is_last=is_last)
+            files = changed(files, [done.changes])
+        self._show_start()
+        ends = [each.id for each in desk.ends()]
+        is_forking = bool(ends) and desk.head not in ends and not work.turn
+        self.forking.setText(tr("What you send next starts a new branch here. The other branches stay."))
+        self.forking.setVisible(is_forking)
+        number = ends.index(desk.head) + 1 if desk.head in ends else len(ends) + 1
+        self.branches.setText(tr("branch {n} of {total}", n=number, total=max(number, len(ends))) + " ▾")
+        self.branches.setVisible(len(ends) > 1 or is_forking)
+
+    def _doing(self) -> str:
+        progress = self._work.progress
+        return progress.message + ("" if progress.share is None else f" {progress.share:.0%}") if progress else self._activity
+
+    def _show_start(self) -> None:
+        names = list(self._work.desk.original)
+        text = tr("A conversation. To have the answers change files or a text instead, choose New desk.")
+        if names:
+            text = tr("Started from a text.") if names == [TEXT_NAME] else tr("Opened {names}.", names=", ".join(names))
+        self.start.setText(text[:400])
+
+    def _add_card(self) -> None:
+        card = RoundCard(self._commands.fill_menu)
+        card.chosen.connect(partial(self._choose, card))
+        card.prompt_wanted.connect(lambda: self._commands.see_prompt(card.round) if card.round else None)
+        card.fork_wanted.connect(lambda: self._work.change(head=card.round.id) if card.round else None)
+        self.cards.append(card)
+        self._list.addWidget(card)
+        card.show()
+        self._stays_at_end = True
+
+    def _choose(self, card: RoundCard) -> None:
+        self._stays_at_end = False
+        self._work.choose(card.round and card.round.id)
+
+    def _follow(self, event: Event) -> None:
+        if not isinstance(event, Streamed):
+            self._activity = describe(event) + "…" * isinstance(event, CallStarted)
+        if not self._flush.isActive():
+            self._flush.start()
+
+    def _fill_branches(self, menu: QMenu) -> None:
+        work = self._work
+        for number, end in enumerate(work.desk.ends(), 1):
+            title = f"{number}  {' '.join(end.purpose.split())[:50]}  ({end.answer.model})"
+            add_item(menu, title, partial(work.change, head=end.id), enabled=not work.turn, checked=end.id == work.desk.head)
