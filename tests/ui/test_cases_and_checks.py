@@ -243,6 +243,16 @@ async def test_a_table_that_lags_or_runs_changes_no_case(bench, server):
     assert app.saved_form["cases"] == words(3)[1:] and "once the run has ended" in app.test.notice.text()
 
 
+async def test_a_cell_that_grows_shows_all_its_lines(bench, qapp):
+    app = await bench()
+    app.click_cell(0, 1)
+    type_text("one")
+    press("Shift+Return")
+    type_text("two")
+    await app.settled()
+    assert qapp.focusWidget().firstVisibleBlock().text() == "one"
+
+
 async def test_f2_edits_a_cell_and_find_goes_to_the_filter(bench):
     app = await bench()
     app.click_cell(0, 1)

@@ -218,6 +218,22 @@ async def test_a_repeat_that_erred_is_not_counted_as_failed(bench, server):
     assert app.rows[0][3].startswith("! 2/2 ")
 
 
+async def test_an_opened_case_keeps_the_judges_verdict(bench, server):
+    server.script = [lambda body: says("VERDICT: FAIL") if "<rubric" in asked(body) else echo(body)]
+    app = await bench(checks=[{"type": "rubric", "value": "Kind?"}], variables={"input": "another"})
+    await app.run_cases()
+    app.click_cell(0, 3)
+    click(app.test.details.open)
+    await until(lambda: [mark.status for mark in app.column.checks.marks.marks] == ["failed"], 5)
+
+
+async def test_a_value_that_only_author_lacks_is_no_problem_here(bench):
+    app = await bench()
+    assert not app.window.status.problems.isVisible()
+    press("Ctrl+Shift+E")
+    await until(app.window.status.problems.isVisible)
+
+
 async def test_author_asks_a_judge_only_on_request(opened, server):
     server.script = [says("Hello."), says("Rude.\nVERDICT: FAIL")]
     app = await opened(checks=[{"type": "rubric", "value": "Kind?"}])
@@ -282,3 +298,16 @@ async def test_closing_in_mid_run_keeps_what_has_finished(bench, server, start, 
     press("Ctrl+Shift+T")
     await again.settled()
     assert [row[3] for row in again.rows] == ["✓ w0", "", "✓ w2"]
+
+
+async def test_a_chosen_column_can_go_away(bench):
+    app = await bench(variants=LOUD, models=["test/tiny", "test/large"])
+    await app.run_cases()
+    table = app.test.summary.table
+    for row, menu, name in ((3, app.window.header.models, "test/large"), (0, app.window.header.variants, "main")):
+        QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(table.item(row, 0)).center())
+        assert app.test.cases.narrowed.isVisible()
+        await choose(menu, name)
+        await app.settled()
+        assert not app.test.cases.narrowed.isVisible() and table.chosen is None
+    assert table.rowCount() == 1

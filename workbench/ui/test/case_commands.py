@@ -36,12 +36,17 @@ if TYPE_CHECKING:
 class CaseCommands:
     def __init__(self, context: Context, document: Document, live: LiveEvaluation, view: "TestView") -> None:
         self._context, self._document, self._live, self._view = context, document, live, view
-        self.is_typing = False
+        self._is_typing = False
         self._typed: object = None  # the cases after the last keystroke, which moves none of them
 
     def may_change(self) -> bool:
         """A row's place names its case only while the table has caught up, and it stands still in a run."""
         return not self._live.run and self._document.stored.cases in (self._live.cases_source, self._typed)
+
+    def follow_edit(self) -> None:
+        self._typed = self._document.stored.cases if self._is_typing else None
+        if not self._is_typing:
+            self._view.cases.table.stop_editing()
 
     def fill_menu(self, menu: QMenu) -> None:
         is_linked, live = linked_file(self._document.stored.cases) is not None, self._live
@@ -114,9 +119,9 @@ class CaseCommands:
         def store(text: str, typing: bool) -> None:
             if case is None and self._view.cases.listing != Listing():
                 self._view.cases.show_all()
-            self.is_typing = True
+            self._is_typing = True
             self._edit(tr("Edit case"), partial(changed, text=text), Place("case", f"{typed} {name}"), typing)
-            self.is_typing, self._typed = False, self._document.stored.cases
+            self._is_typing = False
 
         return store
 

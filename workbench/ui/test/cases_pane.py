@@ -89,7 +89,7 @@ class CasesPane(Card):
 
     def refresh(self) -> None:
         live = self._live
-        if self.listing.only is not None and live.cases is not self.model.cases and not self.table.is_editing:
+        if self._is_narrowing_stale():
             return self.widen()
         self.menu.setEnabled(not live.run)
         if live.run:
@@ -99,6 +99,16 @@ class CasesPane(Card):
             self.tasks.cancel()
             return self._show(self.listing.rows(live.cases, live.results, live.summary))
         return self.tasks.restart(self._list())
+
+    def _is_narrowing_stale(self) -> bool:
+        """It holds places in the table, which other cases or columns may have taken."""
+        if self.listing.column is not None:
+            return self._titles() != self.model.titles
+        return self.listing.only is not None and self._live.cases is not self.model.cases and not self.table.is_editing
+
+    def _titles(self) -> list[str]:
+        live = self._live
+        return [each.title for each in (live.results.columns if live.results else live.job().columns())]
 
     async def _list(self) -> None:
         live = self._live
@@ -129,8 +139,7 @@ class CasesPane(Card):
             rows = [*(case for case in self.model.rows if case < total), *range(len(self.model.cases.cases), total)]
         has_moved = rows[: len(self.model.rows)] != list(self.model.rows)
         chosen, current = (table.chosen(), self.current) if has_moved else ([], None)
-        names = live.cases.names or self._first_names()
-        titles = [each.title for each in (live.results.columns if live.results else live.job().columns())]
+        names, titles = live.cases.names or self._first_names(), self._titles()
         self.model.show(live.cases, names, titles, live.results, rows)
         if has_moved:
             table.selectionModel().clearCurrentIndex()
@@ -155,9 +164,10 @@ class CasesPane(Card):
         live, total = self._live, len(self._live.cases.cases)
         count = trn("{n:,} case", "{n:,} cases", total)
         self.count.setText(count if shown == total else tr("{shown:,} of {count}", shown=shown, count=count))
-        self.file.setText(live.cases.file or "")
+        is_narrowed = self.listing.only is not None or self.listing.column is not None
+        self.file.setText("" if is_narrowed else live.cases.file or "")  # a small window has room for one of them
         self.checks.setText(tr("Checks ({n})…", n=len(self._document.stored.checks)))
-        self.narrowed.setVisible(self.listing.only is not None or self.listing.column is not None)
+        self.narrowed.setVisible(is_narrowed)
         self.showing.show_choice(self.listing.showing)
         self.showing.offer("flaky", self._document.session.repeats > 1 or self.listing.showing == "flaky")
         self._show_notes()

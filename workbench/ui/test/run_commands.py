@@ -153,6 +153,7 @@ class RunCommands:
             await self._live.carry_out(evaluation, run)
             ending = tr("Finished: {account}")
         finally:
+            self._view.say("")
             self._view.show_account(ending.format(account=run.account()) if run.total else "")
         links: list[Link] = [
             (tr("Connections…"), lambda: self._view.start(edit_connections(self._context, self._view)))

@@ -98,6 +98,7 @@ class TestView(QWidget):
         self.live.changed.connect(self.status_changed)
         self.cases.current_changed.connect(lambda: details.show_place(self.cases.current))
         self.cases.widened.connect(self.summary.table.clearSelection)
+        self.cases.widened.connect(lambda: self.charts.show_column(None))
         self.summary.column_chosen.connect(self._follow_column)
         self.charts.labels.cases_chosen.connect(
             lambda title, cases: self.cases.narrow(title, only=cases, showing="all")
@@ -108,7 +109,7 @@ class TestView(QWidget):
             source.open_wanted.connect(self.results.open_in_author)
         details.example_wanted.connect(self.results.add_example)
         details.request_wanted.connect(self.results.show_request)
-        self._document.changed.connect(lambda: None if self.commands.is_typing else table.stop_editing())
+        self._document.changed.connect(lambda: self.commands.follow_edit())
 
     def _follow_column(self) -> None:
         chosen, results = self.summary.table.chosen, self.live.results

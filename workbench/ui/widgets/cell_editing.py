@@ -41,6 +41,13 @@ class CellEditing(QStyledItemDelegate):
         editor.height_changed.connect(lambda: self._table.setRowHeight(row, self._height_for(editor)))
         return editor
 
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        height = editor.height()
+        super().updateEditorGeometry(editor, option, index)
+        if isinstance(editor, TextEdit) and editor.height() > height:  # it scrolled to the cursor before it had room
+            editor.verticalScrollBar().setValue(0)
+            editor.ensureCursorVisible()
+
     def destroyEditor(self, editor: QWidget, index: Index) -> None:
         editor.blockSignals(True)
         self._table.setRowHeight(index.row(), self._table.verticalHeader().defaultSectionSize())

@@ -40,8 +40,8 @@ class AnswerChecks(QWidget):
     def show_answer(self, answer: Answer | None, asked: Composition | None) -> None:
         """`asked` is what `answer` answers, if the prompt is still that."""
         checks, project = self._document.checks, self._document.project
-        is_scored = answer and asked and checks and answer.finish not in ("error", "cancelled")
-        shown = (answer.id, checks, project.variables) if answer and is_scored else None
+        is_scored = answer and checks and answer.finish not in ("error", "cancelled")
+        shown = (answer.id, checks, project.variables, asked.prompt) if answer and asked and is_scored else None
         if shown != self._shown:
             self._shown, self._subject = shown, (answer, asked) if answer and asked and shown else None
             self.tasks.restart(self._show(offline=True))

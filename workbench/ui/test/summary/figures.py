@@ -1,6 +1,6 @@
 """The table with one row of figures for each column."""
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
 
@@ -38,7 +38,8 @@ class FiguresTable(QTableWidget):
 
     def show_summary(self, results: Results | None, summary: Summary | None) -> None:
         self.results, self.summary = results, summary
-        self.setRowCount(len(summary.columns) if results and summary else 0)
+        with QSignalBlocker(self):  # a slot that came back here while a selected row goes would free its items twice
+            self.setRowCount(len(results.columns) if results else 0)
         for row in range(self.rowCount()) if results and summary else ():
             assert results and summary
             for column, text in enumerate(figures(results, summary, row)):
