@@ -170,7 +170,7 @@ async def test_a_chinese_example_opens_from_the_gallery(opened):
     press("Ctrl+Shift+N")
     gallery = await dialog("Examples")
     click(gallery, "中文")
-    press("Down", "Return")
+    press("Down", "Down", "Return")
     await app.back()
     await until(lambda: app.page.document.title == "普通对话")
     assert "法国的首都是巴黎。" in await app.preview()

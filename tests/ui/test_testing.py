@@ -162,6 +162,7 @@ async def test_a_cost_that_was_not_on_show_is_confirmed_and_the_cap_holds(bench,
     await app.back()
     await app.settled()
     assert len(server.requests) == 2 and "cap of $1.5" in app.test.notice.text()
+    assert app.test.progress.text.text().startswith("Stopped")
 
 
 @pytest.mark.parametrize(("choice", "calls"), [("Do not run it", 0), ("Allow", 3)])

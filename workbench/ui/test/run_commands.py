@@ -151,7 +151,7 @@ class RunCommands:
         ending = tr("Stopped: {account}")
         try:
             await self._live.carry_out(evaluation, run)
-            ending = tr("Finished: {account}")
+            ending = ending if run.is_over_budget else tr("Finished: {account}")
         finally:
             self._view.say("")
             self._view.show_account(ending.format(account=run.account()) if run.total else "")
