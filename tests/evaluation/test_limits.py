@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.support.evaluations import asked, completed, echo, evaluated, statuses, surveyed, words
+from tests.support.evaluations import LOUD, asked, completed, echo, evaluated, statuses, surveyed, words
 from tests.support.server import DONE, Reply, delta, event, fails, says, usage
 from workbench.calls.prices import Price
 from workbench.core.errors import InputError
@@ -170,3 +170,10 @@ async def test_the_estimate_counts_the_question_that_a_judge_reads(services, con
     checks = [{"type": "rubric", "value": "Kind?", "model": "test/large"}]
     evaluation = await surveyed(services, cases=[{"input": "word " * 10_000}], checks=checks)
     assert evaluation.forecast().dollars > 10_000
+
+
+async def test_a_wrong_address_stops_its_columns_and_is_named_once(services, server):
+    server.script = [fails(404, "Not found")]
+    run = await completed(await surveyed(services, cases=words(200), variants=LOUD))
+    [fault] = run.faults()
+    assert fault.startswith("main, loud were stopped") and len(server.requests) < 100

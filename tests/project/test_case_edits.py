@@ -19,8 +19,8 @@ A, B = {"Input": "a", "__id": "k"}, {"input": "b", "__tags": "x"}
     [
         (edits.add_cases, ([{"input": "c"}], 1), [A, {"input": "c"}, B]),
         (edits.set_value, (0, "input", "c"), [A | {"Input": "c"}, B]),
-        (edits.set_tags, (1, []), [A, {"input": "b"}]),
-        (edits.set_must_pass, (0, True), [A | {"__must_pass": True}, B]),
+        (edits.change_case, (1, {"__tags": None}), [A, {"input": "b"}]),
+        (edits.change_case, (0, {"__must_pass": True}), [A | {"__must_pass": True}, B]),
         (edits.remove_cases, ([0],), [B]),
         (edits.add_column, (" x ",), [A | {"x": ""}, B | {"x": ""}]),
         (edits.rename_column, ("input", "x"), [{"x": "a", "__id": "k"}, {"x": "b", "__tags": "x"}]),

@@ -10,6 +10,8 @@ from tests.support.server import fails, says
 from tests.support.window import choose, click, dialog, fill, pick_file, press, until, words_in
 from workbench.calls.prices import Price
 from workbench.evaluation.summary import summarise
+from workbench.project import edits
+from workbench.project.checks import Check
 from workbench.ui.test import live
 from workbench.ui.widgets.styled_text import StyledText
 
@@ -312,3 +314,31 @@ async def test_a_chosen_column_can_go_away(bench):
         await app.settled()
         assert not app.test.cases.narrowed.isVisible() and table.chosen is None
     assert table.rowCount() == 1
+
+
+async def test_running_only_failures_gives_no_verdict_until_the_rest_is_run(bench):
+    app = await bench({"system": "Calm."}, cases=words(30, capitals=8), variants=LOUD)
+    app.click_cell(29, 0)
+    press("Ctrl+Return")
+    await app.settled()
+    await choose(app.window.header.variants, "loud")
+    await app.run_cases()
+    await choose(app.window.header.variants, "loud")
+    await app.settled()
+    await choose(app.window.header.run_some, "Run the failing cases")
+    await app.settled()
+    assert "cannot be compared" in words_in(app.test.summary) and app.rows[0][4] == "✓ W0"
+    await app.run_cases()
+    assert "“loud” trails “main”" in words_in(app.test.summary)
+
+
+async def test_an_answer_that_waits_for_a_new_judge_is_not_blank(bench, server):
+    app = await bench()
+    await app.run_cases()
+    document = app.page.document
+    document.edit("", edits.update(document.project, checks=(Check(type="rubric", value="Kind?"),)))
+    await app.settled()
+    assert app.rows[0][3] == "answered; run to check it"
+    server.script = [says("VERDICT: PASS")]
+    await app.run_cases()
+    assert app.test.progress.text.text().startswith("Finished: 3 calls, 3 from the cache")

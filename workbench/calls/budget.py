@@ -14,7 +14,8 @@ from workbench.core.jsontext import format_json
 LOST = ("timeout", "stream_error")  # failures that may come after the model has done its work
 
 _MOST_TOKENS_AN_IMAGE = 50_000  # gpt-4o-mini counts up to 48,169
-_TOKENS_OF_CHAT_TEMPLATE = 1000  # what a server may put around the messages, as for tools
+_TOKENS_OF_CHAT_TEMPLATE = 250  # what a server may put around the messages
+_TOKENS_OF_TOOL_TEMPLATE = 750
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "num_predict")
 
 
@@ -81,6 +82,7 @@ def highest_cost(call: Call, price: Pricer) -> float:
     if price(Usage(1, 1)) == 0:
         return 0
     size = len(format_json(call.request.body, None).encode()) + _TOKENS_OF_CHAT_TEMPLATE
+    size += _TOKENS_OF_TOOL_TEMPLATE * ("tools" in call.request.body)
     for image in (image for message in call.prompt.messages for image in message.images):
         size += _MOST_TOKENS_AN_IMAGE - len(image.data) * 4 // 3
     written = output_limit(call)

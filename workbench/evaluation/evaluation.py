@@ -67,6 +67,10 @@ class Evaluation:
             self.surveyed += 1
         await asyncio.to_thread(self._finish_survey, cells)
 
+    def is_answered(self, case: int, column: int) -> bool:
+        """Its cell may still wait for a judge, a download or consent."""
+        return self.needed.is_answered(self.matrix.index(Place(case, column, 0)))
+
     def errors(self) -> dict[bytes, Cell]:
         return {cell.key: cell for *_, cell in self.results.finished() if cell.checked == "error"}
 

@@ -38,7 +38,7 @@ class Run:
         self._scorer = Scorer(self._matrix.checker, self._judges, offline=False)
         self._health: defaultdict[int, Health] = defaultdict(Health)
         self._first_done_at = 0.0  # what comes before, such as a download, says nothing about the pace
-        self._filled = self._skipped = 0
+        self._filled = self._skipped = self._reused = 0
         self.tally = self._caller.tally
         self.total = 0
         self.is_over_budget = False
@@ -65,10 +65,19 @@ class Run:
 
     def faults(self) -> list[str]:
         """Why it did not do all that it was asked to."""
+        titles: defaultdict[str, list[str]] = defaultdict(list)
+        for column, health in sorted(self._health.items()):
+            if health.fault:
+                titles[health.fault.message].append(self._matrix.columns[column].title)
         stopped = (
-            tr("{column} was stopped: {cause}", column=self._matrix.columns[column].title, cause=health.fault.message)
-            for column, health in self._health.items()
-            if health.fault
+            trn(
+                "{column} was stopped: {cause}",
+                "{column} were stopped: {cause}",
+                len(names),
+                column=", ".join(names),
+                cause=cause,
+            )
+            for cause, names in titles.items()
         )
         left = trn(
             "{n:,} cell was not run, as its call could have passed the cap of {cap}.",
@@ -86,7 +95,7 @@ class Run:
         cost = tr("over {cost}", cost=cost) if tally.unpriced and tally.dollars else cost
         parts = [
             trn("{n:,} call", "{n:,} calls", tally.calls),
-            tr("{n:,} from the cache", n=max(0, statuses.total() - self.done)),
+            tr("{n:,} from the cache", n=max(0, statuses.total() - self.done) + self._reused),
             trn("{n:,} error", "{n:,} errors", statuses["error"]),
         ]
         return ", ".join([*parts, *([cost] if tally.calls else [])])
@@ -146,6 +155,7 @@ class Run:
 
     async def _fill(self, task: Task, known: Mapping[bytes, Answer]) -> None:
         try:
+            self._reused += task.key in known
             answer = await self._answer(task, known)
             rival = None
             if task.rival and not answer.error and (task.rival.key in known or not self._only_scoring):

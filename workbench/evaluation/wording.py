@@ -89,8 +89,12 @@ def remarks(results: Results, summary: Summary) -> Iterator[str]:
     if flaky := len({case for column in summary.columns for case in column.flaky}):
         yield trn("{n:,} case is flaky: its repeats disagree.", "{n:,} cases are flaky: their repeats disagree.", flaky)
     if summary.judged:
-        message = tr("The judge agreed with {agreed:,} of your {n:,} rulings.")
-        yield message.format(agreed=summary.agreed, n=summary.judged)
+        yield trn(
+            "The judge agreed with {agreed:,} of your {n:,} ruling.",
+            "The judge agreed with {agreed:,} of your {n:,} rulings.",
+            summary.judged,
+            agreed=summary.agreed,
+        )
     if saved and saved.checks_digest != results.checks_digest:
         yield tr("The checks have changed since {baseline}.", baseline=saved.title)
     if saved and counts and not any(each.comparison and each.comparison.pairs for each in summary.columns):

@@ -1,14 +1,12 @@
 """Edits to a project's cases. An index counts the typed cases only; a linked file is never written to."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from workbench.core.errors import ProjectError
 from workbench.core.i18n import tr
 from workbench.project.cases import (
     ID,
-    MUST_PASS,
-    TAGS,
     CaseFile,
     StoredCase,
     checked_case,
@@ -41,14 +39,6 @@ def change_case(project: Project, index: int, changes: Mapping[str, Any]) -> Pro
 
 def set_value(project: Project, index: int, name: str, value: Any) -> Project:
     return change_case(project, index, {name: value})
-
-
-def set_tags(project: Project, index: int, tags: Sequence[str]) -> Project:
-    return change_case(project, index, {TAGS: list(tags) or None})
-
-
-def set_must_pass(project: Project, index: int, must_pass: bool) -> Project:
-    return change_case(project, index, {MUST_PASS: must_pass or None})
 
 
 def remove_cases(project: Project, indexes: Collection[int]) -> Project:

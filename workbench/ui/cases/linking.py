@@ -1,6 +1,7 @@
 """The dialog that shows how a file of cases was read, and lets the user correct it."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -141,7 +142,7 @@ class ReadingDialog(QDialog):
         try:
             outcome.notes += check_coverage(cases, self._project, needs.prompt, needs.checks)
         except InputError as error:
-            outcome.warning = error.message
+            outcome.warning = re.sub(r" \(--map .*\)", "", error.message)  # that is for the command line
         return outcome
 
     def _suggestions(self, targets: dict[str, str]) -> dict[str, str]:

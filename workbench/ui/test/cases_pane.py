@@ -140,6 +140,8 @@ class CasesPane(Card):
         has_moved = rows[: len(self.model.rows)] != list(self.model.rows)
         chosen, current = (table.chosen(), self.current) if has_moved else ([], None)
         names, titles = live.cases.names or self._first_names(), self._titles()
+        if evaluation := live.evaluation:
+            self.model.awaits_check = evaluation.is_answered
         self.model.show(live.cases, names, titles, live.results, rows)
         if has_moved:
             table.selectionModel().clearCurrentIndex()

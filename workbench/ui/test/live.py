@@ -45,6 +45,7 @@ class LiveEvaluation(QObject):
         self.forecast: Forecast | None = None  # None until the survey has ended
         self.run: Run | None = None
         self.problem = self.baseline_problem = ""
+        self.run_on_failures: set[str] = set()  # versions that get no verdict until all their cases have been run
         self.errors: dict[bytes, Cell] = {}
         self._surveys, self._summaries, self._looks = Tasks(self), Tasks(self), Tasks(self)
         self._survey: asyncio.Task[None] | None = None
@@ -202,11 +203,13 @@ class LiveEvaluation(QObject):
             against = self._baseline(evaluation)
         except InputError as error:
             self.baseline_problem = error.message
-        summary = self._summary_of(evaluation.results, against)
+        forecast = evaluation.forecast()
+        is_biased = bool(forecast.cells and self.run_on_failures) and evaluation.matrix.version in self.run_on_failures
+        summary = self._summary_of(evaluation.results, against, only_failures=is_biased)
         if all(column.cases for column in summary.columns):
             with suppress(InputError):  # only a later comparison would miss it
                 evaluation.bench.earlier.keep(evaluation, is_new_run=False)
-        return summary, evaluation.forecast()
+        return summary, forecast
 
     def _baseline(self, evaluation: Evaluation) -> Baseline | int | None:
         """A lone column is compared with the version before it, as that tells whether the edit helped."""
@@ -217,9 +220,9 @@ class LiveEvaluation(QObject):
             return earlier.pinned(pinned)
         return entry.read() if columns == 1 and (entry := earlier.before(evaluation)) else None
 
-    def _summary_of(self, results: Results, against: Baseline | int | None) -> Summary:
+    def _summary_of(self, results: Results, against: Baseline | int | None, *, only_failures: bool = False) -> Summary:
         results.rulings = rulings_by_answer(self._document.session.overruled)
-        return summarise(results, against)
+        return summarise(results, against, only_failures=only_failures)
 
     async def _summarise(self) -> None:
         if (evaluation := self.evaluation) and not self.is_surveying:

@@ -56,6 +56,7 @@ class CasesModel(QAbstractTableModel):
         self.names: Sequence[str] = ()
         self.titles: Sequence[str] = ()
         self.rows: Sequence[int] = ()
+        self.awaits_check: Callable[[int, int], bool] = lambda _case, _column: False
         self._row_count = self._column_count = 1
 
     def show(
@@ -106,6 +107,8 @@ class CasesModel(QAbstractTableModel):
             return "+" if case is None else f"{case + 1}" + " ★" * self.cases.cases[case].must_pass
         if shown := self.result_at(index):
             return f"{SIGNS[shown.status]} {shown.text}"
+        if case is not None and (column := self.column_at(index.column())) is not None:
+            return tr("answered; run to check it") if self.results and self.awaits_check(case, column) else ""
         return self.value_at(index)[: EXCERPT_LENGTH * 2].replace("\r", "").replace("\n", " ↵ ")
 
     def rowCount(self, parent: Index = _ROOT) -> int:

@@ -130,6 +130,8 @@ class RunCommands:
             again = (tr("Ask again"), partial(self.run, lambda _: cases, fresh=True))
             return self._view.say(tr("These cases have their answers, and nothing has changed since."), links=[again])
         if (forecast == announced or await self._confirm(forecast)) and await self._may_run_code(evaluation):
+            if choose is selection.failing:
+                self._live.run_on_failures.add(await asyncio.to_thread(lambda: evaluation.matrix.version))
             await self._carry_out(evaluation, Run(evaluation, cases, Limits(dollars=self.cap, fresh=fresh)))
         return None
 

@@ -36,7 +36,7 @@ class LabelsTable(QTableWidget):
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.horizontalHeader().setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0000") + 2)
+        self.horizontalHeader().setMinimumSectionSize(self.fontMetrics().horizontalAdvance("000") + 2)
         for signal in (self.cellClicked, self.cellActivated):
             signal.connect(lambda row, column: self._choose(row, column))
 
