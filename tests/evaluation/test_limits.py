@@ -172,7 +172,8 @@ async def test_the_estimate_counts_the_question_that_a_judge_reads(services, con
     assert evaluation.forecast().dollars > 10_000
 
 
-async def test_a_wrong_address_stops_its_columns_and_is_named_once(services, server):
+async def test_a_wrong_address_stops_its_columns_and_is_named_once(services, server, connect):
+    connect()
     server.script = [fails(404, "Not found")]
     run = await completed(await surveyed(services, cases=words(200), variants=LOUD))
     [fault] = run.faults()
