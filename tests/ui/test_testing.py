@@ -104,7 +104,9 @@ async def test_a_ruling_counts_though_a_summary_was_under_way(bench, server, mon
     await app.run_cases()
     app.click_cell(0, 3)
     reached, gate = server.gate(), server.gate()
-    monkeypatch.setattr(live, "summarise", lambda *given: (summarise(*given), reached.set(), gate.wait())[0])
+    monkeypatch.setattr(
+        live, "summarise", lambda *given, **options: (summarise(*given, **options), reached.set(), gate.wait())[0]
+    )
     app.test.live.refresh(again=True)
     await until(reached.is_set)
     click(app.test.details.fails)

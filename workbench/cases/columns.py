@@ -88,6 +88,6 @@ def likely_column(variable: str, unused: Sequence[str]) -> str | None:
     if likely_expected([variable]):
         return likely_expected(unused)
     others = [name for name in unused if not likely_expected([name]) and fold(name) != "id"]
-    if fold(variable) in INPUT_NAMES and (usual := [name for name in others if fold(name) in INPUT_NAMES]):
+    if fold(variable) in INPUT_NAMES and (usual := [name for name in others if fold(name).endswith(INPUT_NAMES)]):
         return usual[0]
     return others[0] if len(others) == 1 else None
