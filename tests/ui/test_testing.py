@@ -10,6 +10,8 @@ from tests.support.server import fails, says
 from tests.support.window import choose, click, dialog, fill, pick_file, press, until, words_in
 from workbench.calls.prices import Price
 from workbench.evaluation.summary import summarise
+from workbench.project import edits
+from workbench.project.checks import Check
 from workbench.ui.test import live
 from workbench.ui.widgets.styled_text import StyledText
 
@@ -102,7 +104,9 @@ async def test_a_ruling_counts_though_a_summary_was_under_way(bench, server, mon
     await app.run_cases()
     app.click_cell(0, 3)
     reached, gate = server.gate(), server.gate()
-    monkeypatch.setattr(live, "summarise", lambda *given: (summarise(*given), reached.set(), gate.wait())[0])
+    monkeypatch.setattr(
+        live, "summarise", lambda *given, **options: (summarise(*given, **options), reached.set(), gate.wait())[0]
+    )
     app.test.live.refresh(again=True)
     await until(reached.is_set)
     click(app.test.details.fails)
@@ -162,6 +166,7 @@ async def test_a_cost_that_was_not_on_show_is_confirmed_and_the_cap_holds(bench,
     await app.back()
     await app.settled()
     assert len(server.requests) == 2 and "cap of $1.5" in app.test.notice.text()
+    assert app.test.progress.text.text().startswith("Stopped")
 
 
 @pytest.mark.parametrize(("choice", "calls"), [("Do not run it", 0), ("Allow", 3)])
@@ -216,6 +221,22 @@ async def test_a_repeat_that_erred_is_not_counted_as_failed(bench, server):
     app = await bench(cases=words(1), session={"repeats": 3})
     await app.run_cases()
     assert app.rows[0][3].startswith("! 2/2 ")
+
+
+async def test_an_opened_case_keeps_the_judges_verdict(bench, server):
+    server.script = [lambda body: says("VERDICT: FAIL") if "<rubric" in asked(body) else echo(body)]
+    app = await bench(checks=[{"type": "rubric", "value": "Kind?"}], variables={"input": "another"})
+    await app.run_cases()
+    app.click_cell(0, 3)
+    click(app.test.details.open)
+    await until(lambda: [mark.status for mark in app.column.checks.marks.marks] == ["failed"], 5)
+
+
+async def test_a_value_that_only_author_lacks_is_no_problem_here(bench):
+    app = await bench()
+    assert not app.window.status.problems.isVisible()
+    press("Ctrl+Shift+E")
+    await until(app.window.status.problems.isVisible)
 
 
 async def test_author_asks_a_judge_only_on_request(opened, server):
@@ -282,3 +303,44 @@ async def test_closing_in_mid_run_keeps_what_has_finished(bench, server, start, 
     press("Ctrl+Shift+T")
     await again.settled()
     assert [row[3] for row in again.rows] == ["✓ w0", "", "✓ w2"]
+
+
+async def test_a_chosen_column_can_go_away(bench):
+    app = await bench(variants=LOUD, models=["test/tiny", "test/large"])
+    await app.run_cases()
+    table = app.test.summary.table
+    for row, menu, name in ((3, app.window.header.models, "test/large"), (0, app.window.header.variants, "main")):
+        QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(table.item(row, 0)).center())
+        assert app.test.cases.narrowed.isVisible()
+        await choose(menu, name)
+        await app.settled()
+        assert not app.test.cases.narrowed.isVisible() and table.chosen is None
+    assert table.rowCount() == 1
+
+
+async def test_running_only_failures_gives_no_verdict_until_the_rest_is_run(bench):
+    app = await bench({"system": "Calm."}, cases=words(30, capitals=8), variants=LOUD)
+    app.click_cell(29, 0)
+    press("Ctrl+Return")
+    await app.settled()
+    await choose(app.window.header.variants, "loud")
+    await app.run_cases()
+    await choose(app.window.header.variants, "loud")
+    await app.settled()
+    await choose(app.window.header.run_some, "Run the failing cases")
+    await app.settled()
+    assert "cannot be compared" in words_in(app.test.summary) and app.rows[0][4] == "✓ W0"
+    await app.run_cases()
+    assert "“loud” trails “main”" in words_in(app.test.summary)
+
+
+async def test_an_answer_that_waits_for_a_new_judge_is_not_blank(bench, server):
+    app = await bench()
+    await app.run_cases()
+    document = app.page.document
+    document.edit("", edits.update(document.project, checks=(Check(type="rubric", value="Kind?"),)))
+    await app.settled()
+    assert app.rows[0][3] == "answered; run to check it"
+    server.script = [says("VERDICT: PASS")]
+    await app.run_cases()
+    assert app.test.progress.text.text().startswith("Finished: 3 calls, 3 from the cache")
