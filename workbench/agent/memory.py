@@ -39,6 +39,15 @@ def read_facts(text: str, known: dict[str, str]) -> dict[str, str]:
     }
 
 
+def typed_facts(text: str) -> dict[str, str]:
+    """From the user, whose every line counts, with or without an entity."""
+    facts: dict[str, str] = {}
+    for line in filter(str.strip, text.split("\n")):
+        entity, fact = found.groups() if (found := _FACT.match(line)) else ("Note", line.strip())
+        facts[entity] = f"{facts[entity]}; {fact}" if entity in facts else fact
+    return facts
+
+
 def recalling(scene: Scene, memory: Memory, rounds: Sequence[Round]) -> Scene:
     """A round that a summary or the facts have not taken in yet is told in full."""
     kept, start, text = latest(rounds), max(0, len(rounds) - memory.keep), ""

@@ -85,7 +85,7 @@ class Turn:
             if pending := await asyncio.to_thread(linked_briefs, first):
                 await asyncio.to_thread(stage.prepare, first)  # what it refuses is refused before any link is paid for
                 brief = await self._with_links(pending)
-            scene = replace(self._scene, listed_tools=box.listed if box else None)
+            scene = replace(self._scene, tools=box.specs if box else None)
             return await self._loop(Collapse(self._ledger, brief, scene), box)
 
     async def _with_links(self, pending: dict[Link, Brief]) -> Brief:

@@ -60,7 +60,13 @@ class Composition:
         """Changes with anything that could change the answer of a given model, and is the same on every machine."""
         project = self.project
         settings = {n: v for n, v in self.params.given().items() if v is not None and n not in _PATIENCE_ONLY}
-        facts = [settings, self.entry.prefix, self.entry.mode, project.output_schema, self.prompt.prefix_text]
+        facts: list[Any] = [
+            settings,
+            self.entry.prefix,
+            self.entry.mode,
+            project.output_schema,
+            self.prompt.prefix_text,
+        ]
         if project.tools:
             facts += [encode(project.tools), encode(project.agent), [asdict(tool) for tool in self.prompt.tools]]
         digest = hashlib.sha256(format_json(facts).encode())

@@ -48,7 +48,7 @@ async def _read_line() -> str:
             while not line.endswith(b"\n") and (byte := os.read(0, 1)):  # a buffered read would hold a lock at exit
                 line += byte
         with suppress(RuntimeError):
-            loop.call_soon_threadsafe(lambda: read.done() or read.set_result(line.decode(errors="replace")))
+            loop.call_soon_threadsafe(lambda: None if read.done() else read.set_result(line.decode(errors="replace")))
 
     threading.Thread(target=wait, daemon=True).start()
     return await read

@@ -23,8 +23,7 @@ from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes
 from workbench.evaluation.job import Bench
 from workbench.project.attachments import named_files
-from workbench.project.blocks import ExamplesBlock
-from workbench.project.desk import Desk, Files, changed
+from workbench.project.desk import Desk, Files
 from workbench.project.encode import encode
 from workbench.project.schema import Project, split_model
 from workbench.rendering.templates import Templates
@@ -63,13 +62,8 @@ class Episode:
 
 
 def needs_loop(project: Project) -> bool:
-    selections = (
-        block.select for _, block in project.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled
-    )
     is_chained = any(source.prompt for source in project.sources.values())
-    return (
-        bool(project.agent and project.tools) or is_chained or any(each and each.needs_vectors for each in selections)
-    )
+    return bool(project.agent and project.tools) or is_chained or project.needs_vectors
 
 
 def recipe_of(project: Project, folder: Path) -> str:
@@ -111,8 +105,7 @@ class Player:
             if episode.purposes:
                 answer = await play(stage, episode.brief, episode.original, episode.purposes)
             else:
-                done = await Turn(stage, episode.brief).complete()
-                answer = done.answer.model_copy(update={"desk": changed({}, [done.changes]) or None})
+                answer = (await Turn(stage, episode.brief).complete()).lone_answer
         if not answer.error:
             await bench.cache.put(key, answer)
         return answer

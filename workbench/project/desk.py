@@ -86,6 +86,11 @@ class Round(Node):
         return self.answer.text if self.prose is None else self.prose
 
     @property
+    def lone_answer(self) -> Answer:
+        """Of a round outside any desk, with the files that its tools saved."""
+        return self.answer.model_copy(update={"desk": changed({}, [self.changes]) or None})
+
+    @property
     def counts(self) -> bool:
         """One that failed or was stopped changes nothing, and later rounds are not told of it."""
         return self.answer.finish not in ("error", "cancelled")

@@ -65,8 +65,8 @@ def set_variable(project: Project, name: str, value: Any) -> Project:
     return update(project, variables={**project.variables, name: value}, sources=_without(project.sources, name))
 
 
-def set_variable_file(project: Project, name: str, file: str) -> Project:
-    sources = {**project.sources, name: Source(file=file)}
+def set_source(project: Project, name: str, source: Source) -> Project:
+    sources = {**project.sources, name: source}
     return update(project, variables=_without(project.variables, name), sources=sources)
 
 

@@ -5,7 +5,16 @@ from pathlib import Path
 from workbench.core.resources import resource_path
 
 LANGUAGES = {"en": "English", "zh": "中文"}
-_NAMES = ("sql-writer", "ticket-router", "chat", "code-edit", "rdf-triples")
+_NAMES = (
+    "sql-writer",
+    "ticket-router",
+    "chat",
+    "code-edit",
+    "returns-desk",
+    "react-arithmetic",
+    "desktop-actions",
+    "rdf-triples",
+)
 
 
 def example_paths(language: str) -> list[Path]:

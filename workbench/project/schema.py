@@ -11,7 +11,7 @@ from workbench.core.layers import LAYERS, LONG_NAMES, Layer
 from workbench.core.params import Params
 from workbench.core.suggest import did_you_mean, nearest_or_all
 from workbench.project.base import Keyed, Node
-from workbench.project.blocks import Block, StoredBlocks, TextBlock
+from workbench.project.blocks import Block, ExamplesBlock, StoredBlocks, TextBlock
 from workbench.project.cases import StoredCases
 from workbench.project.checks import Check
 from workbench.project.desk import Desk, DeskRules, Memory
@@ -181,6 +181,11 @@ class Project(Node):
 
     def find(self, key: str) -> tuple[Layer, Block] | None:
         return next(((layer, block) for layer, block in self.all_blocks() if block.key == key), None)
+
+    @property
+    def needs_vectors(self) -> bool:
+        blocks = (block for _, block in self.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled)
+        return any(block.select and block.select.needs_vectors for block in blocks)
 
     def columns(self) -> tuple[ModelEntry, ...]:
         return self.models or _DEFAULT_MODELS

@@ -38,7 +38,7 @@ class Script:
 
 def read_script(folder: Path, reference: str) -> Script:
     path, main, function = _parts(reference)
-    reader = _Reader(folder, path.parent)
+    reader = ModuleReader(folder, path.parent)
     reader.read(main, str(path), is_package=False)
     while reader.wanted:
         reader.look_for(reader.wanted.pop())
@@ -51,7 +51,7 @@ def read_script(folder: Path, reference: str) -> Script:
 def script_files(folder: Path, reference: str) -> set[str]:
     """Its own file and those that it imports, also where one of them is broken."""
     path, main, _ = _parts(reference)
-    reader = _Reader(folder, path.parent)
+    reader = ModuleReader(folder, path.parent)
     with suppress(FileError):
         reader.read(main, str(path), is_package=False)
     while reader.wanted:
@@ -70,7 +70,7 @@ def _parts(reference: str) -> tuple[PurePosixPath, str, str]:
     return path, path.stem.replace(".", "_"), function
 
 
-class _Reader:
+class ModuleReader:
     def __init__(self, folder: Path, root: PurePosixPath) -> None:
         self._folder, self._root = folder, root
         self.modules: dict[str, Module] = {}

@@ -16,7 +16,7 @@ from workbench.core.errors import FileError
 from workbench.core.files import path_inside
 from workbench.core.i18n import tr
 from workbench.project.consent import Code
-from workbench.project.script import _Reader
+from workbench.project.script import ModuleReader
 from workbench.project.tools import McpServer
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
@@ -84,7 +84,7 @@ def _python_start(arguments: Sequence[str], folder: Path, launch: Launch) -> str
 
 def _imported_files(folder: Path, root: PurePosixPath, modules: Iterable[str], script: str | None = None) -> set[str]:
     """Those that are read when `script` is run and `modules` are imported, with `root` on the import path."""
-    reader = _Reader(folder, root)
+    reader = ModuleReader(folder, root)
     reader.wanted.extend(modules)
     if script is not None:
         with suppress(FileError):

@@ -121,19 +121,19 @@ class _Rendering:
         )
 
     def _tools(self) -> tuple[ToolSpec, ...]:
-        tools, listed = self._project.tools, self._scene.listed_tools
-        if not tools:
-            return ()
+        tools = self._project.tools
+        if not tools or self._scene.tools is not None:
+            return tuple(self._scene.tools or ())
         from workbench.project.tool_specs import tool_specs
 
         self._files += [split_function(tool.python)[0] for tool in tools if tool.python]
-        if listed is None and any(not tool.called for tool in tools):
+        if any(tool.mcp and (not tool.called or tool.parameters is None) for tool in tools):
             known = tr("An MCP server's tools are added when the prompt runs.")
             self._notes.append(
                 known if self._project.agent else tr("An MCP server is not asked while the loop is off.")
             )
         try:
-            return (*tool_specs(tools, self._folder), *(listed or ()))
+            return tuple(tool_specs(tools, self._folder))
         except InputError as error:
             self._problems.append(Problem(error.message))
             return ()

@@ -20,7 +20,7 @@ class Scene:
     purpose: str = ""  # sent by itself if no block reads `input`
     steps: Sequence[Step] = ()
     is_last: bool = False  # the steps are used up
-    listed_tools: Sequence[ToolSpec] | None = None  # by MCP servers, once they have been asked
+    tools: Sequence[ToolSpec] | None = None  # once MCP servers have been asked for theirs
     vectors: VectorsOf | None = None
     # The rest shortens a prompt that is too large.
     most_examples: Mapping[str, int] = field(default_factory=dict)  # by block

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
 
 Key = QKeySequence.StandardKey
-_EDITING = ("author", "test")
+_EDITING = ("author", "desk", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,7 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
             views=_EDITING,
         ),
         None,
-        Action("find", tr("Find…"), find, [Key.Find], views=_EDITING),
+        Action("find", tr("Find…"), find, [Key.Find], views=("author", "test")),
         Action("replace", tr("Replace…"), lambda: window.author.find_bar.begin(replacing=True), ["Ctrl+H"]),
         Action("find_next", tr("Find next"), lambda: window.author.find_bar.step(1), ["F3"]),
         Action("find_previous", tr("Find previous"), lambda: window.author.find_bar.step(-1), ["Shift+F3"]),
@@ -143,7 +143,8 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         return Action(name, text, show, [keys], checked=lambda: window.workspace.current.view == name)
 
     def zoom() -> Zoom:
-        return window.test.zoom if window.workspace.current.view == "test" else window.author.zoom
+        view = window.workspace.current.view
+        return window.test.zoom if view == "test" else window.desk.zoom if view == "desk" else window.author.zoom
 
     def theme(choice: str, text: str) -> Action:
         return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
@@ -163,6 +164,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             ),
             None,
             view("author", tr("Author view"), "Ctrl+Shift+E"),
+            view("desk", tr("Desk view"), "Ctrl+Shift+K"),
             view("test", tr("Test view"), "Ctrl+Shift+T"),
             view("history", tr("History view"), "Ctrl+Shift+H"),
         ),
@@ -210,7 +212,19 @@ def _run_menu(window: "MainWindow") -> list[Item]:
         window.author.run(times=times)
 
     def run() -> None:
-        window.test.runs.run_selected() if window.workspace.current.view == "test" else window.author.run()
+        view = window.workspace.current.view
+        (
+            window.test.runs.run_selected
+            if view == "test"
+            else window.desk.send
+            if view == "desk"
+            else window.author.run
+        )()
+
+    async def edit_tools() -> None:
+        from workbench.ui.tools import dialog
+
+        await dialog.edit_tools(window, window.context, window.workspace.current.document)
 
     def has_two_answers() -> bool:
         return len(listed_answers(window.workspace.current.document)) > 1
@@ -239,6 +253,9 @@ def _run_menu(window: "MainWindow") -> list[Item]:
             enabled=has_two_answers,
         ),
         None,
+        Action("open_on_desk", tr("Open files on the desk…"), lambda: window.desk.commands.open(), views=("desk",)),
+        Action("write_desk", tr("Write the desk to its files…"), lambda: window.desk.commands.write(), views=("desk",)),
+        None,
         Action("new_variant", tr("New variant…"), lambda: window.author.variants.add()),
         Action(
             "promote",
@@ -248,6 +265,7 @@ def _run_menu(window: "MainWindow") -> list[Item]:
         ),
         None,
         Action("parameters", tr("Parameters…"), lambda: window.author.toggle_parameters(), ["Ctrl+Shift+P"]),
+        Action("tools", tr("Tools…"), edit_tools, views=()),
         Action("curl", tr("Copy as curl"), lambda: window.author.preview.copy_as_curl(), enabled=has_curl),
     ]
 

@@ -22,7 +22,9 @@ class Header(QFrame):
         super().__init__()
         self.setObjectName("header")
         self._window, actions = window, window.commands.actions
-        self.views = Segments({"author": tr("Author"), "test": tr("Test"), "history": tr("History")})
+        self.views = Segments(
+            {"author": tr("Author"), "desk": tr("Desk"), "test": tr("Test"), "history": tr("History")}
+        )
         self.views.chosen.connect(lambda view: actions[view].trigger())
         self.stop = button(f"■  {tr('Stop')}", actions["stop"].trigger, name=tr("Stop"))
 
@@ -43,30 +45,49 @@ class Header(QFrame):
         self.run_cases.setToolTip(plain_tip(tr("Run all cases") + f" ({keys_text(TEST_KEYS)})"))
         self.run_some = menu_button("▾", lambda menu: window.test.runs.fill_menu(menu), "", name=tr("More ways to run"))
 
+        self.tools = button("", actions["tools"].trigger, name=tr("Edit the tools"))
+        self.model = button("", lambda: window.desk.commands.choose_model(), name=tr("The desk's model"), elided=True)
+        self.memory = menu_button("", lambda menu: window.desk.commands.fill_memory_menu(menu), "", name=tr("Memory"))
+        self.new_desk = menu_button(
+            tr("New desk") + " ▾", lambda menu: window.desk.commands.fill_new_menu(menu), "", name=tr("New desk")
+        )
+        self._controls = {
+            "author": (self.variant, self.tools, self.parameters, self.run),
+            "desk": (self.variant, self.model, self.tools, self.memory, self.new_desk),
+            "test": (self.variants, self.models, self.report, self.run_cases, self.run_some),
+            "history": (self.variant, self.parameters, self.run),
+        }
+
         new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
-        left = row(window.workspace.tabs, new, self.variant, self.variants, self.models, STRETCH, spacing=8)
+        left = row(window.workspace.tabs, new, self.variant, self.model, self.variants, self.models, STRETCH, spacing=8)
         runs = row(self.run, self.run_cases, self.run_some, spacing=2)
-        right = row(STRETCH, self.parameters, self.report, self.stop, runs, spacing=8)
+        right = row(
+            STRETCH, self.tools, self.memory, self.new_desk, self.parameters, self.report, self.stop, runs, spacing=8
+        )
         bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
         for side in (0, 2):
             bar.setStretch(side, 1)
         self.setLayout(bar)
-        self._show_controls(testing=False)
+        self._show_controls("author")
 
     def show_page(self, page: ProjectPage) -> None:
         self.views.show_choice(page.view)
         self.stop.setVisible(page.is_running)
         self.parameters.setText(f"{summary(page.document.project)} ▾")
         self.variant.setText(literal(tr("Variant: {name}", name=page.document.variant) + " ▾"))
-        self._show_controls(testing=page.view == "test")
+        project = page.document.project
+        self.tools.setText(tr("Tools ({n})…", n=len(project.tools)) if project.tools else tr("Tools…"))
+        self._show_controls(page.view)
+        if page.desk and page.view == "desk":
+            kinds = {"buffer": tr("all"), "window": tr("window"), "summary": tr("summary"), "facts": tr("facts")}
+            self.memory.setText(tr("Memory: {kind}", kind=kinds[project.memory.kind]) + " ▾")
+            self.model.setText(literal(f"{page.desk.work.model} ▾"))
         if page.test and page.view == "test":
             self._show_test(page.test)
 
-    def _show_controls(self, *, testing: bool) -> None:
-        for each in (self.variant, self.parameters, self.run):
-            each.setVisible(not testing)
-        for each in (self.variants, self.models, self.report, self.run_cases, self.run_some):
-            each.setVisible(testing)
+    def _show_controls(self, view: str) -> None:
+        for each in {control for controls in self._controls.values() for control in controls}:
+            each.setVisible(each in self._controls[view])
 
     def _show_test(self, view: "TestView") -> None:
         live, forecast = view.live, view.live.forecast
@@ -80,7 +101,7 @@ class Header(QFrame):
         self.models.setText(trn("{n} model", "{n} models", len(models)) + " ▾")
         text = tr("Run")
         if forecast and forecast.calls and not view.runs.is_busy:
-            text = trn("Run {n:,} call", "Run {n:,} calls", forecast.calls) + f"   {forecast.cost_text}"
+            text = tr("Run {calls}", calls=forecast.calls_text) + f"   {forecast.cost_text}"
         self.run_cases.setText(f"▶  {text}")
         self.run_cases.setEnabled(not view.runs.is_busy and bool(live.cases.cases) and not live.problem)
 

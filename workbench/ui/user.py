@@ -33,7 +33,9 @@ class WindowUser:
             dialog.resize(640, 300)
             text.setProperty("role", "field")
             text.set_pieces([Piece(spelt_out(command))])
-            warning = tr("The model wrote it. It starts in a copy of the desk, but has your rights to all files and the network.")
+            warning = tr(
+                "The model wrote it. It starts in a copy of the desk, but has your rights to all files and the network."
+            )
             refuse = button(tr("Refuse"), dialog.reject, "primary")
             refuse.setDefault(True)
             buttons = row(STRETCH, button(tr("Run it"), dialog.accept), refuse)

@@ -30,6 +30,7 @@ from workbench.ui.widgets.controls import (
 )
 
 if TYPE_CHECKING:
+    from workbench.ui.desk.view import DeskView
     from workbench.ui.test.view import TestView
 
 _USUAL_SIZE = QSize(1440, 900)
@@ -67,6 +68,10 @@ class MainWindow(QMainWindow):
     @property
     def test(self) -> "TestView":
         return self.workspace.current.test_view()
+
+    @property
+    def desk(self) -> "DeskView":
+        return self.workspace.current.desk_view()
 
     @property
     def theme_choice(self) -> str:
@@ -113,11 +118,13 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         """JSON files open as projects, pictures become blocks, and any other file becomes a variable.
 
-        In the Test view, a file is linked as the cases.
+        In the Test view, a file is linked as the cases. In the Desk view, files start a new desk.
         """
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths and self.workspace.current.view == "test":
             return self.test.commands.link(paths[0])
+        if paths and self.workspace.current.view == "desk":
+            return self.desk.commands.open(paths)
         projects = [path for path in paths if path.suffix.lower() == ".json"]
         for path in paths:
             if path.suffix.lower() in PICTURE_SUFFIXES:

@@ -21,11 +21,12 @@ class Applied(NamedTuple):
     reply: str  # the answer without the parts that were applied
 
 
-def apply_answer(text: str, files: Files, *, whole_answers: bool = False) -> Applied:
+def apply_answer(text: str, files: Files, *, whole_answers: bool = False, only_edits: bool = False) -> Applied:
+    """With `only_edits`, no code block or whole answer replaces a file."""
     lines, draft = re.split(r"\r\n?|\n", text), Draft(files)
     offers = find_offers(lines, draft)
     edits = without_lookalikes(lines, offers, draft)
-    if not apply_search_replace(edits, draft) and not apply_diffs(edits, draft) and files:
+    if not apply_search_replace(edits, draft) and not apply_diffs(edits, draft) and files and not only_edits:
         if offers:
             apply_blocks(offers, draft)
         elif whole_answers and text.strip():

@@ -16,6 +16,7 @@ from workbench.project.checks import templates_of
 from workbench.project.schema import ModelEntry, Project, split_model
 from workbench.rendering.prompt import RenderedPrompt, count_tokens
 from workbench.rendering.render import render
+from workbench.rendering.scene import Scene
 from workbench.rendering.templates import Templates
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
@@ -46,7 +47,7 @@ class LiveRendering(QObject):
         super().__init__(parent)
         self._services, self._document = context.services, document
         self._templates = Templates(context.services.workers, remember=True)
-        self._tasks = Tasks(self)
+        self._tasks, self._scene = Tasks(self), Scene(vectors=context.services.vectors.known)
         self._connections: dict[str, Connection | str] = {}  # a text says why there is none
         self._stale = self._rendering = self._stopped = False
         self.snapshot: Snapshot | None = None
@@ -94,7 +95,7 @@ class LiveRendering(QObject):
             self._rendering = False
 
     def _snapshot(self, project: Project, stored: Project) -> Snapshot:
-        prompt = render(project, self._document.folder, self._templates)
+        prompt = render(project, self._document.folder, self._templates, None, self._scene)
         columns = {entry.key: self._column_state(stored, entry) for entry in project.columns()}
         sources = (source for check in project.checks for source in templates_of(check))
         outcomes = (self._templates.render("jinja2", source, {}, self._document.folder) for source in sources)
@@ -105,8 +106,10 @@ class LiveRendering(QObject):
         connection = self._connections.get(split_model(entry.model)[0], "")
         composition, fingerprint = None, ""
         try:
-            composition = compose(project, entry, self._document.folder, self._templates)
-            fingerprint = composition.fingerprint() if self._document.answers(entry.key) else ""
+            composition = compose(project, entry, self._document.folder, self._templates, None, self._scene)
+            if self._document.answers(entry.key):  # an answer's fingerprint is made without embeddings
+                plain = composition.brief.compose(self._templates) if composition.project.needs_vectors else composition
+                fingerprint = plain.fingerprint()
             if isinstance(connection, str):
                 return ColumnState(composition, None, connection, fingerprint)
             return ColumnState(composition, self._services.prepare(composition, connection), "", fingerprint)

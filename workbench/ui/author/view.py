@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workbench.calls.compose import compose
+from workbench.calls.compose import Composition, compose
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer
@@ -25,6 +25,7 @@ from workbench.ui.author.preview.pane import PreviewPane
 from workbench.ui.author.variables.form import VariablesForm
 from workbench.ui.author.variables.row import VariableRow
 from workbench.ui.author.variants import VariantCommands
+from workbench.ui.consent import ask_consent
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
@@ -159,6 +160,8 @@ class AuthorView(QWidget):
             obstacles[:0] = (self._obstacle(problem, variant) for problem, variant in problems.items())
             for composition in compositions if not obstacles else ():
                 composition.prompt.check()
+            if not obstacles and not await self._may_run_code(compositions):
+                return None
         except InputError as error:
             obstacles.append(Obstacle(error.message, partial(self.focus_layer, "purpose")))
         if obstacles:
@@ -168,6 +171,15 @@ class AuthorView(QWidget):
             if answer_column := self.answers.columns.get(composition.entry.key):
                 answer_column.start(composition, times)
         return None
+
+    async def _may_run_code(self, compositions: list[Composition]) -> bool:
+        if not any(each.project.agent or each.project.sources for each in compositions):
+            return True
+        from workbench.agent.links import code_to_allow
+
+        services = self._context.services
+        found = (code for each in compositions for code in code_to_allow(each.project, each.folder, services.scripts))
+        return await ask_consent(self, services.consents, list(await asyncio.to_thread(dict.fromkeys, found)))
 
     def _refuse(self, obstacles: list[Obstacle]) -> None:
         lines = [tr("Nothing was sent."), *(obstacle.text for obstacle in obstacles[:_MOST_LISTED])]

@@ -155,6 +155,10 @@ class ChecksDialog(QDialog):
         """It makes no call, downloads nothing, and runs no code that has not been allowed."""
         document, text, given = self._document, self.answer.text(), self._sample.answer
         answer = (given or Answer(id="", model="", finish="stop")).model_copy(update={"text": text})
+        if answer.desk is None:  # what is typed then stands for the desk too
+            answer = answer.model_copy(
+                update={"desk": {self.form.fields["desk_file"].property("text") or "text": text}}
+            )
         job = Job(document.stored, document.folder, document.path, given=self._sample.values)
         try:
             marked = await mark_answer(self._context.services.bench, job, [_check(draft)], answer, "")

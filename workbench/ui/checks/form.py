@@ -33,6 +33,7 @@ class CheckForm(QWidget):
         self.explanation = label(role="hint", wrap=True)
         parts = {None: tr("The whole answer"), "code": tr("Its code block"), "number": tr("Its last number")}
         parts |= {"json": tr("The JSON in it"), "regex": tr("A group of a regular expression")}
+        parts |= {"desk": tr("The final desk")}
         units = {"characters": tr("Characters"), "words": tr("Words"), "lines": tr("Lines")}
         rows: dict[str, tuple[str, QWidget]] = {
             "type": (tr("Type"), combo("", ((name, words.title) for name, words in kind_words().items()))),
@@ -50,6 +51,7 @@ class CheckForm(QWidget):
             "unit": (tr("Unit"), combo("", units.items())),
             "extract": (tr("Look at"), combo("", parts.items())),
             "regex": (tr("Pattern to extract"), QLineEdit(placeholderText=r"Answer: (\w+)")),
+            "desk_file": (tr("File on the desk"), QLineEdit(placeholderText=tr("Its only file"))),
             "ignore_case": ("", QCheckBox(tr("Ignore upper and lower case"))),
             "not": ("", QCheckBox(tr("Negate: pass where it would fail"))),
             "engine": ("", QCheckBox(tr("Plain text: {{ braces }} are not variables"))),
@@ -69,7 +71,11 @@ class CheckForm(QWidget):
         self.draft, part = draft, draft.get("extract")
         shown = draft | {"engine": draft.get("engine") == "static"}
         if isinstance(part, dict):
-            shown |= {"extract": "regex", "regex": part["regex"]}
+            shown |= (
+                {"extract": "regex", "regex": part["regex"]}
+                if "regex" in part
+                else {"extract": "desk", "desk_file": part["file"]}
+            )
         if KINDS[draft["type"]].value == "list" and isinstance(draft.get("value"), list):
             shown["value"] = "\n".join(map(as_text, draft["value"]))
         if isinstance(draft.get("setup"), list):
@@ -87,9 +93,10 @@ class CheckForm(QWidget):
         name = self.draft["type"]
         kind, words = KINDS[name], kind_words()[name]
         self.explanation.setText(words.explanation)
-        extracts_group = kind.takes("extract") and isinstance(self.draft.get("extract"), dict)
+        part = self.fields["extract"].property("currentData") if kind.takes("extract") else None
+        of_part = {"regex": part == "regex", "desk_file": part == "desk"}
         for field, widget in self._rows.items():
-            self._form.setRowVisible(widget, extracts_group if field == "regex" else kind.takes(field))
+            self._form.setRowVisible(widget, of_part.get(field, kind.takes(field)))
         if isinstance(title := self._form.labelForField(self.fields["value"]), QLabel):
             title.setText(words.value)
             self.fields["value"].setAccessibleName(words.value)
@@ -111,6 +118,8 @@ class CheckForm(QWidget):
         draft = self.draft
         if name == "regex" or (name, value) == ("extract", "regex"):
             name, value = "extract", {"regex": self.fields["regex"].property("text")}
+        elif name == "desk_file" or (name, value) == ("extract", "desk"):
+            name, value = "extract", {"file": file} if (file := self.fields["desk_file"].property("text")) else "desk"
         elif name == "engine":
             value = value and "static"
         elif name in _NUMBERS and value:

@@ -42,7 +42,9 @@ class Composer(QWidget):
         typing = row(self.field, self.send, spacing=8)
         typing.setStretch(0, 1)
         typing.setAlignment(self.send, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(column(row(self.token_bar, self.size_text, spacing=8), typing, margins=(PADDING, 6, PADDING, PADDING)))
+        self.setLayout(
+            column(row(self.token_bar, self.size_text, spacing=8), typing, margins=(PADDING, 6, PADDING, PADDING))
+        )
         self.setFocusProxy(self.field)
         for signal in (work.changed, document.changed, document.files_changed, context.connections_changed):
             signal.connect(self.refresh)
@@ -59,13 +61,19 @@ class Composer(QWidget):
     async def _preview_until_current(self) -> None:
         while self._is_stale:
             self._is_stale, work = False, self._work
-            prompt, context_size, obstacle = await asyncio.to_thread(self._preview, work.brief(), work.desk, self.field.text())
+            prompt, context_size, obstacle = await asyncio.to_thread(
+                self._preview, work.brief(), work.desk, self.field.text()
+            )
             tokens: Counter[Layer] = Counter()
             for (layer, _), count in count_tokens(prompt.spans()).items():
                 tokens[layer] += count
             size = estimate_size(prompt)
             self.token_bar.show_tokens(tokens)
-            self.size_text.setText(tr("≈{share:.0%} of context", share=size / context_size) if context_size else tr("≈{n:,} tokens", n=size))
+            self.size_text.setText(
+                tr("≈{share:.0%} of context", share=size / context_size)
+                if context_size
+                else tr("≈{n:,} tokens", n=size)
+            )
             restyle(self.size_text, role="error" if context_size and size > context_size else "muted")
             self.previewed.emit(prompt, obstacle)
 

@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 _USUAL_KEPT = (0, 1, 2, 4, 8, 16, 32)
 
 
-def memory_titles() -> dict[str, str]:
-    return {"buffer": tr("all rounds"), "window": tr("window"), "summary": tr("summary"), "facts": tr("facts")}
-
-
 class DeskCommands:
     def __init__(self, context: Context, document: Document, work: Work, view: "DeskView") -> None:
         self._context, self._document, self._work, self._view = context, document, work, view
@@ -39,12 +35,26 @@ class DeskCommands:
         view, is_whole = self._view, self._document.project.desk.whole_answers
         add_item(menu, tr("Open files…"), self.open, enabled=not view.is_busy)
         add_item(menu, tr("Start from a text…"), partial(view.begin, self._from_text), enabled=not view.is_busy)
-        add_item(menu, tr("New conversation"), partial(view.begin, partial(self._start, Desk(), {})), enabled=not view.is_busy)
+        add_item(
+            menu,
+            tr("New conversation"),
+            partial(view.begin, partial(self._start, Desk(), {})),
+            enabled=not view.is_busy,
+        )
         menu.addSeparator()
         rules = self._document.project.desk.model_copy(update={"whole_answers": not is_whole})
-        add_item(menu, tr("A whole answer is the new text"), partial(self._edit, tr("Change the desk"), desk=rules), checked=is_whole)
+        add_item(
+            menu,
+            tr("A whole answer is the new text"),
+            partial(self._edit, tr("Change the desk"), desk=rules),
+            checked=is_whole,
+        )
         formats = menu.addMenu(tr("Add an instruction to answer with"))
-        for name, title in {"block": tr("The whole file"), "replace": tr("Search-and-replace edits"), "diff": tr("A unified diff")}.items():
+        for name, title in {
+            "block": tr("The whole file"),
+            "replace": tr("Search-and-replace edits"),
+            "diff": tr("A unified diff"),
+        }.items():
             add_item(formats, title, partial(self._instruct, name))
 
     def fill_memory_menu(self, menu: QMenu) -> None:
@@ -63,8 +73,15 @@ class DeskCommands:
             add_item(kept, str(count), partial(self._set_memory, keep=count), checked=count == memory.keep)
         kept.setEnabled(memory.kind != "buffer")
         writer = menu.addMenu(tr("Written by"))
-        add_item(writer, tr("The round's own model"), partial(self._set_memory, model=None), checked=memory.model is None)
-        add_item(writer, f"{memory.model or tr('Another')}…", partial(self._view.start, self._choose_writer), checked=bool(memory.model))
+        add_item(
+            writer, tr("The round's own model"), partial(self._set_memory, model=None), checked=memory.model is None
+        )
+        add_item(
+            writer,
+            f"{memory.model or tr('Another')}…",
+            partial(self._view.start, self._choose_writer),
+            checked=bool(memory.model),
+        )
 
     def open(self, paths: Sequence[Path] = ()) -> None:
         self._view.begin(partial(self._open, paths))
@@ -91,12 +108,16 @@ class DeskCommands:
             self._work.change(model=model)
 
     async def _choose_writer(self) -> None:
-        if model := await pick_model(self._context, self._view, self._document.project.memory.model or self._work.model):
+        if model := await pick_model(
+            self._context, self._view, self._document.project.memory.model or self._work.model
+        ):
             self._set_memory(model=model)
 
     async def _open(self, paths: Sequence[Path]) -> None:
         document = self._document
-        if paths := paths or await choose_files(self._view, tr("Open files on the desk"), document.picking_folder, several=True):
+        if paths := paths or await choose_files(
+            self._view, tr("Open files on the desk"), document.picking_folder, several=True
+        ):
             opened = await asyncio.to_thread(open_files, paths, document.folder)
             if await self._start(opened.desk, opened.paths) and opened.warnings:
                 self._view.say("\n".join(opened.warnings), "warning")
@@ -124,7 +145,9 @@ class DeskCommands:
         for name in (name for name in files if name in touched or name not in desk.origins):
             if (path := known_path(desk, name, folder, work.picked)) is None:
                 suggestion = self._document.picking_folder / Path(name).name
-                path = await choose_new_file(self._view, tr("Write {name}", name=name), suggestion, "", may_replace=name in desk.origins)
+                path = await choose_new_file(
+                    self._view, tr("Write {name}", name=name), suggestion, "", may_replace=name in desk.origins
+                )
                 asked.add(name)
             if path is None:
                 return None
@@ -138,5 +161,8 @@ class DeskCommands:
         written = await asyncio.to_thread(write_files, desk, files, targets, folder)
         work.picked |= targets
         work.change(origins=written.origins)
-        kept = [tr("{name} is gone from the desk, but its file was not deleted.", name=name) for name in desk.original.keys() - files.keys()]
+        kept = [
+            tr("{name} is gone from the desk, but its file was not deleted.", name=name)
+            for name in desk.original.keys() - files.keys()
+        ]
         return self._view.say(" ".join([*(tr("{name} is saved.", name=path) for path in targets.values()), *kept]))

@@ -17,7 +17,18 @@ from workbench.ui.desk.work import Work
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, add_item, button, column, holding, literal, menu_button, row, rule
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    add_item,
+    button,
+    column,
+    holding,
+    literal,
+    menu_button,
+    row,
+    rule,
+)
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece
@@ -31,7 +42,14 @@ class FilesPane(Card):
         self._prompt: RenderedPrompt | None = None
         self._opened: set[object] = set()
         self.file = menu_button("", self._fill_files, "heading", name=tr("Choose a file"), elided=True)
-        self.views = Segments({"start": tr("Since the start"), "round": tr("This round"), "current": tr("Current"), "prompt": tr("Next prompt")})
+        self.views = Segments(
+            {
+                "start": tr("Since the start"),
+                "round": tr("This round"),
+                "current": tr("Current"),
+                "prompt": tr("Next prompt"),
+            }
+        )
         self.remark = ElidedLabel(tr("working on a copy; your files change only when you write"), to_the_right=True)
         self.remark.shorter = [tr("working on a copy")]
         self.write = button(tr("Write to file…"), write)
@@ -40,7 +58,9 @@ class FilesPane(Card):
         self._prompt_page = holding(column(self.prompt, self.notes, margins=(PADDING, 7, PADDING, 4)))
         for page in (self.sides, self._prompt_page):
             self._pages.addWidget(page)
-        heading = row(self.file, self.views, self.remark, self.write, STRETCH, margins=(PADDING - 4, 5, PADDING - 2, 5), spacing=8)
+        heading = row(
+            self.file, self.views, self.remark, self.write, STRETCH, margins=(PADDING - 4, 5, PADDING - 2, 5), spacing=8
+        )
         heading.setStretch(2, 100)
         layout = column(heading, rule(), self._pages, margins=(1, 0, 1, 6), spacing=0)
         layout.setStretchFactor(self._pages, 1)
@@ -68,15 +88,25 @@ class FilesPane(Card):
         self.write.setEnabled(not work.turn)
         self._pages.setCurrentWidget(self._prompt_page if view == "prompt" else self.sides)
         names = self._names()
-        name = self._name if self._name in names else next((each for each in names if old.get(each) != new.get(each)), "".join(names[:1]))
+        name = (
+            self._name
+            if self._name in names
+            else next((each for each in names if old.get(each) != new.get(each)), "".join(names[:1]))
+        )
         self.file.setText(literal(name + " ▾" * (len(names) > 1)))
-        self._draw_prompt() if view == "prompt" else self.tasks.restart(self._show(titles, old.get(name, ""), new.get(name, ""), name))
+        self._draw_prompt() if view == "prompt" else self.tasks.restart(
+            self._show(titles, old.get(name, ""), new.get(name, ""), name)
+        )
 
     async def _show(self, titles: tuple[str, str], old: str, new: str, name: str) -> None:
-        self.sides.show_sides(titles, await asyncio.to_thread(aligned, old, new), PurePosixPath(name).suffix[1:].lower())
+        self.sides.show_sides(
+            titles, await asyncio.to_thread(aligned, old, new), PurePosixPath(name).suffix[1:].lower()
+        )
 
     def _names(self) -> list[str]:
-        return list(dict.fromkeys([*self._work.desk.original, *(name for each in self._work.line for name in each.changes)]))
+        return list(
+            dict.fromkeys([*self._work.desk.original, *(name for each in self._work.line for name in each.changes)])
+        )
 
     def _compared(self) -> tuple[tuple[str, str], Files, Files]:
         work, chosen = self._work, self._work.chosen

@@ -32,11 +32,17 @@ class LowerPane(Card):
         self._is_typing = False
         self.tabs = Segments({"terminal": tr("Terminal"), "memory": tr("Memory"), "events": tr("Events")})
         self.caption = ElidedLabel(to_the_right=True)
-        self.terminal, self.events, self.recalled = (StyledText(name) for name in (tr("Terminal"), tr("Events"), tr("Rounds told in full")))
+        self.terminal, self.events, self.recalled = (
+            StyledText(name) for name in (tr("Terminal"), tr("Events"), tr("Rounds told in full"))
+        )
         self.terminal.setPlaceholderText(tr("Commands that the model runs appear here. Add the terminal under Tools."))
         self.events.setPlaceholderText(tr("Calls, tools and answers appear here as they happen."))
         self.remembered = text_field(tr("What is remembered"), most_lines=5)
-        self._pages = {"terminal": self.terminal, "memory": holding(column(self.remembered, self.recalled)), "events": self.events}
+        self._pages = {
+            "terminal": self.terminal,
+            "memory": holding(column(self.remembered, self.recalled)),
+            "events": self.events,
+        }
         self._stack = QStackedWidget()
         for page in self._pages.values():
             self._stack.addWidget(page)
@@ -90,12 +96,19 @@ class LowerPane(Card):
         scene, kept = memory.recalling(NO_SCENE, rule, rounds), memory.latest(rounds)
         self.remembered.setVisible(rule.kind in ("summary", "facts"))
         self.remembered.setEnabled(bool(rounds) and not work.turn)
-        self.remembered.setPlaceholderText(tr("No summary yet") if rule.kind == "summary" else tr("No facts yet. One a line, as in “Ada: likes tea”"))
+        self.remembered.setPlaceholderText(
+            tr("No summary yet") if rule.kind == "summary" else tr("No facts yet. One a line, as in “Ada: likes tea”")
+        )
         if not self._is_typing:
             self.remembered.set_text(kept.summary if rule.kind == "summary" else memory.facts_text(kept.facts))
         self.recalled.set_pieces([Piece(transcript(scene.rounds, scene.rounds_before))])
         self.recalled.setPlaceholderText(tr("Earlier rounds appear here as the next one will be told of them."))
-        told = trn("{told:,} of {n:,} round is told in full", "{told:,} of {n:,} rounds are told in full", len(rounds), told=len(scene.rounds))
+        told = trn(
+            "{told:,} of {n:,} round is told in full",
+            "{told:,} of {n:,} rounds are told in full",
+            len(rounds),
+            told=len(scene.rounds),
+        )
         self.caption.setText(told if rounds else "")
 
     def _store_memory(self) -> None:
@@ -104,7 +117,15 @@ class LowerPane(Card):
         rounds = [each for each in work.desk.line(work.desk.head) if each.counts]
         kept, is_facts = memory.latest(rounds), self._document.project.memory.kind == "facts"
         covered = kept.rounds if kept.is_of("facts" if is_facts else "summary") else 0
-        new = Remembered(kind="facts", rounds=covered, facts=memory.typed_facts(text)) if is_facts else Remembered(rounds=covered, summary=text)
+        new = (
+            Remembered(kind="facts", rounds=covered, facts=memory.typed_facts(text))
+            if is_facts
+            else Remembered(rounds=covered, summary=text)
+        )
         self._is_typing = True
-        work.change(rounds=tuple(each.model_copy(update={"remembered": new}) if each is rounds[-1] else each for each in work.desk.rounds))
+        work.change(
+            rounds=tuple(
+                each.model_copy(update={"remembered": new}) if each is rounds[-1] else each for each in work.desk.rounds
+            )
+        )
         self._is_typing = False

@@ -34,7 +34,9 @@ class _Sent(NamedTuple):
 async def show_prompts(parent: QWidget, services: Services, brief: Brief, desk: Desk, done: Round) -> None:
     """Raises `InputError`."""
     runs = [*(step.run for step in done.steps), done.answer.id]
-    sent = await asyncio.to_thread(lambda: [_recorded(services, run) or _rebuilt(services, brief, desk, done, at) for at, run in enumerate(runs)])
+    sent = await asyncio.to_thread(
+        lambda: [_recorded(services, run) or _rebuilt(services, brief, desk, done, at) for at, run in enumerate(runs)]
+    )
     async with shown(PromptDialog(parent.window(), sent)):
         pass
 
@@ -59,11 +61,19 @@ class PromptDialog(QDialog):
         self.setWindowTitle(tr("The round's prompt"))
         self.resize(820, 660)
         self._sent, self._view = sent, "readable"
-        self.calls = combo(tr("Call"), ((at, tr("Call {n} of {total}", n=at + 1, total=len(sent))) for at in range(len(sent))))
-        self.views, self.text, self.notice = Segments({"readable": tr("Readable"), "json": "JSON"}), StyledText(tr("Request")), Notice()
+        self.calls = combo(
+            tr("Call"), ((at, tr("Call {n} of {total}", n=at + 1, total=len(sent))) for at in range(len(sent)))
+        )
+        self.views, self.text, self.notice = (
+            Segments({"readable": tr("Readable"), "json": "JSON"}),
+            StyledText(tr("Request")),
+            Notice(),
+        )
         self.text.setProperty("role", "field")
         buttons = row(STRETCH, default_button(tr("Close"), self))
-        self.setLayout(column(row(self.views, STRETCH, self.calls), self.notice, self.text, buttons, margins=MARGINS, spacing=10))
+        self.setLayout(
+            column(row(self.views, STRETCH, self.calls), self.notice, self.text, buttons, margins=MARGINS, spacing=10)
+        )
         self.calls.setVisible(len(sent) > 1)
         self.calls.setCurrentIndex(len(sent) - 1)
         self.calls.activated.connect(lambda _: self._show(self._view))
@@ -91,7 +101,10 @@ def _readable(value: Any, indent: str) -> Iterator[Piece]:
         else:
             text = _clipped(member) if isinstance(member, str) else format_json(member, None)
             inner = "\n" + indent + "  "
-            yield from (Piece(f"{indent}{name} ", "quiet"), Piece(inner * ("\n" in text) + text.replace("\n", inner) + "\n"))
+            yield from (
+                Piece(f"{indent}{name} ", "quiet"),
+                Piece(inner * ("\n" in text) + text.replace("\n", inner) + "\n"),
+            )
 
 
 def _clipped(text: str) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu
 
 from workbench.agent.events import call_text
 from workbench.calls.statistics import describe
@@ -14,7 +14,17 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.project.desk import Files, Round
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holding, label, menu_button, restyle, row
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    holding,
+    label,
+    menu_button,
+    restyle,
+    row,
+)
 from workbench.ui.widgets.fitted_text import FittedText
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, Style
@@ -35,20 +45,38 @@ class RoundCard(QFrame):
         self.round: Round | None = None
         self._shown: object = None
         self.number, self.purpose, self.outcome = label(role="chip"), label(role="title", wrap=True), label(role="chip")
-        self.text, self.figures, self.notes = FittedText(tr("The round's steps and answer"), _FOLDED_LINES), ElidedLabel(), Notice()
+        self.text, self.figures, self.notes = (
+            FittedText(tr("The round's steps and answer"), _FOLDED_LINES),
+            ElidedLabel(),
+            Notice(),
+        )
         self.text.document().setDocumentMargin(0)
         self.text.clicked.connect(lambda *_: self.chosen.emit())
         self.prompt = button(tr("See prompt"), self.prompt_wanted.emit, elided=True)
         self.fork = button(tr("Fork from here"), self.fork_wanted.emit, elided=True)
-        self.more = menu_button(tr("More") + " ▾", partial(self._fill_menu, fill_menu), "", name=tr("Edit, rerun or save the round"))
+        self.more = menu_button(
+            tr("More") + " ▾", partial(self._fill_menu, fill_menu), "", name=tr("Edit, rerun or save the round")
+        )
         self._buttons = holding(row(self.prompt, self.fork, self.more, STRETCH))
         heading = row(self.number, self.purpose, self.outcome, spacing=8)
         heading.setStretch(1, 1)
         for chip in (self.number, self.outcome):
             heading.setAlignment(chip, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(heading, self.text, self.notes, self.figures, self._buttons, margins=(PADDING, 8, PADDING, 9)))
+        self.setLayout(
+            column(heading, self.text, self.notes, self.figures, self._buttons, margins=(PADDING, 8, PADDING, 9))
+        )
 
-    def show_round(self, done: Round, number: int, before: Files, *, is_chosen: bool, activity: str | None, is_idle: bool, is_last: bool) -> None:
+    def show_round(
+        self,
+        done: Round,
+        number: int,
+        before: Files,
+        *,
+        is_chosen: bool,
+        activity: str | None,
+        is_idle: bool,
+        is_last: bool,
+    ) -> None:
         """`activity` is what a round that is under way is doing."""
         state = (number, is_chosen, activity, is_idle, is_last)
         if done is self.round and state == self._shown:
@@ -65,8 +93,13 @@ class RoundCard(QFrame):
         self.text.set_pieces(pieces)
         self.text.setVisible(bool(pieces))
         problem = answer.error.message if answer.error else done.report
-        self.notes.say("\n".join(filter(None, [problem, *(answer.notes if is_chosen else ())])), "danger" if answer.error else "warning" if problem else "plain")
-        self.figures.setText(" · ".join([answer.model, *describe(answer, brief=True)]) if activity is None else activity)
+        self.notes.say(
+            "\n".join(filter(None, [problem, *(answer.notes if is_chosen else ())])),
+            "danger" if answer.error else "warning" if problem else "plain",
+        )
+        self.figures.setText(
+            " · ".join([answer.model, *describe(answer, brief=True)]) if activity is None else activity
+        )
         self._buttons.setVisible(is_chosen and activity is None)
         self.fork.setEnabled(is_idle and not is_last)
 
@@ -99,7 +132,9 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
 
     def add(name: str, text: str, *after: Piece, style: Style = "plain", longest: int = _LONGEST_PART) -> None:
         if text.strip():
-            lines.append([Piece(f"{name} " if name else "", "quiet"), Piece(_clipped(text.strip("\n"), longest), style), *after])
+            lines.append(
+                [Piece(f"{name} " if name else "", "quiet"), Piece(_clipped(text.strip("\n"), longest), style), *after]
+            )
 
     for link in done.links if in_full else ():
         add(tr("Link"), f"{link.prompt} → {link.variable}: {link.text}")

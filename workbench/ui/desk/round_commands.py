@@ -47,7 +47,9 @@ class RoundCommands:
 
     def see_prompt(self, done: Round) -> None:
         work = self._work
-        self._view.start(lambda: show_prompts(self._view, self._context.services, work.brief(done.answer.model), work.desk, done))
+        self._view.start(
+            lambda: show_prompts(self._view, self._context.services, work.brief(done.answer.model), work.desk, done)
+        )
 
     async def _with_model(self, done: Round) -> None:
         if model := await pick_model(self._context, self._view, done.answer.model):
@@ -61,7 +63,9 @@ class RoundCommands:
     async def _edit_result(self, done: Round, step: int, index: int) -> None:
         question, old = tr("The model goes on from this result, in a new branch."), done.steps[step].uses[index].result
         if (text := await ask_long_text(self._view, tr("Edit the result"), question, old or "")) is not None:
-            await self._work.play(done.parent, done.purpose, steps=up_to_result(done, step, index, text), links=done.links)
+            await self._work.play(
+                done.parent, done.purpose, steps=up_to_result(done, step, index, text), links=done.links
+            )
 
     async def _edit_answer(self, done: Round) -> None:
         question = tr("A new branch goes on as if the model had answered this. Nothing is sent.")

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from workbench.core.diff import line_changes, lines_of
@@ -55,7 +55,9 @@ class _Side(QPlainTextEdit):
         self.sign, self.lines = sign, list[Line]()
         self.setFont(code_font())
         self.setLineWrapMode(self.LineWrapMode.NoWrap)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
         self._gutter, self._highlighter = _Gutter(self), CodeHighlighter(self.document())
         self._gutter.setFont(code_font())
         self.updateRequest.connect(lambda *_: self._gutter.update())
@@ -97,7 +99,10 @@ class SideBySide(QWidget):
         super().__init__()
         self.old, self.new = _Side("−"), _Side("+")
         self._titles = label(role="title"), label(role="title")
-        halves = [holding(column(row(title, margins=(PADDING, 7, PADDING, 2)), side, spacing=0)) for title, side in zip(self._titles, (self.old, self.new), strict=True)]
+        halves = [
+            holding(column(row(title, margins=(PADDING, 7, PADDING, 2)), side, spacing=0))
+            for title, side in zip(self._titles, (self.old, self.new), strict=True)
+        ]
         self._left, self._divider = halves[0], QFrame()
         self._divider.setProperty("role", "rule")
         self._divider.setFixedWidth(1)

@@ -56,7 +56,9 @@ class Timeline(Card):
             is_last = number == len(line)
             activity = self._doing() if work.turn and is_last else None
             is_chosen = chosen is not None and chosen.id == done.id
-            card.show_round(done, number, files, is_chosen=is_chosen, activity=activity, is_idle=not work.turn, is_last=is_last)
+            card.show_round(
+                done, number, files, is_chosen=is_chosen, activity=activity, is_idle=not work.turn, is_last=is_last
+            )
             files = changed(files, [done.changes])
         self._show_start()
         ends = [each.id for each in desk.ends()]
@@ -69,7 +71,11 @@ class Timeline(Card):
 
     def _doing(self) -> str:
         progress = self._work.progress
-        return progress.message + ("" if progress.share is None else f" {progress.share:.0%}") if progress else self._activity
+        return (
+            progress.message + ("" if progress.share is None else f" {progress.share:.0%}")
+            if progress
+            else self._activity
+        )
 
     def _show_start(self) -> None:
         names = list(self._work.desk.original)
@@ -90,7 +96,7 @@ class Timeline(Card):
 
     def _choose(self, card: RoundCard) -> None:
         self._stays_at_end = False
-        self._work.choose(card.round and card.round.id)
+        self._work.choose(card.round.id if card.round else None)
 
     def _follow(self, event: Event) -> None:
         if not isinstance(event, Streamed):
@@ -102,4 +108,6 @@ class Timeline(Card):
         work = self._work
         for number, end in enumerate(work.desk.ends(), 1):
             title = f"{number}  {' '.join(end.purpose.split())[:50]}  ({end.answer.model})"
-            add_item(menu, title, partial(work.change, head=end.id), enabled=not work.turn, checked=end.id == work.desk.head)
+            add_item(
+                menu, title, partial(work.change, head=end.id), enabled=not work.turn, checked=end.id == work.desk.head
+            )

@@ -35,12 +35,15 @@ class DeskView(QWidget):
         self.setAccessibleName(tr("Desk"))
         self._tasks, self._changing, self.is_busy = Tasks(self), Tasks(self), False
         self.work = work = Work(context, document, self)
-        self.commands, self.rounds = DeskCommands(context, document, work, self), RoundCommands(context, document, work, self)
+        self.commands, self.rounds = (
+            DeskCommands(context, document, work, self),
+            RoundCommands(context, document, work, self),
+        )
         self.composer = Composer(context, document, work, self.send)
         self.timeline, self.notice, self.zoom = Timeline(work, self.rounds, self.composer), Notice(), Zoom(self)
-        self.files, self.lower = FilesPane(work, self.commands.write), LowerPane(document, work)
+        self.files, self.records = FilesPane(work, self.commands.write), LowerPane(document, work)
         split = partial(splitter, context.preferences)
-        right = split("desk/right", DOWN, {self.files: 570, self.lower: 200})
+        right = split("desk/right", DOWN, {self.files: 570, self.records: 200})
         layout = column(self.notice, spacing=GAP)
         layout.addWidget(split("desk/main", ACROSS, {self.timeline: 490, right: 925}), 1)
         self.setLayout(layout)

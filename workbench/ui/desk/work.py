@@ -85,7 +85,13 @@ class Work(QObject):
         self.keep(self.desk.with_round(new.model_copy(update={"answer": new.answer.model_copy(update={"tokens": ()})})))
 
     async def play(
-        self, parent: str | None, purpose: str, *, model: str | None = None, steps: Sequence[Step] = (), links: Sequence[Link] = ()
+        self,
+        parent: str | None,
+        purpose: str,
+        *,
+        model: str | None = None,
+        steps: Sequence[Step] = (),
+        links: Sequence[Link] = (),
     ) -> bool:
         """False if nothing was sent, for want of consent. Raises `InputError`."""
         services, brief = self._services, self.brief(model)

@@ -153,8 +153,21 @@ class Document(QObject):
         project = continuing(self.stored, project)
         rulings = {(each.case, each.answer): each for each in (*project.session.overruled, *self.session.overruled)}
         choices = self.session.model_dump(include={"preview", "markdown", "scroll_together", "repeats", "pinned"})
-        self.session = project.session.model_copy(update={**choices, "overruled": tuple(rulings.values())})
-        lacks_some = self._take_answers(project) or self.session.overruled != project.session.overruled
+        on_disk = {each.id for each in project.session.desk.rounds}
+        has_more = any(each.id not in on_disk for each in self.session.desk.rounds) or not on_disk
+        desk = (
+            self.session.desk
+            if has_more and (self.session.desk.rounds or self.session.desk.original)
+            else project.session.desk
+        )
+        self.session = project.session.model_copy(
+            update={**choices, "overruled": tuple(rulings.values()), "desk": desk}
+        )
+        lacks_some = (
+            self._take_answers(project)
+            or self.session.overruled != project.session.overruled
+            or desk != project.session.desk
+        )
         self._has_new_answers = lacks_some and self.is_modified
         self.edit_variants(tr("Reload from disk"), project, self.variant)
         self.undo_stack.setClean()

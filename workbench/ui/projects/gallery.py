@@ -17,7 +17,7 @@ class GalleryDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Examples"))
-        self.resize(620, 400)
+        self.resize(680, 600)
         self._paths: list[Path] = []
         self._list = named(QListWidget(), tr("Examples"))
         self._list.setWordWrap(True)

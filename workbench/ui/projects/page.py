@@ -1,6 +1,6 @@
 """The page of one open project: its views, below what there is to say about its file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -15,6 +15,7 @@ from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
 
 if TYPE_CHECKING:
+    from workbench.ui.desk.view import DeskView
     from workbench.ui.history.view import HistoryView
     from workbench.ui.test.view import TestView
 
@@ -32,8 +33,9 @@ class ProjectPage(QFrame):
         self.conflict_notice, self.notice = Notice(), Notice()
         layout = column(self.conflict_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
         self._context, self._views = context, QStackedWidget()
-        self.history: HistoryView | None = None  # these two are made on first use
+        self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None
+        self.desk: DeskView | None = None
         self._views.addWidget(self.author)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
@@ -43,20 +45,32 @@ class ProjectPage(QFrame):
 
     @property
     def view(self) -> str:
-        shown = self._views.currentWidget()
-        return "author" if shown is self.author else "test" if shown is self.test else "history"
+        views = {"author": self.author, "desk": self.desk, "test": self.test, "history": self.history}
+        return next(name for name, view in views.items() if view is self._views.currentWidget())
 
     @property
     def is_running(self) -> bool:
-        return self.author.answers.is_running or bool(self.test and self.test.runs.is_busy)
+        return bool(self._stoppers())
 
     def stop(self) -> None:
         """The run of the view that is shown, if it has one, and otherwise any."""
-        is_testing = bool(self.test and self.test.runs.is_busy)
-        if self.test and is_testing and not (self.view == "author" and self.author.answers.is_running):
-            self.test.runs.stop()
-        else:
-            self.author.stop()
+        stoppers = self._stoppers()
+        (stoppers.get(self.view) or next(iter(stoppers.values()), self.author.stop))()
+
+    def _stoppers(self) -> dict[str, Callable[[], None]]:
+        """Of the views that have something running."""
+        found: dict[str, Callable[[], None]] = {"author": self.author.stop} if self.author.answers.is_running else {}
+        found |= {"desk": self.desk.stop} if self.desk and self.desk.is_busy else {}
+        return found | ({"test": self.test.runs.stop} if self.test and self.test.runs.is_busy else {})
+
+    def desk_view(self) -> "DeskView":
+        if self.desk is None:
+            from workbench.ui.desk.view import DeskView
+
+            self.desk = DeskView(self._context, self.document)
+            self.desk.status_changed.connect(self.view_changed)
+            self._views.addWidget(self.desk)
+        return self.desk
 
     def test_view(self) -> "TestView":
         if self.test is None:
@@ -74,9 +88,9 @@ class ProjectPage(QFrame):
         if view == "author":
             self._views.setCurrentWidget(self.author)
             self.author.layers.focus_block(self.author.layers.active or "")
-        elif view == "test":
-            self._views.setCurrentWidget(self.test_view())
-            self.test_view().setFocus()
+        elif view in ("desk", "test"):
+            self._views.setCurrentWidget(shown := self.desk_view() if view == "desk" else self.test_view())
+            shown.setFocus()
         else:
             history = self.history = self.history or self._new_history()
             self._views.setCurrentWidget(history)
@@ -86,7 +100,7 @@ class ProjectPage(QFrame):
 
     async def shut_down(self) -> None:
         await self.author.shut_down()
-        for view in (self.history, self.test):
+        for view in (self.history, self.test, self.desk):
             if view:
                 await view.shut_down()
 

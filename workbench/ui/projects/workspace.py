@@ -56,7 +56,10 @@ class Workspace(QObject):
         # Without a writable data folder the example still opens, reading its files where they are.
         folder = slot.files_folder if slot.claim() else path.parent
         copy_files(named_files(project, path.parent), path.parent, folder)
-        return self._add(Storage(Document(project, folder), slot, None, None))
+        page = self._add(Storage(Document(project, folder), slot, None, None))
+        if project.session.desk.original:
+            page.show_view("desk")
+        return page
 
     def open(self, path: Path) -> ProjectPage:
         """Raises `InputError`."""

@@ -99,7 +99,8 @@ class CaseCommands:
         self._start(self._edit_checks())
 
     def expect(self, name: str) -> None:
-        check = Check.model_validate({"type": "equals", "value": f"{{{{ {name} }}}}"})
+        part = {"extract": "desk"} if all(case.desk for case in self._live.cases.cases) else {}
+        check = Check.model_validate({"type": "equals", "value": f"{{{{ {name} }}}}", **part})
         self._edit(tr("Add check"), lambda project: edits.update(project, checks=(*project.checks, check)))
 
     def store_for(self, index: Index) -> Store:

@@ -188,7 +188,14 @@ class Details(Card):
 def _value_pieces(case: Case) -> list[Piece]:
     facts = {tr("tags"): ", ".join([*case.tags, *["★ " + tr("must pass")] * case.must_pass])}
     pieces: list[Piece] = []
-    for name, value in (*case.values.items(), *((name, fact) for name, fact in facts.items() if fact)):
+    earlier = ((tr("turn {n}", n=n), turn) for n, turn in enumerate(case.turns, 1))
+    files = ((tr("starting desk: {name}", name=name), text) for name, text in (case.desk or {}).items())
+    for name, value in (
+        *files,
+        *earlier,
+        *case.values.items(),
+        *((name, fact) for name, fact in facts.items() if fact),
+    ):
         text = as_text(value)
         pieces += [Piece("\n"), Piece(" \n", "gap", copied="")] * bool(pieces)
         pieces += [Piece(f"{name}\n", "quiet"), Piece(text[:_LONGEST_VALUE])]

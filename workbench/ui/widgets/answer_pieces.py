@@ -8,6 +8,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.ui.widgets.styled_text import Piece, Style
 
+_LONGEST_RESULT = 2000
 _MOST_SKIPPED = 16  # characters that no token accounts for, as when one is split into bytes
 
 
@@ -46,8 +47,12 @@ def answer_pieces(answer: Answer) -> Iterator[Piece]:
         done = start + len(token.token)
     yield Piece(answer.text[done:], offset=-1)
     for index, call in enumerate(answer.tool_calls):
-        yield Piece("\n\n" * bool(index or answer.text) + tr("Tool call, not run:") + "\n", "quiet")
+        title = tr("Tool call, not run:") if call.result is None else tr("Tool call:")
+        yield Piece("\n\n" * bool(index or answer.text) + title + "\n", "quiet")
         yield Piece(f"{call.name}({format_json(call.arguments, indent=None)})")
+        yield Piece("" if call.result is None else f" → {call.result[:_LONGEST_RESULT]}", "quiet")
+    for name, text in (answer.desk or {}).items():
+        yield from (Piece("\n\n" + tr("On the final desk, {name}:", name=name) + "\n", "quiet"), Piece(text))
 
 
 def describe_odds(token: str, logprob: float) -> str:

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import shiboken6
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.core.i18n import tr
+from workbench.ui.theme.theme import code_font
 from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+from workbench.ui.widgets.form import text_field
 
 MARGINS = (18, 16, 18, 16)
 
@@ -75,6 +78,18 @@ async def ask_text(parent: QWidget, title: str, question: str, text: str = "") -
         return field.text().strip() if accepted else None
 
 
+async def ask_long_text(parent: QWidget, title: str, question: str, text: str = "") -> str | None:
+    field = text_field(question, text, most_lines=18)
+    field.setMinimumHeight(field.fontMetrics().lineSpacing() * 8)
+    field.setFont(code_font())
+    dialog = form_dialog(parent, title, tr("OK"), label(question, wrap=True), field)
+    dialog.setMinimumWidth(680)
+    QShortcut(QKeySequence("Ctrl+Return"), dialog).activated.connect(dialog.accept)
+    field.setFocus()
+    async with shown(dialog) as accepted:
+        return field.text() if accepted else None
+
+
 async def choose_files(
     parent: QWidget, title: str, folder: Path, kinds: str = "", *, several: bool = False
 ) -> list[Path]:
@@ -84,9 +99,13 @@ async def choose_files(
         return [Path(name) for name in dialog.selectedFiles()] if accepted else []
 
 
-async def choose_new_file(parent: QWidget, title: str, suggestion: Path, kinds: str) -> Path | None:
+async def choose_new_file(
+    parent: QWidget, title: str, suggestion: Path, kinds: str, *, may_replace: bool = False
+) -> Path | None:
+    """With `may_replace`, the caller guards an existing file, and the dialog does not ask."""
     dialog = QFileDialog(parent.window(), title, str(suggestion), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, may_replace)
     dialog.setDefaultSuffix(suggestion.suffix[1:])
     async with shown(dialog) as accepted:
         return Path(dialog.selectedFiles()[0]) if accepted else None

@@ -12,7 +12,7 @@ from workbench.ui.widgets.styled_text import Piece, StyledText
 class FittedText(StyledText):
     def __init__(self, name: str, most_lines: int) -> None:
         super().__init__(name)
-        self._most_lines = most_lines
+        self.most_lines = most_lines
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def set_pieces(self, pieces: Iterable[Piece]) -> None:
@@ -24,7 +24,7 @@ class FittedText(StyledText):
         self._fit()
 
     def _fit(self) -> None:
-        most, height = self._most_lines * self.fontMetrics().lineSpacing(), self.document().documentMargin() + 2
+        most, height = self.most_lines * self.fontMetrics().lineSpacing(), self.document().documentMargin() + 2
         block = self.document().begin()
         while block.isValid() and height < most:
             height, block = height + self.blockBoundingRect(block).height(), block.next()

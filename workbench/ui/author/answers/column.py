@@ -23,6 +23,7 @@ from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
+from workbench.ui.user import WindowUser
 from workbench.ui.widgets.answer_pieces import placed_tokens
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
@@ -53,6 +54,7 @@ class AnswerColumn(Card):
         self.commands, self._calling = ColumnCommands(context, document, entry.key, self), Tasks(self)
         self._state = ColumnState()
         self.run: Run | None = None
+        self._user, self._calls = WindowUser(self), 0
         self._sample = ""  # which of several is running
         self._back = 0  # how many answers before the latest the shown one is
         self._shown: object = None
@@ -108,6 +110,9 @@ class AnswerColumn(Card):
     def flush(self) -> None:
         if self.run is None:
             return
+        if self.run.calls != self._calls:
+            self._calls = self.run.calls
+            self.body.show_hint("")
         if arrived := self.run.take_arrived():
             self.body.append(arrived)
         elif self.run.progress:
@@ -236,8 +241,8 @@ class AnswerColumn(Card):
         return self._state.obstacle or hint
 
     def _begin(self, composition: Composition, number: int, times: int) -> None:
-        self.run = Run(self._context.services, composition, self._document.path)
-        self._back, self._shown = 0, None
+        self.run = Run(self._context.services, composition, self._document.path, self._user)
+        self._back, self._shown, self._calls = 0, None, 0
         self._sample = tr("sample {n} of {total}", n=number, total=times) if times > 1 else ""
         self.body.show_hint("")
         self._calling.start(self._complete(self.run, composition, number, times))

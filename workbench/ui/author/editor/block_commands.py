@@ -208,8 +208,19 @@ class BlockCommands(QObject):
             as_text = block.written_as == "text"
             flip = partial(self.change, tr("Change examples"), block.key, written_as="messages" if as_text else "text")
             add_item(menu, tr("Write as one text"), flip, checked=as_text)
+            add_item(menu, tr("Choose examples for each input…"), partial(self.select_examples, block.key))
         if isinstance(block, ExamplesBlock | HistoryBlock):
             add_item(menu, tr("Labels…"), lambda: self._tasks.start(self._ask_labels(block)))
+
+    def select_examples(self, key: str) -> None:
+        self._tasks.start(self._ask_selection(key))
+
+    async def _ask_selection(self, key: str) -> None:
+        from workbench.ui.author.editor.selection_dialog import ask_selection
+
+        found = self.document.project.find(key)
+        if found and isinstance(found[1], ExamplesBlock) and (edited := await ask_selection(self._widget, found[1])):
+            self.change(tr("Choose examples"), key, select=edited.select)
 
     async def _choose_picture(self, layer: Layer) -> None:
         kinds = tr("Pictures") + f" ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"

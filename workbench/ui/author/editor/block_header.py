@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSizePolicy, QWi
 from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
-from workbench.ui.widgets.controls import ElidedLabel, add_item, label, literal, menu_button, row
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
 
@@ -91,7 +91,10 @@ class BlockChips(QWidget):
         self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"), elided=True)
         self._role = label(role="chip")
         self.overridden = override_chip(lambda: commands.revert("blocks", self._key))
-        self.setLayout(row(self.overridden, self.engine, self.locale_chip, self._role))
+        self.selection = button(
+            "", lambda: commands.select_examples(self._key), "chip", name=tr("How examples are chosen"), elided=True
+        )
+        self.setLayout(row(self.overridden, self.selection, self.engine, self.locale_chip, self._role))
 
     def show_block(self, block: Block | None, *, active: bool) -> None:
         document, self._key = self._commands.document, block.key if block else ""
@@ -107,7 +110,16 @@ class BlockChips(QWidget):
                 self.locale_chip: active or locale is not None,
                 self._role: block.role is not None,
             }
-        for chip in (self.overridden, self.engine, self.locale_chip, self._role):
+        if isinstance(block, ExamplesBlock):
+            ways = {
+                "similar": tr("most similar"),
+                "diverse": tr("diverse"),
+                "random": tr("at random"),
+                "order": tr("the first"),
+            }
+            self.selection.setText(f"● {ways[block.select.by]}" if block.select else tr("all"))
+            shown[self.selection] = active or block.select is not None
+        for chip in (self.overridden, self.selection, self.engine, self.locale_chip, self._role):
             chip.setVisible(shown.get(chip, False))
         self.setVisible(any(shown.values()))
 

@@ -40,6 +40,9 @@ class Body(QWidget):
     def show_findings(self, problems: Sequence[Problem], variable_names: Sequence[str]) -> None:
         pass
 
+    def show_sent_rows(self, rows: Sequence[int] | None) -> None:
+        pass
+
     def show_matches(self, spots: Sequence[Spot]) -> None:
         pass
 
@@ -126,6 +129,10 @@ class ExamplesBody(Body):
     def set_grown(self, grown: bool) -> None:
         super().set_grown(grown)
         self.table.set_most_rows(12 if grown else 6)
+
+    def show_sent_rows(self, rows: Sequence[int] | None) -> None:
+        self.table.examples.sent = rows
+        self.table.viewport().update()
 
     def clear_selection(self) -> None:
         self.table.clearSelection()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QSize, Qt
@@ -29,6 +30,7 @@ class _Examples(QAbstractTableModel):
     def __init__(self, document: Document, block: ExamplesBlock, parent: QObject) -> None:
         super().__init__(parent)
         self.document, self.block = document, block
+        self.sent: Sequence[int] | None = None  # the rows that were chosen for the present input
 
     def show(self, block: ExamplesBlock) -> None:
         # Rows come and go at the end, and the rest is repainted; a reset would close the cell that is being typed in.
@@ -68,11 +70,13 @@ class _Examples(QAbstractTableModel):
         return (tr("Input"), tr("Output"))[section] if wanted else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        is_chosen = index.row() in self.sent if self.block.select and self.sent is not None else None
         if role == Role.DisplayRole:
-            return self.text(index)[:300].replace("\n", " ↵ ") or (tr("+ Input"), tr("+ Output"))[index.column()]
+            mark = "● " if is_chosen and index.column() == 0 else ""
+            return mark + self.text(index)[:300].replace("\n", " ↵ ") or (tr("+ Input"), tr("+ Output"))[index.column()]
         if role == Role.ToolTipRole:
             return plain_tip(self.text(index)[:2000])
-        if role == Role.ForegroundRole and not self.text(index):
+        if role == Role.ForegroundRole and (is_chosen is False or not self.text(index)):
             return QColor(colours().muted)
         return None
 

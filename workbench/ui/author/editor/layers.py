@@ -89,6 +89,7 @@ class LayersEditor(QWidget):
             if view := self.views.get(block.key):
                 problems = [problem for problem in prompt.problems if problem.block == block.key]
                 view.show_findings(block, snapshot.tokens[layer, block.key], problems, names)
+                view.body.show_sent_rows(prompt.examples.get(block.key))
         for layer, pane in self.panes.items():
             pane.show_tokens(sum(tokens for place, tokens in snapshot.tokens.items() if place[0] == layer))
 

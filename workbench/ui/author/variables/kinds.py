@@ -7,11 +7,18 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
 
-Kind = Literal["text", "number", "flag", "data", "file"]
+Kind = Literal["text", "number", "flag", "data", "file", "prompt"]
 
 
 def kind_titles() -> dict[Kind, str]:
-    return {"text": tr("text"), "number": tr("number"), "flag": tr("yes/no"), "data": "JSON", "file": tr("file")}
+    return {
+        "text": tr("text"),
+        "number": tr("number"),
+        "flag": tr("yes/no"),
+        "data": "JSON",
+        "file": tr("file"),
+        "prompt": tr("prompt's answer"),
+    }
 
 
 def kind_of(value: Any) -> Kind:

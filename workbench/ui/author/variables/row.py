@@ -13,7 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.attachments import adopt_file
-from workbench.project.schema import Project
+from workbench.project.schema import Project, Source
 from workbench.rendering.outcome import Use
 from workbench.ui.author.variables.kinds import Kind, as_text, converted, from_text, kind_of, kind_titles
 from workbench.ui.projects.document import Document, Place
@@ -66,7 +66,8 @@ class VariableRow(QWidget):
         source, value = project.sources.get(self.name), project.variables.get(self.name)
         if source or value is not self._value or (value is None and not self._kind_is_settled):
             self._kind_is_settled = source is not None or value is not None
-            self._show_value(value, "file" if source else kind_of(value) if value is not None else use or "text")
+            origin: Kind = "file" if source and source.prompt is None else "prompt"
+            self._show_value(value, origin if source else kind_of(value) if value is not None else use or "text")
         remark = tr("unused") if use is None else tr("not set") if self.kind == "flag" and value is None else ""
         self._title.setText(" · ".join(filter(None, ["" if self.kind == "flag" else self.name, remark])))
         self.field.setPlaceholderText(tr("no value") if value is None else tr("empty"))
@@ -75,8 +76,8 @@ class VariableRow(QWidget):
     def revert(self) -> None:
         self._show_value(self._value, self.kind)
 
-    def choose_file(self) -> None:
-        self._tasks.start(self._choose_file())
+    def choose_file(self, kind: Kind | None = None) -> None:
+        self._tasks.start(self._choose_prompt() if (kind or self.kind) == "prompt" else self._choose_file())
 
     def use_file(self, path: Path) -> None:
         try:
@@ -84,14 +85,14 @@ class VariableRow(QWidget):
         except InputError as error:
             self._show_error(error.message, invalid=False)
         else:
-            self._edit(tr("Choose file"), edits.set_variable_file(self._document.project, self.name, name))
+            self._edit(tr("Choose file"), edits.set_source(self._document.project, self.name, Source(file=name)))
 
     def _show_value(self, value: Any, kind: Kind) -> None:
         self._value, self.kind = value, kind
         self.field.set_text(as_text(value, kind) if kind in ("text", "number", "data") else "")
         self.field.setFont(code_font() if kind == "data" else self.font())
         self.flag.setChecked(value is True)
-        editor = {"flag": self.flag, "file": self.file}.get(kind, self.field)
+        editor = {"flag": self.flag, "file": self.file, "prompt": self.file}.get(kind, self.field)
         for each in (self.field, self.flag, self.file):
             each.setVisible(each is editor)
         self.setFocusProxy(editor)
@@ -127,8 +128,9 @@ class VariableRow(QWidget):
 
     def _fill_menu(self, menu: QMenu) -> None:
         for kind, title in kind_titles().items():
-            chosen = self.choose_file if kind == "file" else partial(self._change_kind, kind)
-            add_item(menu, f"{title}…" if kind == "file" else title, chosen, checked=kind == self.kind)
+            is_source = kind in ("file", "prompt")
+            chosen = partial(self.choose_file if is_source else self._change_kind, kind)
+            add_item(menu, f"{title}…" if is_source else title, chosen, checked=kind == self.kind)
         menu.addSeparator()
         project = self._document.project
         add_item(
@@ -150,6 +152,15 @@ class VariableRow(QWidget):
 
     def _remove(self) -> None:
         self._edit(tr("Remove {name}", name=self.name), edits.remove_variable(self._document.project, self.name))
+
+    async def _choose_prompt(self) -> None:
+        document, title = self._document, tr("The prompt whose answer “{name}” takes", name=self.name)
+        for path in await choose_files(self, title, document.picking_folder, "JSON (*.json)"):
+            if not path.resolve().is_relative_to(document.folder.resolve()):
+                return self._show_error(tr("Save this project in the folder of that prompt first."), invalid=False)
+            source = Source(prompt=adopt_file(document.folder, path))
+            self._edit(tr("Chain a prompt"), edits.set_source(document.project, self.name, source))
+        return None
 
     async def _choose_file(self) -> None:
         for path in await choose_files(self, tr("File for “{name}”", name=self.name), self._document.picking_folder):
