@@ -20,7 +20,7 @@ def narrow(server, connect):
     def set_limit(limit, reply=lambda _: says("ok")):
         def answer(body):
             if size_of(body) > limit:
-                words = f"This model's maximum context length is {limit} tokens. However, your messages resulted in {size_of(body)} tokens."
+                words = f"maximum context length is {limit} tokens. However, you requested {size_of(body)} tokens."
                 return fails(400, words, code="context_length_exceeded")
             return says("In short.") if str(body["messages"][0]["content"]).startswith("Summarise") else reply(body)
 

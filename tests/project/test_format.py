@@ -21,7 +21,9 @@ SAMPLE = Path(__file__).parent / "samples" / "format-1.json"
 EXAMPLES = [path for language in LANGUAGES for path in example_paths(language)]
 
 
-@pytest.mark.parametrize("path", [SAMPLE, *EXAMPLES], ids=lambda path: f"{path.parent.name}/{path.name}")
+@pytest.mark.parametrize(
+    "path", [*sorted(SAMPLE.parent.glob("*.json")), *EXAMPLES], ids=lambda path: f"{path.parent.name}/{path.name}"
+)
 def test_a_saved_project_opens_whole_and_fits_the_schema(path):
     loaded = load_project(path)
     assert loaded.warnings == ()

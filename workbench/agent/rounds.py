@@ -75,7 +75,7 @@ def with_answer(project: Project, desk: Desk, old: Round, text: str) -> Round:
         links=old.links,
         steps=old.steps,
         answer=answer,
-        prose=None if applied.reply == text else applied.reply,
+        prose=None if applied.reply.strip() == text.strip() else applied.reply,
         changes=changes_between(before, changed(files, [applied.changes])),
         report=applied.report,
     )

@@ -196,7 +196,7 @@ class Turn:
             links=tuple(self._links),
             steps=tuple(self._steps),
             answer=answer,
-            prose=applied.reply if applied and applied.reply != answer.text else None,
+            prose=applied.reply if applied and applied.reply.strip() != answer.text.strip() else None,
             changes=changes_between(self._scene.current, self._files) if has_ended else {},
             report=applied.report if applied else "",
         )

@@ -8,6 +8,7 @@ from workbench.core.layers import LAYERS, Layer
 from workbench.core.params import Params
 from workbench.project.blocks import Block, Example, TextBlock
 from workbench.project.cases import CaseFile
+from workbench.project.desk import Desk
 from workbench.project.schema import ModelEntry, Project, Variant
 
 
@@ -46,7 +47,7 @@ def _encode_field(model: BaseModel, name: str) -> Any:
             return {locale: _lines(text) for locale, text in value.items()}
         case Project() | Variant(), "layers":
             return _layers(value)
-        case Project(), "sources" | "variants":
+        case (Project(), "sources" | "variants") | (Desk(), "origins"):
             return {key: encode(member) for key, member in value.items()}
     return encode(value)
 

@@ -54,8 +54,8 @@ def _entry(done: Round) -> Iterator[str]:
         yield f"Tool: {use.name}({format_json(use.arguments, None)[:_LONGEST_REPLY]}) gave: {use.result}"
     if reply := done.reply.strip():
         yield f"Reply: {reply}"
-    if done.changes:
-        yield f"Changed: {', '.join(done.changes)}"
+    if done.changes or (done.prose is not None and not done.report):
+        yield f"Changed: {', '.join(done.changes) or 'nothing'}"
     if done.report:
         yield f"Not applied: {done.report}"
 

@@ -146,10 +146,15 @@ class _Rendering:
 
     def _reads_input(self) -> bool:
         later = (block for layer in LAYERS[LAYERS.index("purpose") + 1 :] for block in self._project.blocks(layer))
-        return "input" in self._variables or any(
-            "input" in self._outcome(each)["variables"]
-            for each in later
-            if isinstance(each, TextBlock) and each.enabled
+        is_passed_on = any(source.prompt and name in self._variables for name, source in self._project.sources.items())
+        return (
+            is_passed_on
+            or "input" in self._variables
+            or any(
+                "input" in self._outcome(each)["variables"]
+                for each in later
+                if isinstance(each, TextBlock) and each.enabled
+            )
         )
 
     def _outcome(self, block: TextBlock) -> Outcome:

@@ -93,7 +93,7 @@ def _readable(value: Any, indent: str) -> Iterator[Piece]:
     """A text keeps its own lines, without JSON's escapes."""
     members = value.items() if isinstance(value, dict) else (("-", item) for item in value)
     for name, member in members:
-        is_nested = isinstance(member, dict | list) and len(format_json(member, None)) > 60
+        is_nested = isinstance(member, dict | list) and (name == "-" or len(format_json(member, None)) > 60)
         if name == "-" and is_nested and isinstance(member, dict):
             yield from (*_readable(member, indent), Piece(" \n", "gap"))
         elif is_nested:

@@ -148,7 +148,7 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
         add(tr("Edit"), ", ".join(step.changes))
     if done.steps and not in_full:
         add(tr("Tools"), ", ".join(use.name for step in done.steps for use in step.uses), longest=100)
-    if done.prose is not None and in_full:
+    if done.prose is not None and in_full and not done.report:
         add(tr("Edit"), ", ".join(done.changes) or tr("the same text again"))
     for call in (call for call in done.answer.tool_calls if call.result is None and not done.steps):
         add(tr("Tool call, not run:"), f"{call.name}({format_json(call.arguments, None)})")
