@@ -1,10 +1,19 @@
+import threading
+
 import pytest
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 
 from tests.support.projects import write_project
 from tests.support.rounds import WITH_ADD, calls, code, sent
-from tests.support.server import says
+from tests.support.server import fails, says
 from tests.support.window import choose, click, dialog, fill, pick, pick_file, press, type_text, until, words_in
+from workbench.core.answer import Answer
+from workbench.project.desk import Desk, Round
+from workbench.project.files import load_project
+from workbench.ui.desk import desk_commands
+from workbench.ui.projects.desk_merge import merged_desk
 from workbench.ui.widgets.text_edit import TextEdit
 
 
@@ -156,7 +165,9 @@ async def test_the_terminal_needs_consent_and_approval_and_works_on_a_copy(desk,
     app = await desk(file := tmp_path / "a.py", tools=[{"builtin": "terminal"}], agent={})
     type_text("Go")
     press("Ctrl+Return")
-    click(await dialog("Allow this code"), "Allow")
+    consent = await dialog("Allow this code")
+    assert not consent.findChild(QPlainTextEdit).isVisible()
+    click(consent, "Allow")
     click(await dialog("Run this command?"), choice)
     await app.back()
     await idle(app)
@@ -181,7 +192,7 @@ async def test_a_round_becomes_a_case_that_plays_its_branch(desk, server, tmp_pa
     app = await desk(tmp_path / "a.py")
     await send(app, "one")
     await send(app, "two")
-    await choose(cards(app)[1].more, "Save as test case…")
+    click(cards(app)[1].save)
     click(await dialog("Save as test case"), "Save")
     await app.back()
     case = {"input": "two", "expected": "x = 3", "__turns": ["one"], "__desk": {"a.py": "x = 1\n"}}
@@ -228,3 +239,135 @@ async def test_a_variable_is_chained_to_another_prompt(opened, server, tmp_path)
     await until(lambda: "sources" in app.saved_form)
     assert "‹the answer of b.json›" in await app.preview() and server.requests == []
     assert (await app.run(), sent(server)) == ("Done.", [("user", "Title: the gist")])
+
+
+async def test_undo_in_the_purpose_takes_back_typing_and_leaves_the_prompt(desk):
+    app = await desk()
+    await choose(app.window.header.memory, "A window of the latest rounds")
+    fill(field := app.page.desk.composer.field, "a long thought")
+    press("Ctrl+A", "Backspace", "Ctrl+Z")
+    assert (field.text(), app.saved_form["memory"]) == ("a long thought", {"kind": "window"})
+
+
+async def test_closing_asks_about_a_round_under_way_and_saves_it(desk, server, path):
+    server.script = [says("Half", server.gate())]
+    app = await desk()
+    type_text("one")
+    press("Ctrl+Return")
+    await until(lambda: cards(app) and "Half" in cards(app)[0].text.text())
+    page = app.page
+    type_text("two")
+    press("Ctrl+Return")
+    assert "busy" in page.desk.notice.text()
+    press("Ctrl+A", "Backspace", "Ctrl+W")
+    click(await dialog("Save “"), "Save")
+    await until(lambda: page not in app.window.workspace.pages)
+    assert [each.answer.text for each in load_project(path).project.session.desk.rounds] == ["Half"]
+
+
+@pytest.mark.parametrize("lost", ["has not been sent", "rounds are not saved", "has new rounds"])
+async def test_closing_names_what_the_desk_would_lose(desk, lost):
+    app = await desk(save_session=lost != "rounds are not saved")
+    if lost == "has new rounds":  # in a project that has no file yet
+        app.window.workspace.new(app.page.document.stored)
+        press("Ctrl+Shift+K")
+    type_text("one") if lost == "has not been sent" else await send(app, "one")
+    press("Ctrl+W")
+    question = await dialog("Save “")
+    assert lost in words_in(question)
+    click(question, "Cancel")
+
+
+async def test_a_reload_keeps_a_desk_that_was_started_since_saving(desk, path, tmp_path):
+    app = await desk()
+    await send(app, "one")
+    press("Ctrl+S")
+    await until(lambda: not app.page.document.is_modified)
+    (file := tmp_path / "a.py").write_text("x = 1")
+    app.page.desk.commands.open([file])
+    click(await dialog("Clear the desk"), "Clear it")
+    await app.back()
+    await idle(app)
+    path.write_text(path.read_text("utf-8").replace("Work.", "Rest."), "utf-8")
+    app.page.storage.check_file()
+    assert (app.texts("system"), app.page.desk.work.desk.original) == (["Rest."], {"a.py": "x = 1"})
+    assert app.page.document.is_modified
+
+
+@pytest.mark.parametrize(
+    ("base", "own", "disk", "merged", "head"),
+    [("a", "ab", "ac", "abc", "b"), ("a", "a", "ac", "ac", "c"), ("a", "", "ac", "", None), ("a", "a", "", "a", "a")],
+)
+def test_rounds_from_the_disk_join_those_made_here(base, own, disk, merged, head):
+    def desk_of(ids):
+        answer = Answer(id="x", model="test/tiny", finish="stop")
+        rounds = tuple(Round(id=each, parent=None if each == "a" else "a", purpose="", answer=answer) for each in ids)
+        return Desk(rounds=rounds, head=ids[-1:] or None)
+
+    result = merged_desk(desk_of(base), desk_of(own), desk_of(disk))
+    assert ("".join(each.id for each in result.rounds), result.head) == (merged, head)
+
+
+async def test_a_text_is_not_cleared_unasked_nor_typed_in_vain(desk):
+    app = await desk()
+    await choose(app.window.header.new_desk, "Start from a text…")
+    await answer_dialog(app, "Start from a text", "My poem")
+    await choose(app.window.header.new_desk, "Start from a text…")
+    click(await dialog("Clear the desk of its text?"), "Cancel")
+    await app.back()
+    await idle(app)
+    assert current(app) == "My poem"
+
+
+async def test_an_edited_purpose_that_cannot_be_sent_is_kept(desk):
+    app = await desk()
+    await send(app, "one")
+    app.page.desk.work.change(model="nowhere/x")
+    await choose(cards(app)[0].more, "Edit the purpose…")
+    await answer_dialog(app, "Edit the purpose", "a better thought")
+    assert app.page.desk.composer.field.text() == "a better thought"
+
+
+async def test_a_stop_during_a_write_does_not_forget_it(desk, server, tmp_path, monkeypatch):
+    server.script = [code("x = 2")]
+    app = await desk(tmp_path / "a.py")
+    await send(app, "one")
+    write, begun, gate = desk_commands.write_files, threading.Event(), server.gate()
+    monkeypatch.setattr(desk_commands, "write_files", lambda *given: (begun.set(), gate.wait(), write(*given))[-1])
+    before = app.page.desk.work.desk.origins
+    click(app.page.desk.files.write)
+    click(await dialog("Write 1 file?"), "Write")
+    await app.back()
+    await until(begun.is_set)
+    press("Escape")
+    await idle(app)
+    gate.set()
+    await until(lambda: app.page.desk.work.desk.origins != before)
+
+
+async def test_a_failed_round_offers_its_fix(desk, server):
+    server.script = [fails(401, "Bad key"), says("Fine.")]
+    app = await desk()
+    await send(app, "one")
+    assert [link.text() for link in cards(app)[0].notes.links] == ["Change key…", "Run again"]
+    click(cards(app)[0].notes, "Run again")
+    await idle(app)
+    assert cards(app)[0].text.text() == "Fine."
+
+
+async def test_rounds_are_chosen_by_their_title_and_by_keys(desk):
+    app = await desk()
+    for purpose in ("one", "two", "three"):
+        await send(app, purpose)
+    view = app.page.desk
+    press(*["Shift+Tab"] * 4, "Up", "Tab", "Tab", "Space")
+    assert (len(cards(app)), view.composer.field.hasFocus()) == (2, True)
+    QTest.mouseClick(cards(app)[0].purpose, Qt.LeftButton)
+    assert view.work.chosen.purpose == "one"
+
+
+async def test_the_end_of_a_long_answer_is_not_hidden_in_its_card(desk, server):
+    server.script = [says("line\n" * 100 + "End.")]
+    app = await desk()
+    await send(app, "one")
+    await until(lambda: cards(app)[0].text.height() > 100 * cards(app)[0].text.fontMetrics().height())

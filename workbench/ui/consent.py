@@ -18,14 +18,19 @@ async def ask_consent(parent: QWidget, consents: Consents, codes: Sequence[Code]
         return True
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(tr("Allow this code to run?"))
-    dialog.resize(720, 520)
     text = StyledText(tr("The code"))
     text.setProperty("role", "field")
     files = {name: content for code in codes for name, content in code.texts}
     text.set_pieces(
         piece for name, content in files.items() for piece in (Piece(f"{name}\n", "link"), Piece(f"{content}\n\n"))
     )
-    warning = tr("It runs with your rights, so it can read and change your files. You are asked again when it changes.")
+    warning = tr("It runs with your rights, so it can read and change your files.")
+    if files:
+        warning += " " + tr("You are asked again when it changes.")
+        dialog.resize(720, 520)
+    else:
+        dialog.setMinimumWidth(480)
+        text.hide()
     refuse, allow = button(tr("Do not run it"), dialog.reject, "primary"), button(tr("Allow"), dialog.accept)
     refuse.setDefault(True)
     heading = label("\n".join(code.summary for code in codes), "title", wrap=True)

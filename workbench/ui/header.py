@@ -47,6 +47,7 @@ class Header(QFrame):
 
         self.tools = button("", actions["tools"].trigger, name=tr("Edit the tools"))
         self.model = button("", lambda: window.desk.commands.choose_model(), name=tr("The desk's model"), elided=True)
+        self.model.setMinimumWidth(self.fontMetrics().averageCharWidth() * 16)  # many tabs would leave it unreadable
         self.memory = menu_button("", lambda menu: window.desk.commands.fill_memory_menu(menu), "", name=tr("Memory"))
         self.new_desk = menu_button(
             tr("New desk") + " ▾", lambda menu: window.desk.commands.fill_new_menu(menu), "", name=tr("New desk")

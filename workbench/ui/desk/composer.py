@@ -35,6 +35,7 @@ class Composer(QWidget):
         self._services, self._work, self.tasks = context.services, work, Tasks(self)
         self._is_stale = False
         self.field = text_field(tr("The next purpose"), most_lines=8)
+        self.field.setUndoRedoEnabled(True)
         self.field.setPlaceholderText(tr("What should happen next?"))
         self.field.setMinimumHeight(self.fontMetrics().lineSpacing() * 3 + 12)
         self.send = button(f"▶  {tr('Send')}   {run_keys_text()}", send, "primary", name=tr("Send"))
@@ -68,7 +69,7 @@ class Composer(QWidget):
             for (layer, _), count in count_tokens(prompt.spans()).items():
                 tokens[layer] += count
             size = estimate_size(prompt)
-            self.token_bar.show_tokens(tokens)
+            self.token_bar.show_tokens(tokens, filled=size / context_size if context_size else 1)
             self.size_text.setText(
                 tr("≈{share:.0%} of context", share=size / context_size)
                 if context_size

@@ -13,7 +13,7 @@ from workbench.agent.edit_formats import EDIT_INSTRUCTIONS
 from workbench.core.i18n import tr, trn
 from workbench.project import edits
 from workbench.project.blocks import TextBlock
-from workbench.project.desk import TEXT_NAME, Desk
+from workbench.project.desk import TEXT_NAME, Desk, Files
 from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.desk.work import Work
@@ -38,7 +38,7 @@ class DeskCommands:
         add_item(
             menu,
             tr("New conversation"),
-            partial(view.begin, partial(self._start, Desk(), {})),
+            partial(view.begin, self._new_conversation),
             enabled=not view.is_busy,
         )
         menu.addSeparator()
@@ -119,23 +119,34 @@ class DeskCommands:
             self._view, tr("Open files on the desk"), document.picking_folder, several=True
         ):
             opened = await asyncio.to_thread(open_files, paths, document.folder)
-            if await self._start(opened.desk, opened.paths) and opened.warnings:
+            if await self._may_clear():
+                self._start(opened.desk, opened.paths)
                 self._view.say("\n".join(opened.warnings), "warning")
 
     async def _from_text(self) -> None:
+        if not await self._may_clear():  # first, or a change of mind would cost the text
+            return
         if (text := await ask_long_text(self._view, tr("Start from a text"), tr("The original desk"))) is not None:
-            await self._start(Desk(original={TEXT_NAME: text}), {})
+            self._start(Desk(original={TEXT_NAME: text}), {})
 
-    async def _start(self, desk: Desk, picked: dict[str, Path]) -> bool:
-        work, count = self._work, len(self._work.desk.rounds)
+    async def _new_conversation(self) -> None:
+        if await self._may_clear():
+            self._start(Desk(), {})
+
+    async def _may_clear(self) -> bool:
+        desk, count = self._work.desk, len(self._work.desk.rounds)
+        has_typed_text = bool(desk.original.get(TEXT_NAME)) and not desk.origins
         title = trn("Clear the desk of its {n} round?", "Clear the desk of its {n} rounds?", count)
         text = tr("Changes that you have not written to a file are lost. The calls stay in the history.")
-        if count and await ask(self._view, title, text, [tr("Clear it"), tr("Cancel")]) != 0:
-            return False
-        work.picked = picked
-        work.keep(desk.model_copy(update={"model": work.desk.model}))
+        if not count:
+            title, text = tr("Clear the desk of its text?"), tr("It has not been written to a file.")
+        choices = [tr("Clear it"), tr("Cancel")]
+        return not (count or has_typed_text) or await ask(self._view, title, text, choices) == 0
+
+    def _start(self, desk: Desk, picked: dict[str, Path]) -> None:
+        self._work.picked = picked
+        self._work.keep(desk.model_copy(update={"model": self._work.desk.model}))
         self._view.setFocus()
-        return True
 
     async def _write(self) -> None:
         """It names every file first, as the names may be a model's or a stranger's."""
@@ -158,6 +169,11 @@ class DeskCommands:
         title = trn("Write {n} file?", "Write {n} files?", len(targets))
         if asked != targets.keys() and await ask(self._view, title, listing, [tr("Cancel"), tr("Write")]) != 1:
             return None
+        # A thread cannot be stopped, and without its outcome the next write would take these files for newer ones.
+        return await asyncio.shield(self._view.start(partial(self._store, desk, files, targets, folder)))
+
+    async def _store(self, desk: Desk, files: Files, targets: dict[str, Path], folder: Path) -> None:
+        work = self._work
         written = await asyncio.to_thread(write_files, desk, files, targets, folder)
         work.picked |= targets
         work.change(origins=written.origins)
@@ -165,4 +181,4 @@ class DeskCommands:
             tr("{name} is gone from the desk, but its file was not deleted.", name=name)
             for name in desk.original.keys() - files.keys()
         ]
-        return self._view.say(" ".join([*(tr("{name} is saved.", name=path) for path in targets.values()), *kept]))
+        self._view.say(" ".join([*(tr("{name} is saved.", name=path) for path in targets.values()), *kept]))

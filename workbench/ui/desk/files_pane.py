@@ -87,6 +87,7 @@ class FilesPane(Card):
         self.views.show_choice(view)
         self.write.setEnabled(not work.turn)
         self._pages.setCurrentWidget(self._prompt_page if view == "prompt" else self.sides)
+        self.sides.tint_titles(() if view == "round" and work.chosen else ("original_desk", "current_desk"))
         names = self._names()
         name = (
             self._name

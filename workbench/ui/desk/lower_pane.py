@@ -38,6 +38,7 @@ class LowerPane(Card):
         self.terminal.setPlaceholderText(tr("Commands that the model runs appear here. Add the terminal under Tools."))
         self.events.setPlaceholderText(tr("Calls, tools and answers appear here as they happen."))
         self.remembered = text_field(tr("What is remembered"), most_lines=5)
+        self.remembered.setUndoRedoEnabled(True)
         self._pages = {
             "terminal": self.terminal,
             "memory": holding(column(self.remembered, self.recalled)),
@@ -101,6 +102,7 @@ class LowerPane(Card):
         )
         if not self._is_typing:
             self.remembered.set_text(kept.summary if rule.kind == "summary" else memory.facts_text(kept.facts))
+            self.remembered.document().clearUndoRedoStacks()  # or undo would bring in another round's memory
         self.recalled.set_pieces([Piece(transcript(scene.rounds, scene.rounds_before))])
         self.recalled.setPlaceholderText(tr("Earlier rounds appear here as the next one will be told of them."))
         told = trn(

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QWidget
 
 from workbench.agent.events import call_text
 from workbench.calls.statistics import describe
 from workbench.core.diff import count_changed
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
-from workbench.project.desk import Files, Round
+from workbench.project.desk import Files, Round, ToolUse
+from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.controls import (
     STRETCH,
@@ -30,18 +31,19 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, Style
 
 _LONGEST_PURPOSE, _LONGEST_PART = 600, 1200
-_FOLDED_LINES, _OPEN_LINES = 8, 60
+_FOLDED_LINES, _OPEN_LINES = 8, 1000  # an open round scrolls with the timeline, not within itself
+_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_CODE_MARKS = ("```", "<<<<<<<", "\n@@", "\n    ")
 
 
 class RoundCard(QFrame):
     chosen = Signal()
-    prompt_wanted = Signal()
-    fork_wanted = Signal()
+    stepped = Signal(int)  # by so many rounds
 
-    def __init__(self, fill_menu: Callable[[Round, QMenu], None]) -> None:
+    def __init__(self, commands: RoundCommands) -> None:
         super().__init__()
+        self._commands = commands
         self.setProperty("role", "round")
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.round: Round | None = None
         self._shown: object = None
         self.number, self.purpose, self.outcome = label(role="chip"), label(role="title", wrap=True), label(role="chip")
@@ -50,14 +52,16 @@ class RoundCard(QFrame):
             ElidedLabel(),
             Notice(),
         )
+        self.purpose.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # it would swallow the click
+        self.text.setFont(QApplication.font())
+        self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.text.document().setDocumentMargin(0)
         self.text.clicked.connect(lambda *_: self.chosen.emit())
-        self.prompt = button(tr("See prompt"), self.prompt_wanted.emit, elided=True)
-        self.fork = button(tr("Fork from here"), self.fork_wanted.emit, elided=True)
-        self.more = menu_button(
-            tr("More") + " ▾", partial(self._fill_menu, fill_menu), "", name=tr("Edit, rerun or save the round")
-        )
-        self._buttons = holding(row(self.prompt, self.fork, self.more, STRETCH))
+        self.prompt = button(tr("See prompt"), partial(self._do, commands.see_prompt), elided=True)
+        self.fork = button(tr("Fork from here"), partial(self._do, commands.fork), elided=True)
+        self.save = button(tr("Save as test case"), partial(self._do, commands.save_as_case), elided=True)
+        self.more = menu_button("⋯", self._fill_menu, "", name=tr("Edit the round, or run it again"))
+        self._buttons = holding(row(self.prompt, self.fork, self.save, self.more, STRETCH, spacing=5))
         heading = row(self.number, self.purpose, self.outcome, spacing=8)
         heading.setStretch(1, 1)
         for chip in (self.number, self.outcome):
@@ -65,6 +69,10 @@ class RoundCard(QFrame):
         self.setLayout(
             column(heading, self.text, self.notes, self.figures, self._buttons, margins=(PADDING, 8, PADDING, 9))
         )
+
+    @property
+    def tab_stops(self) -> list[QWidget]:
+        return [self, *self.notes.links, self.prompt, self.fork, self.save, self.more]
 
     def show_round(
         self,
@@ -86,6 +94,8 @@ class RoundCard(QFrame):
         self.round, self._shown, answer = done, state, done.answer
         self.setAccessibleName(tr("Round {n}: {purpose}", n=number, purpose=done.purpose[:100]))
         restyle(self, chosen=is_chosen)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_chosen else Qt.FocusPolicy.ClickFocus)
+        restyle(self.text, role="steps" if is_chosen and (done.steps or done.links) else "")
         self.number.setText(str(number))
         self.purpose.setText(_clipped(done.purpose.strip(), _LONGEST_PURPOSE))
         pieces = list(_pieces(done, in_full=is_chosen))
@@ -96,23 +106,31 @@ class RoundCard(QFrame):
         self.notes.say(
             "\n".join(filter(None, [problem, *(answer.notes if is_chosen else ())])),
             "danger" if answer.error else "warning" if problem else "plain",
+            self._commands.remedies(done) if answer.error and is_chosen and is_idle else (),
         )
         self.figures.setText(
             " · ".join([answer.model, *describe(answer, brief=True)]) if activity is None else activity
         )
         self._buttons.setVisible(is_chosen and activity is None)
-        self.fork.setEnabled(is_idle and not is_last)
+        self.fork.setVisible(not is_last)  # the next round follows the last one anyway
+        self.fork.setEnabled(is_idle)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self.chosen.emit()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(event.key()):
+            self.stepped.emit(step)
+        else:
+            super().keyPressEvent(event)
 
-    def _fill_menu(self, fill: Callable[[Round, QMenu], None], menu: QMenu) -> None:
+    def _do(self, command: Callable[[Round], None]) -> None:
         if self.round:
-            fill(self.round, menu)
+            command(self.round)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        if self.round:
+            self._commands.fill_menu(self.round, menu)
 
     def _show_outcome(self, done: Round, before: Files, *, is_running: bool) -> None:
         counts = [count_changed(before.get(name, ""), text or "") for name, text in done.changes.items()]
@@ -131,6 +149,8 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
     lines: list[list[Piece]] = []
 
     def add(name: str, text: str, *after: Piece, style: Style = "plain", longest: int = _LONGEST_PART) -> None:
+        if style == "plain" and any(mark in text for mark in _CODE_MARKS):
+            style = "code"
         if text.strip():
             lines.append(
                 [Piece(f"{name} " if name else "", "quiet"), Piece(_clipped(text.strip("\n"), longest), style), *after]
@@ -143,18 +163,24 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
         add(tr("Edit"), step.report, style="error")
         for use in step.uses:
             word = {True: tr("you allowed this"), False: tr("you refused this"), None: ""}[use.approved]
-            add(tr("Tool"), call_text(use), *([Piece(" "), Piece(word, "value")] if word else []))
-            add(tr("Result"), use.result or "", style="error" if use.is_error else "plain")
+            add(tr("Tool"), _call(use), *([Piece(" "), Piece(word, "value")] if word else []), style="code")
+            add(tr("Result"), use.result or "", style="error" if use.is_error else "code")
         add(tr("Edit"), ", ".join(step.changes))
     if done.steps and not in_full:
         add(tr("Tools"), ", ".join(use.name for step in done.steps for use in step.uses), longest=100)
     if done.prose is not None and in_full and not done.report:
         add(tr("Edit"), ", ".join(done.changes) or tr("the same text again"))
     for call in (call for call in done.answer.tool_calls if call.result is None and not done.steps):
-        add(tr("Tool call, not run:"), f"{call.name}({format_json(call.arguments, None)})")
+        add(tr("Tool call, not run:"), f"{call.name}({format_json(call.arguments, None)})", style="code")
     add(tr("Answer") if lines else "", done.reply, longest=200_000)
     for index, line in enumerate(lines):
         yield from (Piece("\n" * bool(index)), *line)
+
+
+def _call(use: ToolUse) -> str:
+    """A command stands as it was approved, without JSON's escapes."""
+    is_command = use.approved is not None and isinstance(use.arguments, dict)
+    return f"{use.name}({use.arguments.get('command')})" if is_command else call_text(use)
 
 
 def _clipped(text: str, longest: int) -> str:

@@ -12,13 +12,16 @@ from workbench.agent.rounds import up_to_result, with_answer
 from workbench.core.i18n import tr
 from workbench.project.desk import Round
 from workbench.ui.cases.editing import save_as_case
+from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.connections.model_picker import pick_model
+from workbench.ui.connections.remedies import model_remedy
 from workbench.ui.context import Context
 from workbench.ui.desk.prompt_dialog import show_prompts
 from workbench.ui.desk.work import Work
 from workbench.ui.projects.document import Document
 from workbench.ui.widgets.controls import add_item
 from workbench.ui.widgets.dialogs import ask_long_text
+from workbench.ui.widgets.notice import Link
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
@@ -30,8 +33,7 @@ class RoundCommands:
 
     def fill_menu(self, done: Round, menu: QMenu) -> None:
         begin, is_idle = self._view.begin, not self._view.is_busy
-        again = partial(self._work.play, done.parent, done.purpose)
-        add_item(menu, tr("Run again"), partial(begin, again), enabled=is_idle)
+        add_item(menu, tr("Run again"), partial(self._run_again, done), enabled=is_idle)
         add_item(menu, tr("Run with another model…"), partial(begin, partial(self._with_model, done)), enabled=is_idle)
         menu.addSeparator()
         add_item(menu, tr("Edit the purpose…"), partial(begin, partial(self._edit_purpose, done)), enabled=is_idle)
@@ -43,13 +45,32 @@ class RoundCommands:
         add_item(menu, tr("Edit the answer…"), partial(begin, partial(self._edit_answer, done)), enabled=is_idle)
         menu.addSeparator()
         add_item(menu, tr("Copy the answer"), partial(QGuiApplication.clipboard().setText, done.answer.text))
-        add_item(menu, tr("Save as test case…"), lambda: self._view.start(partial(self._save_as_case, done)))
+
+    def remedies(self, done: Round) -> list[Link]:
+        """For a round that failed."""
+        view = self._view
+        remedy = model_remedy(
+            done.answer,
+            partial(view.begin, partial(self._with_model, done)),
+            lambda name: view.start(partial(edit_connections, self._context, view, name)),
+        )
+        return [*remedy, (tr("Run again"), partial(self._run_again, done))]
+
+    def fork(self, done: Round) -> None:
+        self._work.change(head=done.id)
+        self._view.setFocus()
+
+    def save_as_case(self, done: Round) -> None:
+        self._view.start(partial(self._save_as_case, done))
 
     def see_prompt(self, done: Round) -> None:
         work = self._work
         self._view.start(
             lambda: show_prompts(self._view, self._context.services, work.brief(done.answer.model), work.desk, done)
         )
+
+    def _run_again(self, done: Round) -> None:
+        self._view.begin(partial(self._work.play, done.parent, done.purpose))
 
     async def _with_model(self, done: Round) -> None:
         if model := await pick_model(self._context, self._view, done.answer.model):
@@ -58,7 +79,7 @@ class RoundCommands:
     async def _edit_purpose(self, done: Round) -> None:
         question = tr("The round runs again with this purpose, as a new branch.")
         if (text := await ask_long_text(self._view, tr("Edit the purpose"), question, done.purpose)) and text.strip():
-            await self._work.play(done.parent, text)
+            await self._view.play_typed(done.parent, text)
 
     async def _edit_result(self, done: Round, step: int, index: int) -> None:
         question, old = tr("The model goes on from this result, in a new branch."), done.steps[step].uses[index].result

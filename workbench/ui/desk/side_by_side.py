@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from workbench.core.diff import line_changes, lines_of
-from workbench.ui.theme.theme import PADDING, code_font, colours
+from workbench.core.layers import Layer
+from workbench.ui.theme.theme import PADDING, code_font, colours, theme
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
 from workbench.ui.widgets.controls import column, holding, label, row
 from workbench.ui.widgets.painting import RIGHT, write
@@ -109,6 +110,18 @@ class SideBySide(QWidget):
         self.setLayout(row(halves[0], self._divider, halves[1], spacing=0))
         for one, other in ((self.old, self.new), (self.new, self.old)):
             one.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
+        self._layers: tuple[Layer, ...] = ()
+        theme().changed.connect(self._recolour)
+
+    def tint_titles(self, layers: tuple[Layer, ...]) -> None:
+        """With the colours of the layers that the sides are, if they are any."""
+        if layers != self._layers:
+            self._layers = layers
+            self._recolour()
+
+    def _recolour(self) -> None:
+        for title, layer in zip_longest(self._titles, self._layers):
+            title.setStyleSheet(f"color: {colours().layer(layer)}" if layer else "")
 
     def show_sides(self, titles: tuple[str, str], sides: tuple[list[Line], list[Line]], language: str) -> None:
         """Without a title, the left side is hidden."""

@@ -1,6 +1,7 @@
 """The rounds of the branch on show."""
 
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
@@ -13,7 +14,18 @@ from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.desk.work import Work
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, add_item, column, discard, label, menu_button, row, rule, scrolling
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    add_item,
+    column,
+    discard,
+    label,
+    menu_button,
+    restyle,
+    row,
+    rule,
+    scrolling,
+)
 
 _FLUSH_MS = 60
 
@@ -22,14 +34,19 @@ class Timeline(Card):
     def __init__(self, work: Work, commands: RoundCommands, composer: QWidget) -> None:
         super().__init__(tr("Rounds"))
         self._work, self._commands = work, commands
+        self._running = ""
         self.cards: list[RoundCard] = []
         self._activity, self._stays_at_end = "", True
         self.branches = menu_button("", self._fill_branches, "chip", name=tr("Choose a branch"))
-        self.start, self.forking = label(role="hint", wrap=True), label(role="muted", wrap=True)
-        for each in (self.start, self.forking):
-            each.setContentsMargins(PADDING, 9, PADDING, 9)
+        self.start, self.forking = label(wrap=True), label(role="muted", wrap=True)
+        self.forking.setContentsMargins(PADDING, 9, PADDING, 9)
+        self._original = label(tr("the original desk"), "muted")
+        start = row(margins=(PADDING, 9, PADDING, 9), spacing=8)
+        start.addWidget(label(tr("start"), "chip"), 0, Qt.AlignmentFlag.AlignTop)
+        start.addWidget(self.start, 1)
+        start.addWidget(self._original)
         self._list = column(spacing=0)
-        self._area = scrolling(column(self.start, rule(), self._list, self.forking, STRETCH, spacing=0))
+        self._area = scrolling(column(start, rule(), self._list, self.forking, STRETCH, spacing=0))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(label(tr("Rounds"), "title"), STRETCH, self.branches, margins=(PADDING, 9, PADDING, 9))
         layout = column(heading, rule(), self._area, composer, margins=(1, 0, 1, 0), spacing=0)
@@ -47,6 +64,8 @@ class Timeline(Card):
     def refresh(self) -> None:
         work = self._work
         desk, line, chosen = work.desk, work.line, work.chosen
+        if work.turn and line[-1].id != self._running:
+            self._running, self._activity, self._stays_at_end = line[-1].id, "", True
         while len(self.cards) > len(line):
             discard(self.cards.pop())
         while len(self.cards) < len(line):
@@ -60,6 +79,8 @@ class Timeline(Card):
                 done, number, files, is_chosen=is_chosen, activity=activity, is_idle=not work.turn, is_last=is_last
             )
             files = changed(files, [done.changes])
+            if is_chosen:
+                self._lead_tab_through(card)
         self._show_start()
         ends = [each.id for each in desk.ends()]
         is_forking = bool(ends) and desk.head not in ends and not work.turn
@@ -81,14 +102,20 @@ class Timeline(Card):
         names = list(self._work.desk.original)
         text = tr("A conversation. To have the answers change files or a text instead, choose New desk.")
         if names:
-            text = tr("Started from a text.") if names == [TEXT_NAME] else tr("Opened {names}.", names=", ".join(names))
+            text = tr("Started from a text") if names == [TEXT_NAME] else tr("Opened {names}", names=", ".join(names))
         self.start.setText(text[:400])
+        restyle(self.start, role="" if names else "hint")
+        self._original.setVisible(bool(names))
+
+    def _lead_tab_through(self, card: RoundCard) -> None:
+        """A card is made last, so Tab would reach it only after the whole window."""
+        for one, following in pairwise([self.branches, *card.tab_stops]):
+            QWidget.setTabOrder(one, following)
 
     def _add_card(self) -> None:
-        card = RoundCard(self._commands.fill_menu)
+        card = RoundCard(self._commands)
         card.chosen.connect(partial(self._choose, card))
-        card.prompt_wanted.connect(lambda: self._commands.see_prompt(card.round) if card.round else None)
-        card.fork_wanted.connect(lambda: self._work.change(head=card.round.id) if card.round else None)
+        card.stepped.connect(partial(self._step, card))
         self.cards.append(card)
         self._list.addWidget(card)
         card.show()
@@ -97,6 +124,13 @@ class Timeline(Card):
     def _choose(self, card: RoundCard) -> None:
         self._stays_at_end = False
         self._work.choose(card.round.id if card.round else None)
+
+    def _step(self, card: RoundCard, by: int) -> None:
+        if 0 <= (at := self.cards.index(card) + by) < len(self.cards):
+            following = self.cards[at]
+            following.setFocus()
+            self._choose(following)
+            QTimer.singleShot(_FLUSH_MS, following, partial(self._area.ensureWidgetVisible, following, 0, 0))
 
     def _follow(self, event: Event) -> None:
         if not isinstance(event, Streamed):

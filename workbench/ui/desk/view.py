@@ -1,9 +1,11 @@
 """The Desk view. It lays the panes out and passes between them what the user asks for."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.errors import InputError
@@ -59,15 +61,33 @@ class DeskView(QWidget):
     def stop(self) -> None:
         self._changing.cancel()
 
-    def start(self, job: Job) -> None:
-        self._tasks.start(self._reporting(job))
+    async def come_to_rest(self) -> None:
+        """Stops, and waits until the stopped round is on the desk."""
+        await self._changing.stop()
+
+    def start(self, job: Job) -> asyncio.Task[None]:
+        """For a job that Stop leaves alone."""
+        return self._tasks.start(self._reporting(job))
 
     def begin(self, job: Job) -> None:
         """For a job that changes the desk. There is one at a time."""
-        if not self.is_busy:
+        if self.is_busy:
+            self.say(_busy_text())
+        else:
             self.say("")
             self._set_busy(True)
             self._changing.start(self._reporting(job)).add_done_callback(lambda _: self._set_busy(False))
+
+    async def play_typed(self, parent: str | None, purpose: str) -> None:
+        """A purpose that was not sent comes into the field."""
+        field, count = self.composer.field, len(self.work.desk.rounds)
+        try:
+            await self.work.play(parent, purpose)
+        finally:
+            if len(self.work.desk.rounds) == count:
+                field.set_text("\n".join(filter(None, [purpose, field.text()])))
+                field.moveCursor(QTextCursor.MoveOperation.End)
+            self.composer.refresh()
 
     def say(self, text: str, tone: Tone = "plain") -> None:
         self.notice.say(text, tone, [(tr("Dismiss"), self.notice.hide)])
@@ -80,6 +100,8 @@ class DeskView(QWidget):
     def _set_busy(self, is_busy: bool) -> None:
         self.is_busy = is_busy
         self.composer.send.setEnabled(not is_busy)
+        if self.notice.text() == _busy_text():
+            self.say("")
         self.status_changed.emit()
 
     async def _reporting(self, job: Job) -> None:
@@ -89,13 +111,10 @@ class DeskView(QWidget):
             self.say(error.message, "danger")
 
     async def _send(self) -> None:
-        """A purpose that was not sent comes back into the field."""
-        field, desk = self.composer.field, self.work.desk
-        purpose = field.text()
-        field.set_text("")
-        try:
-            await self.work.play(desk.head, purpose)
-        finally:
-            if len(self.work.desk.rounds) == len(desk.rounds):
-                field.set_text(purpose + field.text())
-            self.composer.refresh()
+        purpose = self.composer.field.text()
+        self.composer.field.set_text("")
+        await self.play_typed(self.work.desk.head, purpose)
+
+
+def _busy_text() -> str:
+    return tr("The desk is busy. Wait for the round to end, or stop it with Esc.")

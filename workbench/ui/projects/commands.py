@@ -1,7 +1,7 @@
 """The commands of the File menu. Each reads from top to bottom: ask, work, report."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -83,8 +83,9 @@ class FileCommands:
         document = page.document
         # Trying an example out is not work that needs saving.
         has_answers = document.is_modified or (page.author.answers.is_running and document.project.save_session)
-        invalid = _invalid_fields_warning(page)
-        if not (document.is_edited or invalid or (has_answers and page.storage.path)):
+        has_rounds = document.has_new_rounds or bool(page.desk and page.desk.work.turn)
+        unsavable = "\n".join(filter(None, [_invalid_fields_warning(page), *_desk_warnings(page)]))
+        if not (document.is_edited or unsavable or has_rounds or (has_answers and page.storage.path)):
             return True
         self._workspace.select(page)
         conflict = page.storage.conflict
@@ -93,12 +94,16 @@ class FileCommands:
             if document.is_edited
             else conflict.message
             if conflict
+            else tr("Its desk has new rounds.")
+            if has_rounds
             else tr("It has new answers.")
         )
         choices = [tr("Don't save"), tr("Cancel"), tr("Save")]
-        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), invalid or lost, choices)
+        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), unsavable or lost, choices)
         if choice == 2:
             page.author.stop()  # so that a partial answer is saved too
+            if page.desk:
+                await page.desk.come_to_rest()
         return choice == 0 or (choice == 2 and await self.save(page))
 
     async def edit_details(self, page: ProjectPage) -> None:
@@ -106,7 +111,7 @@ class FileCommands:
         name, description = named(QLineEdit(project.name), tr("Name")), TextEdit(tr("Description"))
         description.setProperty("role", "field")
         description.set_text(project.description)
-        session = QCheckBox(tr("Save the latest answers in the project file"))
+        session = QCheckBox(tr("Save the latest answers and the desk in the project file"))
         session.setChecked(project.save_session)
         fields = (label(tr("Name"), "muted"), name, label(tr("Description"), "muted"), description, session)
         async with shown(form_dialog(self._window, tr("Project details"), tr("OK"), *fields)) as accepted:
@@ -148,6 +153,14 @@ def _invalid_fields_warning(page: ProjectPage) -> str:
         if lines
         else ""
     )
+
+
+def _desk_warnings(page: ProjectPage) -> Iterator[str]:
+    """About what even saving would not keep."""
+    if page.desk and page.desk.composer.field.text().strip():
+        yield tr("The purpose that you typed in the Desk view has not been sent, and is not saved.")
+    if page.document.session.desk.rounds and not page.document.project.save_session:
+        yield tr("The desk's rounds are not saved, as File > Project details leaves the answers out.")
 
 
 def _kinds() -> str:

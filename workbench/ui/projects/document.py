@@ -17,6 +17,7 @@ from workbench.project.continuity import continuing, paired_by_model
 from workbench.project.overrides import with_variant_as
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Column, ModelEntry, Project
 from workbench.project.variants import apply_variant
+from workbench.ui.projects.desk_merge import merged_desk
 
 MOST_ANSWERS = 20  # in each column, besides older favourites
 _TYPING_PAUSE_SECONDS = 1.0
@@ -81,6 +82,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
         self.undo_stack.cleanChanged.connect(self.state_changed)
         self.session = project.session
+        self._saved_desk = project.session.desk
         self._columns: dict[str, Column] = {}
         self._opened: Case | None = None
         self._is_only_copy = False
@@ -106,6 +108,11 @@ class Document(QObject):
     @property
     def is_edited(self) -> bool:
         return not self.undo_stack.isClean()
+
+    @property
+    def has_new_rounds(self) -> bool:
+        """Since it was opened or saved."""
+        return not {each.id for each in self.session.desk.rounds} <= {each.id for each in self._saved_desk.rounds}
 
     @property
     def is_modified(self) -> bool:
@@ -153,13 +160,8 @@ class Document(QObject):
         project = continuing(self.stored, project)
         rulings = {(each.case, each.answer): each for each in (*project.session.overruled, *self.session.overruled)}
         choices = self.session.model_dump(include={"preview", "markdown", "scroll_together", "repeats", "pinned"})
-        on_disk = {each.id for each in project.session.desk.rounds}
-        has_more = any(each.id not in on_disk for each in self.session.desk.rounds) or not on_disk
-        desk = (
-            self.session.desk
-            if has_more and (self.session.desk.rounds or self.session.desk.original)
-            else project.session.desk
-        )
+        desk = merged_desk(self._saved_desk, self.session.desk, project.session.desk)
+        self._saved_desk = project.session.desk
         self.session = project.session.model_copy(
             update={**choices, "overruled": tuple(rulings.values()), "desk": desk}
         )
@@ -215,6 +217,7 @@ class Document(QObject):
         return self.stored.model_copy(update={"session": session})
 
     def mark_saved(self) -> None:
+        self._saved_desk = self.session.desk
         self._has_new_answers = False
         self.undo_stack.setClean()
         self.state_changed.emit()

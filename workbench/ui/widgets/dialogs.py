@@ -82,6 +82,7 @@ async def ask_long_text(parent: QWidget, title: str, question: str, text: str = 
     field = text_field(question, text, most_lines=18)
     field.setMinimumHeight(field.fontMetrics().lineSpacing() * 8)
     field.setFont(code_font())
+    field.setUndoRedoEnabled(True)
     dialog = form_dialog(parent, title, tr("OK"), label(question, wrap=True), field)
     dialog.setMinimumWidth(680)
     QShortcut(QKeySequence("Ctrl+Return"), dialog).activated.connect(dialog.accept)

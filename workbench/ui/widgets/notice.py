@@ -27,6 +27,10 @@ class Notice(QFrame):
     def text(self) -> str:
         return self._label.text()
 
+    @property
+    def links(self) -> list[QPushButton]:
+        return self._buttons
+
     def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
         """Without text it hides."""
         self._label.setText(text)

@@ -18,7 +18,9 @@ from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 from workbench.ui.widgets.text_edit import fill_clipboard_menu
 
-Style = Literal["plain", "value", "error", "quiet", "link", "gap", "inserted", "deleted", "sure", "unsure", "doubtful"]
+Style = Literal[
+    "plain", "code", "value", "error", "quiet", "link", "gap", "inserted", "deleted", "sure", "unsure", "doubtful"
+]
 
 _LONGEST_LINE = 4000  # Qt lays a line out whole at each change, so a longer one is cut for display
 
@@ -193,6 +195,8 @@ def _format(style: Style, tint: Layer | None) -> QTextCharFormat:
     look.setFontUnderline(style in ("link", "inserted"))
     if style in ("unsure", "doubtful"):  # so that colour is not the only signal
         look.setUnderlineStyle(look.UnderlineStyle.DotLine if style == "unsure" else look.UnderlineStyle.WaveUnderline)
+    if style == "code":  # for a widget whose own font is another
+        look.setFont(code_font())
     if style == "gap":
         look.setFontPointSize(4)
     return look

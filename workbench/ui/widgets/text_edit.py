@@ -39,7 +39,7 @@ class LineEdit(QLineEdit):
 
 
 class TextEdit(QPlainTextEdit):
-    """As tall as its text, up to `most_lines`."""
+    """As tall as its text, up to `most_lines`. For a text that is no part of the project, switch its own undo on."""
 
     height_changed = Signal()
     edited = Signal(bool)  # by the user; true if it was a keystroke, which joins the undo step before it
@@ -103,7 +103,8 @@ class TextEdit(QPlainTextEdit):
         return self.sizeHint()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and (self.composing or _is_undo_or_redo(event)):
+        is_the_projects = _is_undo_or_redo(event) and not self.isUndoRedoEnabled()
+        if event.type() == QEvent.Type.ShortcutOverride and (self.composing or is_the_projects):
             event.setAccepted(self.composing)  # while composing, Esc and Enter belong to the input method
             return True
         return super().event(event)

@@ -11,7 +11,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.calls.compose import Composition
-from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.answer import Answer, Token
 from workbench.core.errors import WorkbenchError
 from workbench.core.i18n import tr
@@ -19,10 +18,11 @@ from workbench.core.messages import joined
 from workbench.core.params import Params
 from workbench.project import edits
 from workbench.project.blocks import Example, TextBlock
-from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project, split_model
+from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.connections.model_picker import pick_model
+from workbench.ui.connections.remedies import model_remedy
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
@@ -115,7 +115,6 @@ class ColumnCommands(QObject):
             add_item(menu, describe_odds(text, logprob), go_on, checked=text == token.token)
 
     def remedies(self, answer: Answer, *, has_connection: bool) -> list[Link]:
-        kind, connection = answer.error.kind if answer.error else "", split_model(answer.model)[0]
         refused = answer.error.refused if answer.error and answer.model == self._entry.model else None
         if refused == "prefix":
             return [(tr("Emulate the prefix and run again"), partial(self._mend, prefix="emulated"))]
@@ -123,14 +122,12 @@ class ColumnCommands(QObject):
             return [(tr("Apply the stop texts here and run again"), partial(self._mend, own_stops=True))]
         if refused in Params.model_fields:
             return [(tr("Leave out {name} and run again", name=refused), partial(self._leave_out, refused))]
-        remedies: list[Link] = []
-        if kind in ("model_not_found", "context_too_large", "quota"):
-            remedies.append((tr("Choose a model…"), self.choose_model))
-        elif connection != EMBEDDED_PRESET and (kind in ("auth", "network", "proxy") or not has_connection):
-            title = tr("Change key…") if kind == "auth" else tr("Edit connection…")
-            remedies.append(
-                (title, lambda: self.tasks.start(edit_connections(self._context, self._widget, connection)))
-            )
+        remedies = model_remedy(
+            answer,
+            self.choose_model,
+            lambda name: self.tasks.start(edit_connections(self._context, self._widget, name)),
+            has_connection=has_connection,
+        )
         return [*remedies, (tr("Run again"), self.run)]
 
     def save_as_case(self, answer: Answer | None) -> None:

@@ -22,8 +22,11 @@ class TokenBar(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(15)
         self.tokens: dict[Layer, int] = {}
+        self._filled = 1.0
 
-    def show_tokens(self, tokens: Mapping[Layer, int]) -> None:
+    def show_tokens(self, tokens: Mapping[Layer, int], *, filled: float = 1) -> None:
+        """`filled` is the share of the bar that they take together."""
+        self._filled = min(filled, 1)
         self.tokens = {layer: tokens[layer] for layer in LAYERS if tokens.get(layer)}
         self.setAccessibleDescription(", ".join(map(self._describe, self.tokens)))
         self.update()
@@ -33,7 +36,7 @@ class TokenBar(QWidget):
         track.addRoundedRect(self._strip(0, self.width()), _THICKNESS / 2, _THICKNESS / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if not self.tokens:
+            if not self.tokens or self._filled < 1:
                 painter.fillPath(track, QColor(colours().well))
             for layer, left, width in self._shares():
                 painter.setClipRect(self._strip(left, width - 1))
@@ -53,7 +56,8 @@ class TokenBar(QWidget):
         return QRectF(left, (self.height() - _THICKNESS) / 2, width, _THICKNESS)
 
     def _shares(self) -> Iterator[tuple[Layer, float, float]]:
-        left, total, room = 0.0, sum(self.tokens.values()), self.width() + 1 - _NARROWEST * len(self.tokens)
+        left, total = 0.0, sum(self.tokens.values())
+        room = (self.width() + 1 - _NARROWEST * len(self.tokens)) * self._filled
         for layer, tokens in self.tokens.items():
             width = _NARROWEST + room * tokens / total
             yield layer, left, width
