@@ -371,3 +371,20 @@ async def test_the_end_of_a_long_answer_is_not_hidden_in_its_card(desk, server):
     app = await desk()
     await send(app, "one")
     await until(lambda: cards(app)[0].text.height() > 100 * cards(app)[0].text.fontMetrics().height())
+
+
+async def test_a_first_round_as_a_case_expects_its_own_answer(desk):
+    app = await desk(variables={"input": "sample", "expected": "the sample's"})
+    await send(app, "one")
+    click(cards(app)[0].save)
+    click(await dialog("Save as test case"), "Save")
+    await app.back()
+    assert app.saved_form["cases"] == [{"input": "one", "expected": "Hello."}]
+
+
+async def test_the_keyboard_returns_to_the_purpose_after_a_command(desk, tmp_path):
+    app = await desk(tmp_path / "a.py")
+    app.page.desk.files.write.setFocus()
+    press("Space")
+    await idle(app)
+    assert app.page.desk.composer.field.hasFocus()

@@ -64,24 +64,26 @@ async def save_as_case(
     asked: Project,
     answer: Answer | None,
     *,
-    turns: tuple[str, ...] = (),
+    turns: tuple[str, ...] | None = None,
     desk: Files | None = None,
 ) -> None:
-    """Offers the values of `asked`, and the answer as the expected one unless there is one."""
+    """Offers the values of `asked`, and the answer as the expected one unless there is one.
+
+    For a round, `turns` are those before it, and its input and answer always count.
+    """
     job, cases = Job(document.stored, document.folder, document.path), CaseSet()
+    is_round, turns = turns is not None, turns or ()
     needs = await asyncio.to_thread(lambda: needs_of(context.services.bench, job))
     with suppress(InputError):  # the Test view says why
         cases = await asyncio.to_thread(cases_of, job, needs)
     names = list(cases.names) or [name for name in needs.names if name not in asked.sources]
-    names = list(dict.fromkeys(["input", *names])) if turns or desk else names
+    names = list(dict.fromkeys(["input", *names])) if is_round else names
     expected = likely_expected(name for name in names if name not in needs.prompt)
     if expected is None and not cases.cases:
         names.append(expected := "expected")
     values = {name: asked.variables.get(name) for name in names}
     values |= (
-        {expected: answer.text.strip()}
-        if expected and answer and (turns or desk or values[expected] in (None, ""))
-        else {}
+        {expected: answer.text.strip()} if expected and answer and (is_round or values[expected] in (None, "")) else {}
     )
     case = Case("", {name: "" if value is None else value for name, value in values.items()}, turns=turns, desk=desk)
 
@@ -122,6 +124,8 @@ class CaseDialog(QDialog):
             name: text_field(tr("Starting desk: {name}", name=name), text)
             for name, text in (case.desk or {TEXT_NAME: ""}).items()
         }
+        if not case.desk:
+            self.files[TEXT_NAME].setPlaceholderText(tr("Optional: a text for the answers to change"))
         self.tags = QLineEdit(", ".join(case.tags), placeholderText=tr("With commas between them"))
         self.id = QLineEdit(case.id, placeholderText=tr("Optional. It stays the same case when its values change"))
         self.must_pass, self.problem = QCheckBox(tr("Must pass, whatever the pass rate")), Notice()

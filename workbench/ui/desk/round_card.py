@@ -53,6 +53,7 @@ class RoundCard(QFrame):
             Notice(),
         )
         self.purpose.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # it would swallow the click
+        self.text.setProperty("role", "steps")
         self.text.setFont(QApplication.font())
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.text.document().setDocumentMargin(0)
@@ -95,7 +96,7 @@ class RoundCard(QFrame):
         self.setAccessibleName(tr("Round {n}: {purpose}", n=number, purpose=done.purpose[:100]))
         restyle(self, chosen=is_chosen)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_chosen else Qt.FocusPolicy.ClickFocus)
-        restyle(self.text, role="steps" if is_chosen and (done.steps or done.links) else "")
+        restyle(self.text, railed=is_chosen and bool(done.steps or done.links))
         self.number.setText(str(number))
         self.purpose.setText(_clipped(done.purpose.strip(), _LONGEST_PURPOSE))
         pieces = list(_pieces(done, in_full=is_chosen))

@@ -75,6 +75,7 @@ class DeskView(QWidget):
             self.say(_busy_text())
         else:
             self.say("")
+            self.setFocus()  # the button that asked may go, or have left the keyboard with its pane
             self._set_busy(True)
             self._changing.start(self._reporting(job)).add_done_callback(lambda _: self._set_busy(False))
 
