@@ -104,3 +104,10 @@ async def test_what_must_not_be_touched_fails_with_both_sizes(services, server, 
         "target_size": 100,
     }
     assert len(server.requests) == 1
+
+
+async def test_rounds_that_the_prompt_leaves_out_are_not_summarised(services, server, narrow):
+    narrow(100)
+    layers = {"intermediate": [{"text": "Off", "enabled": False}]}
+    desk = await played(services, ["one", FILLER * 2], {"a.py": "x"}, layers)
+    assert (desk.rounds[1].answer.error.kind, len(server.requests)) == ("context_too_large", 2)

@@ -102,6 +102,22 @@ def test_several_files(answer, changes):
     assert apply_answer(answer, TWO)[:2] == (changes, "")
 
 
+@pytest.mark.parametrize("name", ["a.py", "a.sh", "Makefile"])
+def test_a_shell_session_does_not_replace_a_file_of_another_kind(name):
+    session, is_other = "```bash\npytest -q\n```", name == "a.py"
+    assert apply_answer(f"Run `{name}` so:\n{session}", {name: "old\n"})[:2] == (
+        {} if is_other else {name: "pytest -q\n"},
+        "",
+    )
+    both = apply_answer(f"```\nnew\n```\nRun:\n{session}", {name: "old\n"})
+    assert both.changes == {name: "new\n" if is_other else "pytest -q\n"}
+
+
+@pytest.mark.parametrize(("named", "written"), [("test_a.py", "test_a.py"), ("/src/a.py", "a.py")])
+def test_a_block_under_another_name_is_a_new_file_and_not_the_only_one(named, written):
+    assert apply_answer(f"{named}\n```python\nnew\n```", ONE).changes == {written: "new\n"}
+
+
 def test_a_longer_block_for_another_file_does_not_replace_a_file_that_has_its_own():
     answer = "a.py\n```\na\n```\ntest_a.py\n```\nlonger\n```"
     assert apply_answer(answer, ONE).changes == {"a.py": "a\n", "test_a.py": "longer\n"}

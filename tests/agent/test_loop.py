@@ -1,10 +1,13 @@
+import asyncio
 import json
 
 import pytest
 
 from tests.support.projects import write_project
-from tests.support.rounds import ADD, NUMBERS, WITH_ADD, answered, calls, played, sent
+from tests.support.rounds import ADD, NUMBERS, WITH_ADD, answered, brief_of, calls, played, sent
 from tests.support.server import delta, fails, says
+from workbench.agent.links import code_to_allow
+from workbench.agent.turn import Turn
 from workbench.calls.prices import Price
 from workbench.core.errors import InputError
 
@@ -140,3 +143,34 @@ async def test_a_bad_chain_is_refused_before_any_call(services, server, tmp_path
     with pytest.raises(InputError, match=said):
         await answered(services, folder=tmp_path, **fields)
     assert server.requests == []
+
+
+@pytest.mark.parametrize("bad", [{"layers": {"purpose": "{{ unset }}"}}, {"models": ["nowhere/x"]}])
+async def test_no_link_is_paid_for_while_another_is_bad_input(services, server, tmp_path, bad):
+    write_project(tmp_path / "b.json", {"purpose": "Hi"})
+    write_project(tmp_path / "c.json", **{"layers": {"purpose": "Hi"}, **bad})
+    sources = {name: {"prompt": f"{name}.json"} for name in "bc"}
+    with pytest.raises(InputError, match=r"c\.json.*(unset|nowhere)"):
+        await answered(services, {"purpose": "{{ b }}{{ c }}"}, folder=tmp_path, sources=sources)
+    assert server.requests == []
+
+
+def test_consent_is_asked_for_the_variant_that_a_link_runs(services, tmp_path):
+    variants, column = {"v": {"tools": [{"builtin": "terminal"}]}}, {"model": "test/tiny", "variant": "v"}
+    write_project(tmp_path / "b.json", agent={}, variants=variants, models=[column])
+    [code] = code_to_allow(brief_of(sources={"b": {"prompt": "b.json"}}).project, tmp_path, services.scripts)
+    assert "terminal" in code.summary
+
+
+async def test_a_round_that_is_stopped_keeps_the_usage_of_its_first_call(services, server):
+    class Away:
+        async def result_of(self, name, arguments):
+            playing.cancel()
+            await asyncio.Event().wait()
+
+    server.script = [calls(("ask", {}))]
+    brief = brief_of({"purpose": "Hi"}, tools=[{"name": "ask", "ask": True}], agent={})
+    turn = Turn(services.stage(None, Away(), lambda _: None), brief)
+    await asyncio.wait([playing := asyncio.create_task(turn.complete())])
+    answer = turn.so_far().answer
+    assert (answer.finish, answer.usage.input_tokens) == ("cancelled", 11)

@@ -129,3 +129,27 @@ async def test_memory(services, server, kind, opening, turns):
 async def test_a_memory_that_cannot_be_written_forgets_nothing(services, server):
     desk = await played(services, ["one", "two"], memory={"kind": "summary", "keep": 0, "model": "nowhere/x"})
     assert sent(server)[0] == ("user", "one") and "memory was not updated" in desk.rounds[0].answer.notes[0]
+
+
+async def test_a_summary_that_is_cut_off_does_not_stand_for_its_rounds(services, server):
+    server.script = [says("ok"), says("The user", finish="length"), says("ok")]
+    desk = await played(services, ["one", "two"], memory={"kind": "summary", "keep": 0})
+    assert sent(server, 2)[0] == ("user", "one") and "memory was not updated" in desk.rounds[0].answer.notes[0]
+
+
+@pytest.mark.parametrize("loop", [{}, {"agent": {"max_steps": 1}}])
+async def test_words_beside_a_call_that_is_not_run_do_not_replace_the_file(services, server, loop):
+    server.script = [calls(("add", {"a": 1, "b": 2}), text="Let me add.")]
+    desk = await played(services, ["Go"], FILE, tools=WITH_ADD["tools"], desk={"whole_answers": True}, **loop)
+    assert now(desk) == FILE
+
+
+async def test_a_react_answer_that_is_cut_off_is_not_retold_as_a_final_one(services, server):
+    server.script = [says("Thought: I must", finish="length"), says("Final Answer: 3")]
+    await played(services, ["one", "two"], tools=WITH_ADD["tools"], agent={"protocol": "react"})
+    assert ("assistant", "Thought: I must") in sent(server)
+
+
+async def test_a_round_that_is_cut_off_does_not_leave_its_tools_work_half_done(services, server):
+    server.script = [calls(("save_file", {"name": "a.py", "text": "half"})), says("And now", finish="length")]
+    assert now(await played(services, ["Go"], FILE, tools=[{"builtin": "save_file"}], agent={})) == FILE

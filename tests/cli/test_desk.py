@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.command import workbench, workbench_json
@@ -49,3 +51,22 @@ def test_run_uses_the_same_loop_and_prints_only_the_final_answer(project, server
     server.script = [calls(("add", {"a": 1, "b": 2}), text="Let me see."), says("Three.")]
     result = workbench("run", project(**WITH_ADD), "--var", "input=1+2")
     assert result.stdout == "Three.\n" and 'add({"a": 1, "b": 2}) → 3' in result.stderr
+
+
+def test_run_says_that_a_saved_file_is_not_on_the_disk(project, server):
+    server.script = [calls(("save_file", {"name": "r.txt", "text": "5"})), says("Saved.")]
+    result = workbench("run", project(tools=[{"builtin": "save_file"}], agent={}), "--var", "input=Go")
+    assert "r.txt was saved only on the desk" in result.stderr
+
+
+def test_a_later_round_that_cannot_be_rendered_is_in_the_json(project, server):
+    path = project(layers={"system": "{% if desk.steps %}{{ unset }}{% endif %}"})
+    result = workbench("desk", path, "--text", "x", "--step", "one", "--step", "two", "--var", "tnoe=x", "--json")
+    assert (result.returncode, len(server.requests)) == (3, 1) and "does not use the variable “tnoe”" in result.stderr
+    assert "unset" in json.loads(result.stdout)["rounds"][1]["answer"]["error"]["message"]
+
+
+def test_a_value_for_a_chained_prompt_draws_no_warning(project, server, tmp_path):
+    write_project(tmp_path / "p" / "b.json", {"purpose": "On {{ topic }}"})
+    path = project(layers={"purpose": "{{ b }}"}, sources={"b": {"prompt": "b.json"}})
+    assert "Warning" not in workbench("run", path, "--var", "topic=tea").stderr and sent(server, 0)[0][1] == "On tea"

@@ -6,7 +6,7 @@ import pytest
 from tests.support.evaluations import asked, completed, evaluated, statuses, surveyed
 from tests.support.projects import write_project
 from tests.support.rounds import ADD, calls, code, sent
-from tests.support.server import fails, says
+from tests.support.server import Reply, delta, fails, says
 from workbench.calls.prices import Price
 from workbench.core.errors import InputError
 from workbench.evaluation.batch import write_batch
@@ -118,3 +118,52 @@ async def test_the_gallerys_desktop_checks_tell_commands_from_talk(services, ser
     assert statuses(await evaluated(services, folder=path.parent, **fields)) == ["passed", "failed", "failed", "failed"]
     server.script = [says(f"Sure!\n{right}")]
     assert statuses(await evaluated(services, folder=path.parent, **fields | {"models": ["test/large"]}))[0] == "failed"
+
+
+async def test_a_link_plays_again_when_its_variant_or_its_server_changes(
+    services, server, other_server, connect, tmp_path
+):
+    server.script, other_server.script = [lambda body: says(asked(body))], [says("a")]
+    fields = {"sources": {"gist": {"prompt": "b.json"}}, "cases": [{"input": "Go", "expected": "a"}]}
+    for purpose, url, status in (
+        ("a", server.url, "passed"),
+        ("b", server.url, "failed"),
+        ("b", other_server.url, "passed"),
+    ):
+        connect(name="link", base_url=url)
+        column = {"model": "link/tiny", "variant": "v"}
+        write_project(
+            tmp_path / "b.json", variants={"v": {"layers": {"purpose": purpose + "{{ input[:0] }}"}}}, models=[column]
+        )
+        assert statuses(await evaluated(services, {"purpose": "{{ gist }}"}, folder=tmp_path, **fields)) == [status]
+
+
+async def test_a_links_bad_input_is_found_before_any_call(services, tmp_path):
+    write_project(tmp_path / "b.json", {"purpose": "{{ input.name }}"})
+    fields = {"sources": {"gist": {"prompt": "b.json"}}, "cases": [{"input": {"name": "a"}}, {"input": {"n": 1}}]}
+    with pytest.raises(InputError, match=r"2.*b\.json"):
+        await surveyed(services, {"purpose": "{{ gist }}"}, folder=tmp_path, checks=[], **fields)
+
+
+async def test_a_value_that_only_a_later_round_reads_is_part_of_the_episode(services, server, tmp_path):
+    server.script = [lambda body: says(body["messages"][0]["content"])]
+    (tmp_path / "later.txt").write_text("{{ tone }}")
+    layers = {"system": '{% if desk.steps %}{% include "later.txt" %}{% endif %}'}
+    fields = {"folder": tmp_path, "cases": [{"__desk": "x", "__turns": ["one", "two"], "expected": "a"}]}
+    for tone, status in (("a", "passed"), ("b", "failed")):
+        assert statuses(await evaluated(services, layers, variables={"tone": tone}, **fields)) == [status]
+
+
+async def test_an_episode_whose_memory_failed_is_neither_scored_nor_cached(services, server):
+    server.script = [says("ok"), Reply([delta("Broken o")]), says("ok")]
+    cases = [{"__turns": ["one", "two"], "expected": "ok"}]
+    fields = {"cases": cases, "memory": {"kind": "summary", "keep": 0}}
+    assert statuses(await evaluated(services, **fields)) == ["error"]
+    assert statuses(await evaluated(services, **fields)) == ["passed"] and "Summary" in sent(server)[0][1]
+
+
+async def test_a_later_round_that_cannot_be_rendered_is_the_error_of_its_cell_alone(services, server):
+    server.script = [lambda body: code(asked(body).partition("\n")[0])]
+    layers = {"original_desk": "{% if 'bad' in desk.current %}{{ unset }}{% endif %}"}
+    cases = [{"__desk": "x", "__turns": [first, "two"]} for first in ("bad", "good")]
+    assert statuses(await evaluated(services, layers, cases=cases, checks=[])) == ["error", "unchecked"]

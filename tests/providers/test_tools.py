@@ -184,6 +184,14 @@ def test_chat_is_known_to_refuse_tools_while_reasoning(services, connect, protoc
     assert (any("refuses tools" in note for note in call.prompt.notes), "tools" in call.request.body) == (warned, True)
 
 
+def test_a_vendor_that_is_strict_about_ids_gets_none_twice(services, connect):
+    connect("anthropic")
+    turns = with_tools(services, *history(), said("user", "Again"), *history()).request.body["messages"]
+    parts = [part for turn in turns if isinstance(turn["content"], list) for part in turn["content"]]
+    asked = [part["id"] for part in parts if part["type"] == "tool_use"]
+    assert len(set(asked)) == 2 and asked == [part["tool_use_id"] for part in parts if part["type"] == "tool_result"]
+
+
 def test_another_models_calls_are_fitted_to_the_vendor(services, connect):
     connect("mistral")
     call = with_tools(services, *history(call_id="functions.weather:0"), said("user", "Answer now."))

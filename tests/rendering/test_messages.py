@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from workbench.core.errors import PromptError
@@ -134,7 +136,9 @@ def test_each_example_renders_and_uses_its_variables(workers, path):
     project = load_project(path).project
     prompt = render(project, path.parent, Templates(workers))
     assert (prompt.problems, prompt.notes) == ((), ())
-    assert prompt.variables.keys() == {*project.variables, *project.sources}
+    checks = json.dumps(json.loads(path.read_bytes()).get("checks"))
+    only_checked = {name for name in project.variables if f"{{{{ {name}" in checks} - prompt.variables.keys()
+    assert prompt.variables.keys() == {*project.variables, *project.sources} - only_checked
 
 
 def test_a_slip_in_the_name_of_a_history_or_a_locale_draws_a_note(rendered):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from workbench.agent.events import Shortened
 from workbench.agent.ledger import Ledger
@@ -33,10 +34,10 @@ class Collapse:
         self._unsigned = 0  # so many steps came before the prompt last changed, which voids their signatures
         self._target = 0
 
-    def compose(self) -> Composition:
-        """Blocks."""
+    def compose(self, **trying: Any) -> Composition:
+        """Blocks. `trying` changes the scene for this once."""
         steps = [self._as_sent(index, step) for index, step in enumerate(self.scene.steps)]
-        scene = replace(self.scene, steps=steps, notes=tuple(self._notes.values()))
+        scene = replace(self.scene, steps=steps, notes=tuple(self._notes.values()), **trying)
         return self.brief.compose(self._ledger.stage.templates, scene)
 
     async def shorten(self, target: int) -> bool:
@@ -125,6 +126,9 @@ class Collapse:
 
     async def _summarise_rounds(self, composition: Composition) -> None:
         rounds, before = self.scene.rounds, self.scene.rounds_before
+        without = await asyncio.to_thread(self.compose, rounds=())
+        if self._excess(without) >= self._excess(composition):  # the prompt leaves the log out
+            return
         records = [transcript([each], number) for number, each in enumerate(rounds, before)]
         if count := await self._fold(records, self._excess(composition), "rounds"):
             self.scene = replace(self.scene, rounds=rounds[count:], rounds_before=before + count)
@@ -180,11 +184,10 @@ class Collapse:
 
     async def _show_diff(self, composition: Composition) -> None:
         if self.scene.original and not self.scene.original_as_diff:
-            self.scene = replace(self.scene, original_as_diff=True)
-            if self._excess(await asyncio.to_thread(self.compose)) < self._excess(composition):
+            shown = await asyncio.to_thread(self.compose, original_as_diff=True)
+            if self._excess(shown) < self._excess(composition):
+                self.scene = replace(self.scene, original_as_diff=True)
                 self._notes["diff"] = tr("To fit the context, the original desk is shown as a diff.")
-            else:
-                self.scene = replace(self.scene, original_as_diff=False)
 
 
 def _line(message: dict[str, object]) -> str:

@@ -8,7 +8,6 @@ from workbench.calls.prepare import Call
 from workbench.core.answer import Answer
 from workbench.core.chunks import Chunk
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
 from workbench.project.desk import Link, Round, ToolUse
 
 logger = logging.getLogger("workbench.agent")
@@ -77,7 +76,7 @@ def log(event: Event) -> None:
 
 
 def call_text(use: ToolUse) -> str:
-    return f"{use.name}({use.arguments if isinstance(use.arguments, str) else format_json(use.arguments, None)})"
+    return f"{use.name}({use.written})"
 
 
 def describe(event: Event) -> str:

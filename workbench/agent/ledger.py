@@ -45,7 +45,7 @@ class Ledger:
 def summed(last: Answer, answers: Sequence[Answer]) -> Answer:
     """`last` with the usage, cost and time of all. What one of them lacks, the sum lacks too."""
     paid = [each for each in answers if not each.error or each.text or each.usage.input_tokens]
-    if len(answers) < 2 or not paid:
+    if not paid or [each.id for each in answers] == [last.id]:
         return last
     counts = {name: [getattr(each.usage, name) for each in paid] for name in TokenUsage.model_fields}
     usage = TokenUsage(**{name: sum(found) for name, found in counts.items() if None not in found})

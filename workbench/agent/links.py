@@ -1,14 +1,18 @@
 """The prompts that must answer before this one can be asked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from workbench.agent.tools.toolbox import unallowed_code
 from workbench.calls.compose import Brief, Composition
+from workbench.calls.prepare import Call
+from workbench.core.errors import InputError
 from workbench.project.chains import chain, linked_project
 from workbench.project.consent import Code
 from workbench.project.desk import Link
 from workbench.project.schema import ModelEntry, Project
+from workbench.project.variants import apply_variant
+from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 from workbench.scripts.runner import Scripts
 
@@ -26,11 +30,25 @@ def linked_briefs(composition: Composition) -> dict[Link, Brief]:
     return found
 
 
+def linked_calls(composition: Composition, templates: Templates, prepare: Callable[[Composition], Call]) -> list[Call]:
+    """Blocks, and raises `InputError`. The first call of every link, with placeholders for the answers of others."""
+    calls = []
+    for link, brief in linked_briefs(composition).items():
+        try:
+            first = brief.compose(templates)
+            first.prompt.check()
+            calls += [prepare(first), *linked_calls(first, templates, prepare)]
+        except InputError as error:
+            raise InputError(f"{link.prompt}: {error.message}") from None
+    return calls
+
+
 def involved(project: Project, folder: Path) -> Iterator[tuple[Project, Path]]:
-    """Blocks. It and every prompt of its chains, each with its folder. Raises `InputError`."""
+    """Blocks. It and every prompt of its chains as it is asked, each with its folder. Raises `InputError`."""
     yield project, folder
     for source in project.sources.values():
-        yield from ((other, path.parent) for other, path in (chain(folder, source.prompt) if source.prompt else ()))
+        for other, path in chain(folder, source.prompt) if source.prompt else ():
+            yield apply_variant(other, other.columns()[0].variant), path.parent
 
 
 def code_to_allow(project: Project, folder: Path, scripts: Scripts) -> list[Code]:

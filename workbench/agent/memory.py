@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.agent.ledger import Ledger
+from workbench.core.answer import Answer
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.project.desk import Memory, Remembered, Round
@@ -74,24 +75,30 @@ async def remembered(ledger: Ledger, project: Project, model: str, rounds: Seque
         return None
     record = transcript(rounds[kept.rounds : end], kept.rounds)
     if memory.kind == "summary":
-        text = await summary_of(ledger, project, model, "\n".join(filter(None, [as_summary(kept.summary), record])))
-        return Remembered(rounds=end, summary=text)
+        asked = "\n".join(filter(None, [as_summary(kept.summary), record]))
+        return Remembered(rounds=end, summary=await _finished(ledger, project, model, _SUMMARISE, asked))
     asked = f"Notes so far:\n{facts_text(kept.facts) or '(none)'}\n\nNew rounds:\n{record}"
-    text = await _written(ledger, project, model, _FIND_FACTS, asked, SUMMARY_TOKENS)
+    text = await _finished(ledger, project, model, _FIND_FACTS, asked)
     if not (_FACT.search(text) or text.upper().startswith("NONE")):
         raise InputError(tr("The model wrote no facts that could be read."))
     return Remembered(kind="facts", rounds=end, facts=read_facts(text, kept.facts))
 
 
-async def summary_of(
-    ledger: Ledger, project: Project, model: str, record: str, most_tokens: int = SUMMARY_TOKENS
-) -> str:
-    """Raises `WorkbenchError`."""
-    return await _written(ledger, project, model, _SUMMARISE, record, most_tokens)
+async def summary_of(ledger: Ledger, project: Project, model: str, record: str, most_tokens: int) -> str:
+    """It may be cut off at `most_tokens`. Raises `WorkbenchError`."""
+    return (await _written(ledger, project, model, _SUMMARISE, record, most_tokens)).text.strip()
 
 
-async def _written(ledger: Ledger, project: Project, model: str, system: str, user: str, most_tokens: int) -> str:
+async def _finished(ledger: Ledger, project: Project, model: str, system: str, user: str) -> str:
+    """What a cut left out would be forgotten for good."""
+    answer = await _written(ledger, project, model, system, user, SUMMARY_TOKENS)
+    if answer.finish == "length":
+        raise ProviderError("bad_request", tr("What the model wrote was cut off."))
+    return answer.text.strip()
+
+
+async def _written(ledger: Ledger, project: Project, model: str, system: str, user: str, most_tokens: int) -> Answer:
     answer = await ledger.ask_aside(project.memory.model or model, project, system, user, most_tokens)
     if answer.error or answer.finish == "filtered" or not answer.text.strip():
         raise ProviderError("bad_request", answer.error.message if answer.error else tr("The model wrote nothing."))
-    return answer.text.strip()
+    return answer

@@ -20,7 +20,7 @@ from workbench.rendering.scene import Scene
 
 def setting_of(brief: Brief, desk: Desk, parent: str | None, purpose: str) -> tuple[Brief, Scene]:
     """For the round that follows `parent`. The rounds take the place of a history variable's sample."""
-    earlier = [each for each in desk.line(parent) if each.counts]
+    earlier = desk.counted(parent)
     histories = (block.history.strip() for _, block in brief.project.all_blocks() if isinstance(block, HistoryBlock))
     unsourced: dict[str, object] = {name: [] for name in histories if name not in brief.project.sources}
     scene = Scene(desk.original, files_after(desk.original, earlier), purpose=purpose)
@@ -38,12 +38,19 @@ def next_turn(
     *,
     steps: Sequence[Step] = (),
     links: Sequence[Link] = (),
-    is_final: bool = False,
 ) -> Turn:
-    """It goes on from `steps`. After a final one, nothing needs remembering."""
+    """It goes on from `steps`."""
     brief, scene = setting_of(brief, desk, parent, purpose)
-    earlier = None if is_final else [each for each in desk.line(parent) if each.counts]
-    return Turn(stage, brief, replace(scene, steps=tuple(steps)), earlier=earlier, parent=parent, links=links)
+    scene = replace(scene, steps=tuple(steps))
+    return Turn(stage, brief, scene, earlier=desk.counted(parent), parent=parent, links=links)
+
+
+def turn_of_series(stage: Stage, brief: Brief, desk: Desk, purposes: Sequence[str]) -> Turn:
+    """For the first of `purposes` that `desk` has no round for. After the last, nothing needs remembering."""
+    done = len(desk.rounds)
+    brief, scene = setting_of(brief, desk, desk.head, purposes[done])
+    earlier = desk.rounds if done + 1 < len(purposes) else None
+    return Turn(stage, brief, scene, earlier=earlier, parent=desk.head, follows_calls=done > 0)
 
 
 def up_to_result(old: Round, step: int, use: int, result: str) -> list[Step]:
@@ -84,10 +91,8 @@ def with_answer(project: Project, desk: Desk, old: Round, text: str) -> Round:
 async def play(stage: Stage, brief: Brief, original: Files, purposes: Sequence[str]) -> Answer:
     """A whole episode as one answer: the last round's text, every tool call, the summed usage and the final desk."""
     desk = Desk(original=dict(original))
-    for number, purpose in enumerate(purposes, 1):
-        desk = desk.with_round(
-            await next_turn(stage, brief, desk, desk.head, purpose, is_final=number == len(purposes)).complete()
-        )
+    for _ in purposes:
+        desk = desk.with_round(await turn_of_series(stage, brief, desk, purposes).complete())
         if not desk.rounds[-1].counts:
             break
     answers, files = [each.answer for each in desk.rounds], files_after(original, desk.rounds)

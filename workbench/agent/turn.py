@@ -11,14 +11,14 @@ from workbench.agent.edits.apply import Applied, apply_answer
 from workbench.agent.events import Errand, FinalAnswer, Linked, RoundFinished, ToolCreated, ToolFinished, ToolStarted
 from workbench.agent.fitting import ask_fitting
 from workbench.agent.ledger import Ledger, summed
-from workbench.agent.links import linked_briefs
+from workbench.agent.links import linked_briefs, linked_calls
 from workbench.agent.react import read_react
 from workbench.agent.stage import Stage
 from workbench.agent.tools.toolbox import Toolbox
 from workbench.calls.compose import Brief
 from workbench.core.answer import Answer, Assembler, CalledTool, CarriedData, Failure
 from workbench.core.errors import InputError, WorkbenchError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, trn
 from workbench.project.base import new_id
 from workbench.project.desk import Link, Round, Step, ToolUse, changed, changes_between
 from workbench.rendering.scene import NO_SCENE, Scene
@@ -40,8 +40,13 @@ class Turn:
         parent: str | None = None,
         links: Sequence[Link] = (),
         errand: Errand = "answer",
+        follows_calls: bool = False,
     ) -> None:
-        """With `earlier`, it updates the memory for the round that follows. `links` are not asked again."""
+        """With `earlier`, it updates the memory for the round that follows. `links` are not asked again.
+
+        `follows_calls` is for a later round of one command, which can no longer say that nothing was sent.
+        """
+        self._follows_calls = follows_calls
         self._stage, self._brief, self._scene, self._earlier, self._errand = stage, brief, scene, earlier, errand
         self._id, self._parent, self._ledger = new_id() + new_id(), parent, Ledger(stage)
         self._links, self._steps = list(links), list(scene.steps)
@@ -60,7 +65,7 @@ class Turn:
             self._round = await self._work()
         except WorkbenchError as error:
             is_bad_input = isinstance(error, InputError)
-            if is_bad_input and not self._ledger.answers:
+            if is_bad_input and not (self._ledger.answers or self._follows_calls):
                 raise
             failure = Failure(**error.as_json() | ({"kind": "bad_request"} if is_bad_input else {}))
             self._round = self._as_round(
@@ -77,13 +82,15 @@ class Turn:
         first = await asyncio.to_thread(brief.compose, stage.templates, self._scene)
         first.prompt.check()
         self._fingerprint, project = first.fingerprint(), brief.project
+        if pending := await asyncio.to_thread(linked_briefs, first):  # bad input shows before any link is paid for
+            await asyncio.to_thread(stage.prepare, first)
+            await asyncio.to_thread(linked_calls, first, stage.templates, stage.prepare)
         async with AsyncExitStack() as closing:
             box = None
             if project.agent and project.tools:
                 toolbox = Toolbox(project.tools, brief.folder, stage.templates, stage.scripts, stage.user, self._files)
                 box = await closing.enter_async_context(toolbox)
-            if pending := await asyncio.to_thread(linked_briefs, first):
-                await asyncio.to_thread(stage.prepare, first)  # what it refuses is refused before any link is paid for
+            if pending:
                 brief = await self._with_links(pending)
             scene = replace(self._scene, tools=box.specs if box else None)
             return await self._loop(Collapse(self._ledger, brief, scene), box)
@@ -112,12 +119,14 @@ class Turn:
             text, uses = self._read(answer, box)
             if answer.finish not in ("stop", "tool_calls"):
                 is_cut = answer.finish != "error" and bool(self._scene.original)
+                if is_cut:  # what its tools did is half of the work
+                    self._files = dict(self._scene.current)
                 return self._as_round(answer, Applied({}, _CUT_OFF * is_cut, "" if is_cut else answer.text))
             if box and uses and not is_last:
                 await self._take_step(answer, text, uses, box)
             elif box and not text.strip() and not is_last:
                 must_answer = True
-            elif (applied := await self._applied(text, is_final=True)).report and not is_last:
+            elif (applied := await self._applied(text, is_final=not uses)).report and not is_last:
                 self._steps.append(Step(run=answer.id, text=text, report=applied.report))
             else:
                 self._files = changed(self._files, [applied.changes])
@@ -167,7 +176,13 @@ class Turn:
     def _final(self, answer: Answer, text: str, *, is_forced: bool) -> Answer:
         agent, results = self._brief.project.agent, [use.result for step in self._steps for use in step.uses]
         if is_forced and agent and len(self._steps) >= agent.max_steps:
-            self._notes.append(tr("The limit of {n} steps was reached, so the model had to answer.", n=agent.max_steps))
+            self._notes.append(
+                trn(
+                    "The limit of {n} step was reached, so the model had to answer.",
+                    "The limit of {n} steps was reached, so the model had to answer.",
+                    agent.max_steps,
+                )
+            )
         if not text.strip():
             self._notes.append(tr("The model gave no final answer, so this is the workbench's own text."))
             text = (

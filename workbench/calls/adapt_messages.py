@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -84,16 +85,23 @@ def with_no_user_after_result(prompt: RenderedPrompt, title: str) -> RenderedPro
 
 
 def with_fitting_call_ids(prompt: RenderedPrompt, pattern: re.Pattern[str], title: str) -> RenderedPrompt:
-    """Another model may have made the calls."""
+    """Another model may have made the calls, and may have given the same ids in every turn."""
+    seen = Counter[str]()
 
     def fitting(call_id: str) -> str:
-        digest = hashlib.sha256(call_id.encode(errors="surrogatepass")).hexdigest()
-        return call_id if pattern.fullmatch(call_id) else digest[:9]
+        """For the latest call with that id."""
+        repeat = f"\0{seen[call_id]}" if seen[call_id] > 1 else ""
+        digest = hashlib.sha256((call_id + repeat).encode(errors="surrogatepass")).hexdigest()
+        return call_id if pattern.fullmatch(call_id) and not repeat else digest[:9]
+
+    def fitted(call: ToolCall) -> ToolCall:
+        seen[call.id] += 1
+        return replace(call, id=fitting(call.id))
 
     messages = tuple(
         replace(
             message,
-            parts=tuple(replace(p, id=fitting(p.id)) if isinstance(p, ToolCall) else p for p in message.parts),
+            parts=tuple(fitted(part) if isinstance(part, ToolCall) else part for part in message.parts),
             tool_call_id=None if message.tool_call_id is None else fitting(message.tool_call_id),
         )
         for message in prompt.messages

@@ -42,8 +42,9 @@ class Inputs:
         chosen = [entry.model_copy(update={"variant": self.variant or entry.variant}) for entry in entries]
         compositions = [compose(self.project, entry, self.folder, templates, self.given, scene) for entry in chosen]
         used = {name for composition in compositions for name in composition.prompt.variables}
+        may_pass_on = any(source.prompt and name in used for name, source in self.project.sources.items())
         for name in self.given:
-            if name not in used:
+            if name not in used and not may_pass_on:
                 _warn(tr("The prompt does not use the variable “{name}”.", name=name) + did_you_mean(name, used))
         return compositions
 

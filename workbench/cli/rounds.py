@@ -10,7 +10,7 @@ from typing import Any
 from workbench.agent.desk_files import Opened, known_path, open_files, write_files
 from workbench.agent.links import code_to_allow
 from workbench.agent.names import safe_name
-from workbench.agent.rounds import next_turn
+from workbench.agent.rounds import turn_of_series
 from workbench.app.services import Services
 from workbench.calls.compose import Brief
 from workbench.cli.inputs import Inputs
@@ -40,9 +40,7 @@ class Rounds:
         opened = open_files(self.files, inputs.folder) if self.files else Opened(self._desk_of_text(), {}, [])
         for warning in opened.warnings:
             say(tr("Warning: {message}", message=warning))
-        entry = inputs.entries([self.model] if self.model else [])[0]
-        entry = entry.model_copy(update={"variant": inputs.variant or entry.variant})
-        brief = Brief.of(inputs.project, entry, inputs.folder, inputs.given)
+        brief = inputs.compose(inputs.entries([self.model] if self.model else [])[:1], services.templates)[0].brief
         refuse_unallowed(code_to_allow(brief.project, brief.folder, services.scripts))
         desk, status = await self._play(services, brief, opened.desk)
         current = files_after(desk.original, desk.rounds)
@@ -73,19 +71,13 @@ class Rounds:
         for number, purpose in enumerate(self.purposes, 1):
             if not self.as_json:
                 say(f"[{number}] {purpose}")
-            is_final = number == len(self.purposes)
-            begin = partial(next_turn, brief=brief, desk=desk, parent=desk.head, purpose=purpose, is_final=is_final)
+            begin = partial(turn_of_series, brief=brief, desk=desk, purposes=self.purposes)
             playing = Playing(services, self.inputs, user, begin)
             try:
                 await playing.show(quiet=self.as_json)
             except asyncio.CancelledError:  # Ctrl+C
                 await playing.stop()
                 return desk.with_round(playing.turn.so_far()), INTERRUPTED
-            except InputError as error:
-                if number == 1:
-                    raise
-                say(tr("Error: {message}", message=error.message))
-                return desk, CALL_FAILED
             desk = desk.with_round(done := playing.turn.so_far())
             if done.report:
                 say(tr("Round {n} was not applied: {cause}", n=number, cause=done.report))

@@ -73,6 +73,8 @@ async def answer_all(services: Services, inputs: Inputs, entries: Sequence[Model
                 if len(columns) > 1 and not quiet:
                     write(f"[{entry.model}]\n")
                 await column.show(quiet=quiet)
+                for name in column.turn.so_far().changes:
+                    say(tr("{name} was saved only on the desk. “workbench desk --write” writes files.", name=name))
     finally:
         await asyncio.gather(*(column.stop() for column in columns))
     return [column.turn.so_far().answer for column in columns]

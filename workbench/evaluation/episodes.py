@@ -3,26 +3,28 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from workbench.agent.links import involved
+from workbench.agent.links import involved, linked_calls
 from workbench.agent.rounds import play, setting_of
 from workbench.agent.stage import Stage
 from workbench.agent.turn import Turn
 from workbench.calls.bulk import KEY_BYTES, BulkCaller, Health, call_key
 from workbench.calls.compose import Brief, Composition
+from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.cases.case import Case
 from workbench.cases.values import as_text
-from workbench.core.answer import Answer
+from workbench.core.answer import Answer, Failure
 from workbench.core.chunks import Chunk
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes
 from workbench.evaluation.job import Bench
-from workbench.project.attachments import named_files
+from workbench.project.attachments import included_names, named_files
+from workbench.project.blocks import TextBlock
 from workbench.project.desk import Desk, Files
 from workbench.project.encode import encode
 from workbench.project.schema import Project, split_model
@@ -30,6 +32,7 @@ from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 
 _NO_PART_OF_IT = ("id", "name", "description", "variants", "cases", "checks", "session", "save_session")
+_OF_THE_REQUEST = ("bad_request", "context_too_large")  # errors that asking again would not mend
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +55,31 @@ class Episode:
         brief, scene = setting_of(self.brief, Desk(original=dict(self.original)), None, self.purposes[0])
         return brief.compose(templates, scene)
 
-    def key(self, first: Call, sample: int, recipe: str) -> bytes:
-        """Blocks. Only the first request is known beforehand, so all that shapes the others is taken in too."""
+    def side_calls(
+        self, first: Composition, templates: Templates, prepare: Callable[[Composition], Call]
+    ) -> list[Call]:
+        """Blocks, and raises `InputError`. Those of its links, and one like those to its memory's own model."""
+        calls, memory = linked_calls(first, templates, prepare), self.brief.project.memory
+        if memory.model and memory.kind in ("summary", "facts") and len(self.purposes) > 1:
+            calls.append(prepare(plain_brief(memory.model, None, {}, purpose="?").compose(templates)))
+        return calls
+
+    def key(self, calls: Sequence[Call], sample: int, recipe: str) -> bytes:
+        """Blocks. `calls` are the first and its side calls. All that shapes the later ones is taken in too."""
         brief = self.brief
         values = gather_values(brief.project, brief.folder, brief.given)
-        read = {name: value for name, value in values.known.items() if values.pending or name in first.prompt.variables}
+        # A fragment that only a later round includes has not yet told which variables it reads.
+        may_read_any = values.pending or (len(self.purposes) > 1 and _has_fragments(brief.project))
+        read = {
+            name: value for name, value in values.known.items() if may_read_any or name in calls[0].prompt.variables
+        }
         facts = json.dumps([recipe, self.purposes, dict(self.original), read], sort_keys=True)
-        return hashlib.sha256(call_key(first, sample) + facts.encode()).digest()[:KEY_BYTES]
+        return hashlib.sha256(b"".join(call_key(call, sample) for call in calls) + facts.encode()).digest()[:KEY_BYTES]
+
+
+def _has_fragments(project: Project) -> bool:
+    texts = (block.text_for(project.locale) for _, block in project.all_blocks() if isinstance(block, TextBlock))
+    return any(map(included_names, texts))
 
 
 def needs_loop(project: Project) -> bool:
@@ -94,9 +115,13 @@ class Player:
 
     async def answer(self, episode: Episode, first: Call, key: bytes, sample: int, health: Health) -> Answer:
         """Each call is cached too, so that an episode that broke off goes on from there."""
+        mishaps: list[Failure] = []
 
         async def ask(call: Call, _pass_on: Callable[[Chunk], None]) -> Answer:
-            return await self._caller.shared_answer(call, call_key(call, sample), health)
+            given = await self._caller.shared_answer(call, call_key(call, sample), health)
+            if given.error and given.error.kind not in _OF_THE_REQUEST:
+                mishaps.append(given.error)
+            return given
 
         bench, name = self._bench, first.connection.name
         stage = Stage(bench.templates, self._prepare, bench.checks.scripts, bench.vectors, ask)
@@ -106,6 +131,8 @@ class Player:
                 answer = await play(stage, episode.brief, episode.original, episode.purposes)
             else:
                 answer = (await Turn(stage, episode.brief).complete()).lone_answer
+        if mishaps and not answer.error:  # it went on without a summary, which is not the prompt that is being tested
+            answer = answer.model_copy(update={"finish": "error", "error": mishaps[0]})
         if not answer.error:
             await bench.cache.put(key, answer)
         return answer

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from workbench.agent.links import involved
 from workbench.calls.bulk import call_key
-from workbench.calls.compose import Brief, compose
+from workbench.calls.compose import Brief, Composition, compose
 from workbench.calls.prepare import Call
 from workbench.cases.case import CaseSet
 from workbench.cases.coverage import check_coverage
@@ -149,9 +149,10 @@ class Matrix:
         if not self.needs_loop(place):
             return Task(place, call, call_key(call, place.repeat), checks, values, rival)
         episode = self.episode(place)
-        return Task(
-            place, call, episode.key(call, place.repeat, self._recipe(place.column)), checks, values, rival, episode
-        )
+        with self._blaming(place):
+            calls = [call, *episode.side_calls(call.composition, self._bench.templates, self._prepared)]
+        key = episode.key(calls, place.repeat, self._recipe(place.column))
+        return Task(place, call, key, checks, values, rival, episode)
 
     def needs_loop(self, place: Place) -> bool:
         case = self.cases.cases[place.case]
@@ -170,12 +171,20 @@ class Matrix:
         return Episode.of(brief, case)
 
     def call(self, place: Place, *, streamed: bool = True) -> Call:
-        column = self.columns[place.column]
-        try:
+        with self._blaming(place):
             composition = self.episode(place, streamed=streamed).first(self._bench.templates)
             composition.prompt.check()
-            return self._bench.prepare(composition, self.connection(column.model))
+            return self._prepared(composition)
+
+    def _prepared(self, composition: Composition) -> Call:
+        return self._bench.prepare(composition, self.connection(composition.entry.model))
+
+    @contextmanager
+    def _blaming(self, place: Place) -> Iterator[None]:
+        try:
+            yield
         except InputError as error:
+            column = self.columns[place.column]
             where = self.cases.place(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")
             raise type(error)(f"{where}: {error.message}") from None
 

@@ -7,6 +7,7 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from workbench.core.answer import Answer, CarriedData
 from workbench.core.i18n import tr
+from workbench.core.jsontext import format_json
 from workbench.project.base import Node
 
 Files = Mapping[str, str]  # texts by name, with "\n" for every line end
@@ -48,6 +49,11 @@ class ToolUse(Node):
     result: str | None = None  # None until it has run
     is_error: StrictBool = False
     approved: StrictBool | None = Field(None, description="The user's word on a command.")
+
+    @property
+    def written(self) -> str:
+        """Its arguments as a text."""
+        return self.arguments if isinstance(self.arguments, str) else format_json(self.arguments, None)
 
 
 class Step(Node):
@@ -130,6 +136,10 @@ class Desk(Node):
             found.append(by_id[last])
             last = found[-1].parent
         return found[::-1]
+
+    def counted(self, last: str | None) -> list[Round]:
+        """Those of that line that later rounds are told of."""
+        return [each for each in self.line(last) if each.counts]
 
     def ends(self) -> list[Round]:
         """The last round of each branch."""

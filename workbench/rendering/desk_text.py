@@ -6,13 +6,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from workbench.core.diff import unified_diff
-from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
 from workbench.project.desk import TEXT_NAME, Files, Round
 from workbench.rendering.scene import Scene
 
 _LANGUAGES = {".py": "python", ".js": "javascript", ".ts": "typescript", ".md": "markdown", ".rs": "rust", ".txt": ""}
-_LONGEST_REPLY = 2000
+_LONGEST_ARGUMENTS = 2000
 
 
 def desk_value(scene: Scene) -> dict[str, Any]:
@@ -51,7 +50,7 @@ def transcript(rounds: Sequence[Round], before: int = 0) -> str:
 def _entry(done: Round) -> Iterator[str]:
     yield done.purpose
     for use in (use for step in done.steps for use in step.uses):
-        yield f"Tool: {use.name}({format_json(use.arguments, None)[:_LONGEST_REPLY]}) gave: {use.result}"
+        yield f"Tool: {use.name}({use.written[:_LONGEST_ARGUMENTS]}) gave: {use.result}"
     if reply := done.reply.strip():
         yield f"Reply: {reply}"
     if done.changes or (done.prose is not None and not done.report):

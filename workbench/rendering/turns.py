@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from workbench.core.jsontext import format_json
 from workbench.core.messages import Message, Part, Role, Span, Text, ToolCall
 from workbench.core.react import LANGUAGES, Words
 from workbench.project.desk import Round, Step
@@ -27,8 +26,10 @@ def turn_messages(rounds: Sequence[Round], words: Words | None) -> Iterator[Mess
     for each in rounds:
         yield said("user", each.purpose, origin, "Input:")
         yield from step_messages([step.model_copy(update={"carried": None}) for step in each.steps], words, origin)
-        if text := each.answer.text.strip() and each.answer.text:
-            yield said("assistant", f"{words.final_answer} {text}" if words else text, origin, "Output:")
+        if each.answer.text.strip():
+            # An unfinished answer was not read, so it still has the labels that the model wrote.
+            label = f"{words.final_answer} " if words and each.answer.finish == "stop" else ""
+            yield said("assistant", label + each.answer.text, origin, "Output:")
 
 
 def step_messages(steps: Sequence[Step], words: Words | None, origin: Span) -> Iterator[Message]:
@@ -41,8 +42,7 @@ def step_messages(steps: Sequence[Step], words: Words | None, origin: Span) -> I
 def _native(step: Step, origin: Span) -> Iterator[Message]:
     parts: list[Part] = [Text((origin._replace(text=step.text),))] if step.text.strip() else []
     for use in step.uses:
-        written = use.arguments if isinstance(use.arguments, str) else format_json(use.arguments, None)
-        parts.append(ToolCall(use.id, use.name, written, origin._replace(text=f"{use.name}({written})")))
+        parts.append(ToolCall(use.id, use.name, use.written, origin._replace(text=f"{use.name}({use.written})")))
     if parts:
         yield Message("assistant", tuple(parts), carried=step.carried.data if step.carried else "")
     for use in step.uses:
@@ -55,9 +55,7 @@ def _in_words(step: Step, words: Words, origin: Span) -> Iterator[Message]:
     if not step.uses:
         yield said("assistant", step.text, origin)
     for index, use in enumerate(step.uses):
-        written = use.arguments if isinstance(use.arguments, str) else format_json(use.arguments, None)
         thought = [f"{words.thought} {step.text.strip()}"] if step.text.strip() and not index else []
-        yield said(
-            "assistant", "\n".join([*thought, f"{words.action} {use.name}", f"{words.action_input} {written}"]), origin
-        )
+        lines = [*thought, f"{words.action} {use.name}", f"{words.action_input} {use.written}"]
+        yield said("assistant", "\n".join(lines), origin)
         yield said("user", f"{words.observation} {use.result or ''}", origin)

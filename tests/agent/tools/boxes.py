@@ -96,9 +96,9 @@ async def use_http_server(services, folder, monkeypatch, url):
 
 
 async def _use_server(box):
-    assert [spec.name for spec in box.listed] == ["add", "refuse", "shout", "about"]
-    assert box.specs[1:] == box.listed and box.specs[0].description == "Never answers."
-    assert box.listed[0].parameters["required"] == ["a", "b"]
+    assert [spec.name for spec in box.specs] == ["hang", "add", "refuse", "shout", "about"]
+    assert box.specs[0].description == "Never answers."
+    assert box.specs[1].parameters["required"] == ["a", "b"]
     assert (late := await call(box, "hang")) == "! The tool was stopped after 0.05 seconds.", late
     assert await call(box, "add", a=2, b=3) == "5"
     assert (refusal := await call(box, "refuse")).startswith("! ") and "not today" in refusal

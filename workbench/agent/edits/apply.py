@@ -27,7 +27,7 @@ def apply_answer(text: str, files: Files, *, whole_answers: bool = False, only_e
     offers = find_offers(lines, draft)
     edits = without_lookalikes(lines, offers, draft)
     if not apply_search_replace(edits, draft) and not apply_diffs(edits, draft) and files and not only_edits:
-        if offers:
+        if not all(offer.is_session for offer in offers):
             apply_blocks(offers, draft)
         elif whole_answers and text.strip():
             with draft.trying("The answer"):

@@ -25,7 +25,7 @@ def without_lookalikes(lines: Sequence[str], offers: Sequence[Offer], draft: Dra
         return _Mark(found.kind if found else "diff", True) if name.endswith((".diff", ".patch")) else found
 
     kept, floor = list(lines), 0
-    for block, named, _ in offers:
+    for block, named, *_ in offers:
         if _first_mark(lines[floor : block.start]):
             break  # after an edit with no fence, what looks like a block may be a part of it
         floor = block.end

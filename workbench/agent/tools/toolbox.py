@@ -79,7 +79,6 @@ class Toolbox:
         self._tools, self._folder, self._templates, self._scripts, self._user = tools, folder, templates, scripts, user
         self.files = dict(files)
         self.specs: list[ToolSpec] = []
-        self.listed: list[ToolSpec] = []  # those that only entries for a whole server added
         self._entries: dict[str, _Entry] = {}
         self._sessions: dict[str, Session] = {}
         self._scratch, self._checker = Scratch(), ArgumentChecker()
@@ -149,7 +148,6 @@ class Toolbox:
             for spec in offered:
                 if (other := self._entries.get(spec.name)) is None:
                     self._entries[spec.name] = _Entry(tool, spec, session)
-                    self.listed.append(spec)
                 elif not (other.tool.called and other.tool.mcp and server_title(other.tool.mcp) == title):
                     message = tr("Two tools are called “{name}”. One of them is from the MCP server {server}.")
                     raise InputError(message.format(name=spec.name, server=title))
