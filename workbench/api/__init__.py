@@ -1,0 +1,1 @@
+"""The Python API. Only what `workbench` itself exports is public."""

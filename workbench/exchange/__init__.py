@@ -1,0 +1,1 @@
+"""Prompts to and from the files of other tools."""

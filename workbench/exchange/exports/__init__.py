@@ -1,0 +1,1 @@
+"""One module a format, on the outline that they share."""
