@@ -8,6 +8,9 @@ import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+# The loaders that test the exports must report to nobody.
+os.environ |= dict.fromkeys(("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGFUSE_TRACING_ENABLED"), "false")
+os.environ["OTEL_SDK_DISABLED"] = "true"
 
 pytest_plugins = ["tests.support.outside", "tests.support.models", "tests.support.projects", "tests.support.server"]
 

@@ -17,6 +17,8 @@ from tests.support.private_keyring import private_keyring
 from tests.support.processes import accepts_connections, free_port, running
 
 _TOOLS = Path(__file__).resolve().parents[2] / ".tools"
+_OLDEST_NODE = 24
+_NPM_PACKAGES = ("dotprompt", "promptfoo", "typescript", "@types/node")
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,36 @@ def microsocks():
     command = [server, "-i", "127.0.0.1", "-p", str(proxy.port), "-u", proxy.user, "-P", proxy.password]
     with running(command, ready=lambda: accepts_connections(proxy.port)):
         yield proxy
+
+
+@pytest.fixture(scope="session")
+def node():
+    """The path of a Node that is new enough to run TypeScript and promptfoo."""
+    binary = shutil.which("node", path=_TOOLS / "node" / "bin") or program("node", "nodejs")
+    version = subprocess.run([binary, "--version"], capture_output=True, text=True, check=True).stdout.strip()
+    if int(version.removeprefix("v").split(".")[0]) < _OLDEST_NODE:
+        unavailable(f"Node {version} is older than {_OLDEST_NODE}")
+    return Path(binary)
+
+
+@pytest.fixture(scope="session")
+def npm_folder():
+    """The folder whose node_modules holds the packages. Node finds them when it runs `--eval` there."""
+    folder = _TOOLS / "npm"
+    if missing := [name for name in _NPM_PACKAGES if not (folder / "node_modules" / name / "package.json").exists()]:
+        unavailable(f"{folder} lacks the npm packages {', '.join(missing)}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def without_network():
+    """The start of a command that runs the rest in a network of its own, which has nothing but loopback."""
+    start = [program("unshare", "util-linux"), "-rn", "sh", "-c", '"$0" link set lo up && exec "$@"']
+    start.append(shutil.which("ip", path="/usr/sbin:/sbin") or program("ip", "iproute2"))
+    trial = subprocess.run([*start, "true"], capture_output=True, text=True)
+    if trial.returncode:
+        unavailable(f"a network namespace cannot be made: {trial.stderr.strip()}")
+    return start
 
 
 def _smol_file():
