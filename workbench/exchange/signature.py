@@ -43,14 +43,15 @@ class Signature:
             if name not in names and name not in self.unread:
                 hint = nearest_or_all(str(name), names) if names else ""
                 raise InputError(tr("The prompt has no variable “{name}”.", name=name) + hint)
-        if lacking := [each.name for each in self.variables if each.required and values.get(each.name) is None]:
+        if lacking := [each.name for each in self.variables if each.required and each.name not in values]:
             raise InputError(tr("The prompt needs a value for {names}.", names=quoted(lacking)))
 
 
 def signature_of(project: Project, folder: Path, templates: Templates, *, runs_chains: bool = True) -> Signature:
     """Blocks. `project` has its variant applied. Unless chains are run, their answers must be given."""
     prompt, values = render(project, folder, templates), gather_values(project, folder, {})
-    uses, unset = dict(prompt.variables), {problem.variable for problem in prompt.problems}
+    uses = dict(prompt.variables)
+    unset = {problem.variable for problem in prompt.problems} - values.known.keys() - project.sources.keys()
     if runs_chains:
         for linked, place in islice(involved(project, folder), 1, None):
             uses |= {name: use for name, use in render(linked, place, templates).variables.items() if name not in uses}

@@ -28,7 +28,7 @@ from workbench.rendering.turns import NO_MORE_TOOLS, react_words, step_messages,
 from workbench.rendering.values import gather_values
 
 DESK = "desk"
-_NO_DESK = desk_value(NO_SCENE)
+NO_DESK = desk_value(NO_SCENE)
 
 
 def render(
@@ -57,7 +57,7 @@ class _Rendering:
         self._values = gather_values(project, folder, given)
         self._has_own_desk = DESK in self._values.known and not scene.original
         if not self._has_own_desk:
-            self._values.known[DESK] = desk_value(scene) if scene.original else _NO_DESK
+            self._values.known[DESK] = desk_value(scene) if scene.original else NO_DESK
         self._conversation = Conversation()
         self._prefix: list[list[Span]] = []
         self._problems: list[Problem] = []

@@ -1,0 +1,35 @@
+"""What no format can carry, because it takes the workbench at run time."""
+
+from collections.abc import Iterator
+
+from workbench.core.i18n import tr
+from workbench.exchange.exports.outline import Outline
+from workbench.project.blocks import ExamplesBlock
+
+
+def left_behind(outline: Outline, leaves_cases: bool) -> Iterator[str]:
+    pointer = tr("For that, use the Python API (workbench.load).")
+    yield from (f"{note} {pointer}" for note in _at_run_time(outline))
+    project = outline.project
+    if project.tools and not project.agent and any(tool.source for tool in project.tools):
+        yield tr("The tools' results, such as mocks, stay in the project.")
+    if leaves_cases and (outline.cases.cases or project.checks):
+        yield tr("The cases and checks stay in the project.")
+
+
+def _at_run_time(outline: Outline) -> Iterator[str]:
+    project = outline.project
+    blocks = (block for _, block in project.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled)
+    if any(block.select and block.select.by != "order" for block in blocks):
+        yield tr("Examples are not chosen for each input: the export has those that fit today's.")
+    if project.tools and project.agent:
+        yield tr("The tool loop is not run: the export is its first call, without the tools' results.")
+    if any(tool.mcp and (not tool.called or tool.parameters is None) for tool in project.tools):
+        yield tr("MCP servers are not asked for their tools.")
+    if project.memory.kind != "buffer":
+        yield tr("Memory is not kept: a history is sent whole.")
+    for name in (each.name for each in outline.variables):
+        if (source := project.sources.get(name)) and source.prompt:
+            yield tr("{prompt} is not asked, so its answer must be given as “{name}”.", prompt=source.prompt, name=name)
+    if project.session.desk.original or any(case.desk for case in outline.cases.cases):
+        yield tr("The desk's files are not shown to the model, and its answers are not applied to them.")
