@@ -247,6 +247,11 @@ async def test_undo_in_the_purpose_takes_back_typing_and_leaves_the_prompt(desk)
     fill(field := app.page.desk.composer.field, "a long thought")
     press("Ctrl+A", "Backspace", "Ctrl+Z")
     assert (field.text(), app.saved_form["memory"]) == ("a long thought", {"kind": "window"})
+    press("Ctrl+Return")
+    await idle(app)
+    assert field.text() == ""
+    press("Ctrl+Z")
+    assert field.text() == "a long thought"
 
 
 async def test_closing_asks_about_a_round_under_way_and_saves_it(desk, server, path):
@@ -377,7 +382,8 @@ async def test_a_first_round_as_a_case_expects_its_own_answer(desk):
     app = await desk(variables={"input": "sample", "expected": "the sample's"})
     await send(app, "one")
     click(cards(app)[0].save)
-    click(await dialog("Save as test case"), "Save")
+    await dialog("Save as test case")
+    press("Ctrl+Return")
     await app.back()
     assert app.saved_form["cases"] == [{"input": "one", "expected": "Hello."}]
 
@@ -388,3 +394,13 @@ async def test_the_keyboard_returns_to_the_purpose_after_a_command(desk, tmp_pat
     press("Space")
     await idle(app)
     assert app.page.desk.composer.field.hasFocus()
+
+
+async def test_a_long_branch_shows_its_earlier_rounds_on_request(desk):
+    answer = {"id": "x", "model": "test/tiny", "finish": "stop"}
+    rounds = [{"id": str(n), "parent": str(n - 1) if n else None, "purpose": "Go", "answer": answer} for n in range(32)]
+    app = await desk(session={"desk": {"rounds": rounds, "head": "31"}})
+    assert cards(app)[0].number.text() == "3"
+    click(app.page.desk.timeline.earlier)
+    assert [card.round.id for card in cards(app)] == [each["id"] for each in rounds]
+    assert not app.page.desk.timeline.earlier.isVisible()

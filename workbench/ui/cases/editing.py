@@ -25,7 +25,7 @@ from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import STRETCH, button, column, label, row, rule, scrolling
-from workbench.ui.widgets.dialogs import MARGINS, default_button, shown, tell
+from workbench.ui.widgets.dialogs import MARGINS, accept_on_run_keys, default_button, shown, tell
 from workbench.ui.widgets.form import form, text_field
 from workbench.ui.widgets.notice import Notice
 
@@ -140,6 +140,7 @@ class CaseDialog(QDialog):
         content = scrolling(column(values, STRETCH))
         self.setLayout(column(content, rule(), about, self.problem, buttons, margins=MARGINS, spacing=10))
         self._show_checks(case.checks)
+        accept_on_run_keys(self)
 
     def accept(self) -> None:
         try:

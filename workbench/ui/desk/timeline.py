@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.agent.events import CallStarted, Event, Streamed, describe
 from workbench.core.i18n import tr
-from workbench.project.desk import TEXT_NAME, changed
+from workbench.project.desk import TEXT_NAME, changed, files_after
 from workbench.ui.desk.round_card import RoundCard
 from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.desk.work import Work
@@ -17,6 +17,7 @@ from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
     STRETCH,
     add_item,
+    button,
     column,
     discard,
     label,
@@ -28,13 +29,14 @@ from workbench.ui.widgets.controls import (
 )
 
 _FLUSH_MS = 60
+_AT_ONCE = 30  # rounds; making the cards of hundreds would stall the window
 
 
 class Timeline(Card):
     def __init__(self, work: Work, commands: RoundCommands, composer: QWidget) -> None:
         super().__init__(tr("Rounds"))
         self._work, self._commands = work, commands
-        self._running = ""
+        self._running, self._skipped = "", 0
         self.cards: list[RoundCard] = []
         self._activity, self._stays_at_end = "", True
         self.branches = menu_button("", self._fill_branches, "chip", name=tr("Choose a branch"))
@@ -45,8 +47,9 @@ class Timeline(Card):
         start.addWidget(label(tr("start"), "chip"), 0, Qt.AlignmentFlag.AlignTop)
         start.addWidget(self.start, 1)
         start.addWidget(self._original)
+        self.earlier = button("", self._show_earlier, "link")
         self._list = column(spacing=0)
-        self._area = scrolling(column(start, rule(), self._list, self.forking, STRETCH, spacing=0))
+        self._area = scrolling(column(start, rule(), self.earlier, self._list, self.forking, STRETCH, spacing=0))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(label(tr("Rounds"), "title"), STRETCH, self.branches, margins=(PADDING, 9, PADDING, 9))
         layout = column(heading, rule(), self._area, composer, margins=(1, 0, 1, 0), spacing=0)
@@ -66,12 +69,18 @@ class Timeline(Card):
         desk, line, chosen = work.desk, work.line, work.chosen
         if work.turn and line[-1].id != self._running:
             self._running, self._activity, self._stays_at_end = line[-1].id, "", True
-        while len(self.cards) > len(line):
+        if not 0 < len(line) - self._skipped <= len(self.cards) + _AT_ONCE:
+            self._skipped = max(0, len(line) - _AT_ONCE)
+        hidden, shown = line[: self._skipped], line[self._skipped :]
+        self.earlier.setText(tr("Show earlier rounds ({n})", n=len(hidden)))
+        self.earlier.setVisible(bool(hidden))
+        while len(self.cards) > len(shown):
             discard(self.cards.pop())
-        while len(self.cards) < len(line):
-            self._add_card()
-        files = desk.original
-        for number, (card, done) in enumerate(zip(self.cards, line, strict=True), 1):
+        while len(self.cards) < len(shown):
+            self._add_card(len(self.cards))
+            self._stays_at_end = True
+        files = files_after(desk.original, hidden)
+        for number, (card, done) in enumerate(zip(self.cards, shown, strict=True), len(hidden) + 1):
             is_last = number == len(line)
             activity = self._doing() if work.turn and is_last else None
             is_chosen = chosen is not None and chosen.id == done.id
@@ -109,23 +118,31 @@ class Timeline(Card):
 
     def _lead_tab_through(self, card: RoundCard) -> None:
         """A card is made last, so Tab would reach it only after the whole window."""
-        for one, following in pairwise([self.branches, *card.tab_stops]):
+        for one, following in pairwise([self.branches, self.earlier, *card.tab_stops]):
             QWidget.setTabOrder(one, following)
 
-    def _add_card(self) -> None:
+    def _show_earlier(self) -> None:
+        count = min(self._skipped, _AT_ONCE)
+        self._skipped, self._stays_at_end = self._skipped - count, False
+        for _ in range(count):
+            self._add_card(0)
+        self.refresh()
+
+    def _add_card(self, at: int) -> None:
         card = RoundCard(self._commands)
         card.chosen.connect(partial(self._choose, card))
         card.stepped.connect(partial(self._step, card))
-        self.cards.append(card)
-        self._list.addWidget(card)
+        self.cards.insert(at, card)
+        self._list.insertWidget(at, card)
         card.show()
-        self._stays_at_end = True
 
     def _choose(self, card: RoundCard) -> None:
         self._stays_at_end = False
         self._work.choose(card.round.id if card.round else None)
 
     def _step(self, card: RoundCard, by: int) -> None:
+        if by < 0 and card is self.cards[0]:
+            self._show_earlier()
         if 0 <= (at := self.cards.index(card) + by) < len(self.cards):
             following = self.cards[at]
             following.setFocus()

@@ -12,6 +12,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.core.i18n import tr
+from workbench.ui.keys import RUN_KEYS
 from workbench.ui.theme.theme import code_font
 from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
 from workbench.ui.widgets.form import text_field
@@ -42,6 +43,12 @@ def default_button(text: str, dialog: QDialog) -> QPushButton:
     accept = button(text, dialog.accept, "primary")
     accept.setDefault(True)
     return accept
+
+
+def accept_on_run_keys(dialog: QDialog) -> None:
+    """For a dialog in whose fields Enter breaks the line."""
+    for keys in RUN_KEYS:
+        QShortcut(QKeySequence(keys), dialog).activated.connect(dialog.accept)
 
 
 def form_dialog(parent: QWidget, title: str, accept: str, *content: QWidget | QLayout) -> QDialog:
@@ -85,7 +92,7 @@ async def ask_long_text(parent: QWidget, title: str, question: str, text: str = 
     field.setUndoRedoEnabled(True)
     dialog = form_dialog(parent, title, tr("OK"), label(question, wrap=True), field)
     dialog.setMinimumWidth(680)
-    QShortcut(QKeySequence("Ctrl+Return"), dialog).activated.connect(dialog.accept)
+    accept_on_run_keys(dialog)
     field.setFocus()
     async with shown(dialog) as accepted:
         return field.text() if accepted else None
