@@ -1,6 +1,6 @@
 """YAML, read from the parser's events: no tag builds an object, and `no` or `1.10` stays the text it is."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_number
-from workbench.project.cases import CHECKS
+from workbench.project.cases import CHECKS, CaseFile
 
 _LITERALS = {"true": True, "false": False, "null": None}
 _TAGS = ("str", "int", "float", "bool", "seq", "map")
@@ -26,18 +26,27 @@ class _Anchored(NamedTuple):
     height: int
 
 
+def _as_typed(text: str) -> Any:
+    return _LITERALS.get(text, exact_number(text))
+
+
 class _Builder:
-    def __init__(self, table: Table, text: str) -> None:
-        self._table = table
+    def __init__(self, table: Table, text: str, plain: Callable[[str], Any] = _as_typed) -> None:
+        self._table, self._plain = table, plain
         self._events = yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         self._anchors: dict[str, _Anchored] = {}
         self._size = self._repeated = self._deepest = 0
         self.lines: dict[int, list[int]] = {}  # of the items of the outer lists, by the list's id
 
     def documents(self) -> Iterator[Placed]:
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent):
-                yield _line(event), self._value(event, 0)
+        try:
+            for event in self._events:
+                if isinstance(event, yaml.NodeEvent):
+                    yield _line(event), self._value(event, 0)
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+            raise self._table.error(mark and mark.line + 1, tr("Not valid YAML: {cause}.", cause=cause)) from None
 
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
@@ -51,7 +60,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             self._size += len(event.value)
             is_plain = not event.style and not event.tag
-            value = _LITERALS.get(event.value, exact_number(event.value)) if is_plain else event.value
+            value = self._plain(event.value) if is_plain else event.value
         else:
             value = self._list(depth) if isinstance(event, yaml.SequenceStartEvent) else self._object(depth)
         if event.anchor:
@@ -110,14 +119,14 @@ def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
+def yaml_documents(name: str, text: str, plain: Callable[[str], Any]) -> list[Any]:
+    """Any YAML file as data. `plain` gives the value of a scalar without quotes."""
+    return [document for _, document in _Builder(Table(CaseFile(file=name)), text, plain).documents()]
+
+
 def read_yaml(table: Table, text: str, known: Collection[str]) -> None:
     builder = _Builder(table, text)
-    try:
-        documents = [(line, document) for line, document in builder.documents() if document != ""]
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or getattr(error, "reason", "")
-        raise table.error(mark and mark.line + 1, tr("Not valid YAML: {cause}.", cause=cause)) from None
+    documents = [(line, document) for line, document in builder.documents() if document != ""]
     if not documents:
         raise table.error(None, tr("It is empty."))
     items: list[Placed] = []

@@ -9,14 +9,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from workbench.app.logs import configure_logging
-from workbench.cli import connection, desk, evaluate, history, render, replay, run, window
+from workbench.cli import connection, desk, evaluate, export, history, importing, render, replay, run, window
 from workbench.cli.options import Verbose
 from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
 
-_COMMANDS = ("open", "render", "run", "eval", "desk", "history", "replay", "connection")
+_COMMANDS = ("open", "render", "run", "eval", "desk", "export", "import", "history", "replay", "connection")
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("open")(window.open_window)
@@ -24,6 +24,8 @@ app.command("render")(render.render)
 app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
 app.command("desk")(desk.desk)
+app.command("export")(export.export)
+app.command("import")(importing.import_prompt)
 app.add_typer(history.app, name="history")
 app.command("replay")(replay.replay)
 app.add_typer(connection.app, name="connection")

@@ -28,6 +28,12 @@ def included_names(template: str) -> list[str]:
     return [found[2] for found in _INCLUDE.finditer(template)]
 
 
+def with_included_from(folder: str, template: str) -> str:
+    return _INCLUDE.sub(
+        lambda found: f"{found[0][: found.start(2) - found.start()]}{folder}/{found[2]}{found[1]}", template
+    )
+
+
 def named_files(project: Project, folder: Path) -> set[str]:
     """Every file that it names, also in blocks, locales and variants that are not in use just now."""
     names = _own_files(project, folder)
@@ -112,6 +118,11 @@ def copy_files(names: Iterable[str], source: Path, target: Path) -> None:
             contents[name] = read_bytes(path_inside(source, name))
         except FileError:
             continue  # the preview already reports it
+    place_files(contents, target)
+
+
+def place_files(contents: Mapping[str, bytes], target: Path) -> None:
+    """Refuses before it writes any if one would replace another."""
     for name, data in contents.items():
         if _is_taken(path_inside(target, name), data):
             message = tr(

@@ -17,9 +17,12 @@ _SIGNATURES = {
 }
 
 
+def media_type_of(data: bytes) -> str | None:
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, data, re.DOTALL)), None)
+
+
 def read_image(folder: Path, source: Span) -> Image:
     data = read_bytes(path_inside(folder, source.text), source.text)
-    for media_type, signature in _SIGNATURES.items():
-        if re.match(signature, data, re.DOTALL):
-            return Image(media_type, data, source)
+    if media_type := media_type_of(data):
+        return Image(media_type, data, source)
     raise FileError(tr("{name} is not a PNG, JPEG, GIF or WebP picture.", name=source.text))

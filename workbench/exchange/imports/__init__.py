@@ -1,0 +1,1 @@
+"""Reads the prompts of other tools into projects. `reading` is the way in."""

@@ -1,0 +1,61 @@
+"""Makes the project out of a draft."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.core.layers import LAYERS
+from workbench.exchange.imports.draft import Draft
+from workbench.exchange.imports.keys import without_keys
+from workbench.exchange.imports.turns import place
+from workbench.project.schema import FORMAT, Project
+from workbench.project.validation import findings, unknown_fields
+
+
+def assemble(draft: Draft) -> Project:
+    data = _fields(draft) | draft.native
+    if not any(data["layers"].values()) and not draft.awaits_input and not draft.native:
+        raise InputError(tr("It holds no messages."))
+    clean = without_keys(data, draft.secrets)
+    if clean != data:
+        draft.drop(tr("A key that stood in the text is masked."))
+    try:
+        project = Project.model_validate(clean)
+    except ValidationError as error:
+        raise InputError(str(findings(error)[0])) from None
+    except UnicodeError:
+        raise InputError(tr("A name in it holds half of a character, such as \\ud800.")) from None
+    draft.dropped += map(str, unknown_fields(project))
+    return project
+
+
+def _fields(draft: Draft) -> dict[str, Any]:
+    may_prefill = draft.output_schema is None  # a project cannot have both
+    layers = place(draft.turns, awaits_input=draft.awaits_input, may_prefill=may_prefill)
+    variants = {}
+    for name, turns in draft.variants.items():
+        own = place(turns, awaits_input=False, may_prefill=may_prefill)
+        differing = (layer for layer in LAYERS if own.get(layer, []) != layers.get(layer, []))
+        variants[name] = {"layers": {layer: own.get(layer, []) for layer in differing}}
+    cases = [_renamed(case, draft) for case in draft.cases]
+    samples = {name: value for case in cases[:1] for name, value in case.items() if not name.startswith("__")}
+    return {
+        "format": FORMAT,
+        "name": draft.name,
+        "description": draft.description,
+        "layers": layers,
+        "variables": ({"input": ""} if draft.awaits_input else {}) | samples | _renamed(draft.variables, draft),
+        "params": draft.params,
+        "models": draft.models,
+        "variants": variants,
+        "tools": draft.tools,
+        "output_schema": draft.output_schema,
+        "cases": cases,
+        "checks": draft.checks,
+    }
+
+
+def _renamed(values: dict[str, Any], draft: Draft) -> dict[str, Any]:
+    return {draft.renamed.get(name, name): value for name, value in values.items() if value is not None}
