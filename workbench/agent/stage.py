@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from workbench.agent.events import Event
-from workbench.agent.tools.toolbox import Nobody, User
+from workbench.agent.tools.toolbox import Functions, Nobody, User
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call
 from workbench.calls.vectors import Vectors
@@ -25,3 +25,4 @@ class Stage:
     ask: Ask
     user: User = field(default_factory=Nobody)
     listen: Callable[[Event], None] = lambda _: None
+    functions: Functions = field(default_factory=dict)

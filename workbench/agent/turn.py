@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from typing import Any
 
 from workbench.agent import memory
 from workbench.agent.collapse import Collapse
@@ -88,7 +89,15 @@ class Turn:
         async with AsyncExitStack() as closing:
             box = None
             if project.agent and project.tools:
-                toolbox = Toolbox(project.tools, brief.folder, stage.templates, stage.scripts, stage.user, self._files)
+                toolbox = Toolbox(
+                    project.tools,
+                    brief.folder,
+                    stage.templates,
+                    stage.scripts,
+                    stage.user,
+                    self._files,
+                    stage.functions,
+                )
                 box = await closing.enter_async_context(toolbox)
             if pending:
                 brief = await self._with_links(pending)
@@ -233,3 +242,9 @@ class LinkError(WorkbenchError):
         cause = answer.error.message if answer.error else tr("Its answer was not finished.")
         super().__init__(tr("The chained prompt {name} failed. {cause}", name=prompt, cause=cause))
         self.kind = answer.error.kind if answer.error else "bad_request"
+        self._sizes: dict[str, Any] = {}
+        if answer.error and self.kind == "context_too_large":
+            self._sizes = {"model_name": answer.model, **(answer.error.model_extra or {})}
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | self._sizes

@@ -93,18 +93,20 @@ class Services:
         connection = connection or self.connections.get(split_model(composition.entry.model)[0])
         return prepare(composition, connection, self._providers)
 
-    def send(self, call: Call, project_path: Path | None = None) -> AsyncGenerator[Chunk, None]:
+    def send(self, call: Call, project_path: Path | None = None, *, record: bool = True) -> AsyncGenerator[Chunk, None]:
         access = partial(asyncio.to_thread, self.connections.access, call.connection)
         chunks = with_cost(send(call, access), call, self.prices)
-        return recorded(chunks, call, project_path, self.history, self.prices)
+        return recorded(chunks, call, project_path, self.history, self.prices) if record else chunks
 
-    def stage(self, project_path: Path | None, user: "User", listen: Callable[["Event"], None]) -> "Stage":
-        """For the loop, with calls that stream and are kept in the history."""
+    def stage(
+        self, project_path: Path | None, user: "User", listen: Callable[["Event"], None], *, record: bool = True
+    ) -> "Stage":
+        """For the loop, with calls that stream and, with `record`, are kept in the history."""
         from workbench.agent.stage import Stage
 
         async def ask(call: Call, pass_on: Callable[[Chunk], None]) -> Answer:
             assembler = assembler_for(call)
-            async with aclosing(self.send(call, project_path)) as chunks:
+            async with aclosing(self.send(call, project_path, record=record)) as chunks:
                 async for chunk in chunks:
                     assembler.add(chunk)
                     pass_on(chunk)

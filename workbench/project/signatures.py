@@ -44,7 +44,7 @@ def function_spec(script: Script) -> ToolSpec:
                 message = tr("{function} takes “{name}” only by position, but a tool's arguments are passed by name.")
                 raise InputError(message.format(function=script.function, name=name))
             continue
-        schema = _schema(argument.annotation or ast.Constant((about and about.type_name) or "Any"))
+        schema = _schema(argument.annotation) if argument.annotation else type_schema((about and about.type_name) or "")
         if about and about.description:
             schema.setdefault("description", " ".join(about.description.split()))
         if default is None:
@@ -54,6 +54,11 @@ def function_spec(script: Script) -> ToolSpec:
         properties[name] = schema
     parameters = {"type": "object", "properties": properties} | ({"required": required} if required else {})
     return ToolSpec(script.function, (docstring.description or "").strip(), parameters)
+
+
+def type_schema(written: str) -> Schema:
+    """For a type that is known only as a text, as in a docstring."""
+    return _schema(ast.Constant(written))
 
 
 def _definition(script: Script) -> _Function:

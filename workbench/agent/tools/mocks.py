@@ -14,21 +14,21 @@ def from_template(
     source: str, spec: ToolSpec, arguments: Mapping[str, Any], templates: Templates, folder: Path
 ) -> ToolResult:
     """Blocks."""
-    outcome = templates.render("jinja2", source, _with_defaults(spec, arguments), folder)
+    outcome = templates.render("jinja2", source, with_defaults(spec, arguments), folder)
     if outcome["faults"]:
         return failure(f"The tool failed: {outcome['faults'][0]['message']}")
     return ToolResult("".join(piece.text or "" for piece in outcome["pieces"] or ()))
 
 
 def from_table(rows: Sequence[Row], spec: ToolSpec, arguments: Mapping[str, Any]) -> ToolResult:
-    values = _with_defaults(spec, arguments)
+    values = with_defaults(spec, arguments)
     for row in rows:
         if all(name in values and _is_same(values[name], value) for name, value in row.when.items()):
             return ToolResult(as_text(row.result))
     return failure(f"The tool has no result for the arguments {as_text(dict(arguments))}.")
 
 
-def _with_defaults(spec: ToolSpec, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def with_defaults(spec: ToolSpec, arguments: Mapping[str, Any]) -> dict[str, Any]:
     described = spec.parameters.get("properties", {}).items()
     defaults = {name: each["default"] for name, each in described if isinstance(each, dict) and "default" in each}
     return {**defaults, **arguments}

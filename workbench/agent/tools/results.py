@@ -12,6 +12,10 @@ def failure(text: str) -> ToolResult:
     return ToolResult(text, is_error=True)
 
 
+def raised(error: Exception) -> ToolResult:
+    return failure(f"The tool failed: {type(error).__name__}: {error}".removesuffix(": "))
+
+
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else format_json(value, indent=None)
 

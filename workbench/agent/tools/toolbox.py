@@ -11,8 +11,8 @@ from workbench.agent.tools.arguments import ArgumentChecker
 from workbench.agent.tools.calculator import calculate
 from workbench.agent.tools.desk_files import read_file, save_file
 from workbench.agent.tools.mcp import START_SECONDS, start_session
-from workbench.agent.tools.mocks import from_table, from_template
-from workbench.agent.tools.results import as_text, cut, failure
+from workbench.agent.tools.mocks import from_table, from_template, with_defaults
+from workbench.agent.tools.results import as_text, cut, failure, raised
 from workbench.agent.tools.scratch import Scratch
 from workbench.agent.tools.stopping import stoppable
 from workbench.agent.tools.terminal import run_command
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from workbench.agent.tools.mcp_session import Session
 
 _GRACE_SECONDS = 5  # after which a function's process ends itself, should this one be gone
+
+# Functions of this very process, by the name of the tool whose source they replace. They have no time limit.
+Functions = Mapping[str, Callable[[dict[str, Any]], Awaitable[ToolResult]]]
 
 
 class User(Protocol):
@@ -74,10 +77,17 @@ class Toolbox:
     """Entering it raises `InputError`. `files` is replaced, never changed in place, and may be set between calls."""
 
     def __init__(
-        self, tools: Sequence[Tool], folder: Path, templates: Templates, scripts: Scripts, user: User, files: Files
+        self,
+        tools: Sequence[Tool],
+        folder: Path,
+        templates: Templates,
+        scripts: Scripts,
+        user: User,
+        files: Files,
+        functions: Functions | None = None,
     ) -> None:
         self._tools, self._folder, self._templates, self._scripts, self._user = tools, folder, templates, scripts, user
-        self.files = dict(files)
+        self.files, self._functions = dict(files), functions or {}
         self.specs: list[ToolSpec] = []
         self._entries: dict[str, _Entry] = {}
         self._sessions: dict[str, Session] = {}
@@ -124,7 +134,7 @@ class Toolbox:
         except (InputError, ScriptError) as error:
             result = failure(f"The tool failed: {error}")
         except Exception as error:
-            result = failure(f"The tool failed: {type(error).__name__}: {error}".removesuffix(": "))
+            result = raised(error)
         return use.model_copy(update={"result": cut(result.text), "is_error": result.is_error, "approved": approved})
 
     async def _start_servers(self) -> None:
@@ -166,6 +176,8 @@ class Toolbox:
     async def _run(self, entry: _Entry, arguments: dict[str, Any]) -> ToolResult:
         tool, spec, session = entry
         seconds = tool.timeout or USUAL_SECONDS
+        if function := self._functions.get(spec.name):
+            return await function(with_defaults(spec, arguments))
         if tool.ask:
             given = await self._user.result_of(spec.name, arguments)
             return failure("The user did not give a result.") if given is None else ToolResult(given)
