@@ -1,1 +1,1 @@
-"""The Python API. Only what `workbench` itself exports is public."""
+"""The Python API. Programs import its names from `workbench` itself."""
