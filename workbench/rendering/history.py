@@ -32,6 +32,9 @@ def history_messages(value: Any, block: HistoryBlock, origin: Span) -> list[Mess
 
 
 def _message(turn: Any, block: HistoryBlock, origin: Span) -> Message:
+    if isinstance(turn, dict) and len(turn) == 1 and turn.keys() <= _ROLES.keys():  # promptfoo's {"user": "Hello"}
+        [(name, content)] = turn.items()
+        turn = {"role": name, "content": content}
     role = _ROLES.get(str(turn.get("role"))) if isinstance(turn, dict) else None
     if role is None:
         raise InputError(tr("its “role” must be system, user, assistant or tool."))

@@ -17,6 +17,10 @@ _PREFIX_SWITCHES = ("continue_final_message", "add_generation_prompt")  # the co
 _GEMINI_SCHEMAS = ("responseJsonSchema", "response_json_schema", "responseSchema", "response_schema")
 
 
+def is_request(body: Any) -> bool:
+    return isinstance(body, dict) and bool(body.keys() & {"messages", "contents", "input", "prompt"})
+
+
 def read_messages(messages: Any, draft: Draft) -> None:
     read_request({"messages": messages}, draft)
 

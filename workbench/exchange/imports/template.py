@@ -1,7 +1,7 @@
 """A template as literal text and Jinja2 tags, kept apart so that text never turns into syntax."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, Self
@@ -39,7 +39,8 @@ def statement(words: str, line: int = 1) -> Tag:
 def merged(pieces: Iterable[Any]) -> Iterator[Any]:
     """Neighbouring texts as one, and no empty ones."""
     for is_text, run in groupby(pieces, lambda piece: isinstance(piece, str)):
-        yield from filter(None, ["".join(run)]) if is_text else run
+        items = list(run)
+        yield from filter(None, ["".join(items)]) if is_text else items
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,16 @@ class Template:
             else piece.source
             for piece in self.pieces
         )
+
+    def filled(self, values: Mapping[str, Any]) -> "Template":
+        """With these values written in. Tags that do more than print one get them from a `with`."""
+        tags = (piece for piece in self.pieces if isinstance(piece, Tag))
+        if all(tag.source.startswith("{{") and tag.body.isidentifier() for tag in tags):
+            return Template.of(
+                *(str(values[p.body]) if isinstance(p, Tag) and p.body in values else p for p in self.pieces)
+            )
+        given = ", ".join(f"{name}={value!r}" for name, value in values.items() if name.isidentifier())
+        return Template.of(statement(f"with {given}"), *self.pieces, statement("endwith"))
 
     def block(self) -> dict[str, Any]:
         if (text := self.literal) is None:

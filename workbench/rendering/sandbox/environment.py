@@ -89,6 +89,10 @@ def printable(value: Any) -> Any:
     return value
 
 
+def return_stand_in(source: str) -> str:
+    return next((each for each in _CARRIAGE_RETURN_STAND_INS if each not in source), "\r")
+
+
 def _to_json(value: Any, indent: int | None = None) -> str:
     """Jinja2's own filter sorts keys and escapes for HTML."""
 
@@ -96,6 +100,11 @@ def _to_json(value: Any, indent: int | None = None) -> str:
         return str(item) if isinstance(item, Undefined) else list(item)
 
     return json.dumps(value, ensure_ascii=False, indent=indent, default=unserialisable)
+
+
+def _from_json(value: Any) -> Any:
+    """A case's cell is text, but the same variable may hold the object itself."""
+    return json.loads(value) if isinstance(value, str) else value
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -107,6 +116,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             keep_trailing_newline=True, undefined=Absent, cache_size=0, optimized=False, finalize=printable
         )
         self.filters["tojson"] = _to_json
+        self.filters["fromjson"] = _from_json
         # The same project must always give the same request.
         del self.filters["random"], self.globals["lipsum"]
         # Under their own names they would stand in for a variable called "range" or "namespace".
@@ -123,7 +133,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         raise  # with Python's own frames, in which `template_lines` finds the templates
 
     def parse_exactly(self, source: str, name: str | None = None) -> nodes.Template:
-        stand_in = next((each for each in _CARRIAGE_RETURN_STAND_INS if each not in source), "\r")
+        stand_in = return_stand_in(source)
         tree = self.parse(source.replace("\r", stand_in), name)
         if "\r" in source:
             for text in tree.find_all(nodes.TemplateData):

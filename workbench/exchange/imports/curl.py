@@ -1,0 +1,85 @@
+"""A curl command, as vendors' docs and browsers write it. It is read, never run."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl
+
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.exchange.imports.draft import Draft
+from workbench.exchange.imports.keys import is_secret_name
+from workbench.exchange.imports.request import is_request, read_request
+from workbench.exchange.imports.shell import Command, commands
+
+_BODY = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json")
+_LOGINS = ("-u", "--user", "-U", "--proxy-user", "--oauth2-bearer", "-b", "--cookie")
+_WITH_VALUE = (
+    *_BODY,
+    *_LOGINS,
+    *("-H", "--header", "--url", "-X", "--request", "-o", "--output", "-x", "--proxy", "--noproxy", "--cacert"),
+    *("-m", "--max-time", "--connect-timeout", "--retry", "-A", "--user-agent", "-e", "--referer", "-w", "--write-out"),
+)
+_MEANINGFUL_HEADERS = ("anthropic-beta", "openai-beta")
+
+
+def read_curl(text: str, draft: Draft) -> None:
+    calls, given = [], None
+    for command in commands(text):
+        given = command.given or given  # it may be written to a file or piped first
+        for name, _, value in (word.partition("=") for word in command.words):
+            if name.isidentifier() and is_secret_name(name):
+                draft.keep_secret(value)
+        start = next((at for at, word in enumerate(command.words) if word in ("curl", "curl.exe")), None)
+        if start is not None:
+            calls.append(Command(command.words[start + 1 :], given))
+    with_body = [call for call in calls if any(name in _BODY and value for name, value in _options(call.words))]
+    if not with_body:
+        raise InputError(tr("The curl command sends no body with --data or --json, so it holds no prompt."))
+    if len(with_body) > 1:
+        draft.drop(tr("Of several curl commands, only the first is read."))
+    _read_call(with_body[0], draft)
+
+
+def _options(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Each option with its value. An address has the name `--url`."""
+    remaining = iter(words)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if word.startswith("--") and equals:
+            yield name, value
+        elif word.startswith("--"):
+            yield word, next(remaining, "") if word in _WITH_VALUE else ""
+        elif short := re.match(r"-[sSLNkvifg]*([A-Za-z])", word):
+            name = f"-{short[1]}"
+            yield name, (word[short.end() :] or next(remaining, "")) if name in _WITH_VALUE else ""
+        else:
+            yield "--url", word
+
+
+def _read_call(call: Command, draft: Draft) -> None:
+    options = list(_options(call.words))
+    url = next((value for name, value in options if name == "--url"), "")
+    address, _, query = url.partition("?")
+    secrets = [value for name, value in parse_qsl(query) if is_secret_name(name)]
+    secrets += [value.rpartition(":")[2] for name, value in options if name in _LOGINS]
+    secrets += re.findall(r"//[^/:@]*:([^/@]*)@", address)
+    for header, _, value in (value.partition(":") for name, value in options if name in ("-H", "--header")):
+        secrets += value.split()[-1:] if is_secret_name(header.strip()) else []
+        if header.strip().lower() in _MEANINGFUL_HEADERS:
+            draft.drop(tr("The header “{name}” is left out. Add it to the connection.", name=header.strip()))
+    draft.keep_secret(*secrets)
+    if draft.secrets:
+        draft.drop(tr("The key in the command is not stored. Give it to a connection."))
+    body = next(value for name, value in options if name in _BODY and value)
+    if body.startswith("@"):
+        if call.given is None and body == "@-":
+            raise InputError(tr("The body comes from standard input, and no here-document follows."))
+        body = draft.companion_text(body[1:]) if call.given is None else call.given
+    try:
+        request = parse_json(body, deepest=VALUE_DEPTH)
+    except InputError as error:
+        raise InputError(tr("In the command's body: {cause}", cause=error.message)) from None
+    if not is_request(request):
+        raise InputError(tr("The command's body has no “messages”, “contents”, “input” or “prompt”."))
+    read_request(request, draft, address)
