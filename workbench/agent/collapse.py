@@ -151,11 +151,11 @@ class Collapse:
                 )
             self.scene = replace(self.scene, remembered=summary)
             note = tr(
-                "To fit the context, {what} were summarised; {n} of them stay whole.", what=what, n=len(records) - count
+                "To fit the context, {what} were summarised (kept whole: {n}).", what=what, n=len(records) - count
             )
         except WorkbenchError as error:
             note = tr(
-                "To fit the context, {what} were left out; {n} of them stay. No summary could be had: {cause}",
+                "To fit the context, {what} were left out (kept: {n}). No summary could be had: {cause}",
                 what=what,
                 n=len(records) - count,
                 cause=error.message,

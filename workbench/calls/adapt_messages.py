@@ -12,9 +12,9 @@ from workbench.core.tokens import estimate_tokens
 from workbench.rendering.prompt import SEPARATOR, RenderedPrompt, added
 
 # This goes to the model, so it is not translated: a request must not depend on the window's language.
-_PREFIX_INSTRUCTION = "Begin your answer with exactly the following text, and go on from there:\n"
-_STABLE_LAYERS = ("system", "instruction", "original_desk")
-_SHORTEST_CACHED = 1024  # tokens; providers cache nothing shorter
+PREFIX_INSTRUCTION = "Begin your answer with exactly the following text, and go on from there:\n"
+STABLE_LAYERS = ("system", "instruction", "original_desk")
+SHORTEST_CACHED = 1024  # tokens; providers cache nothing shorter
 
 
 def noted(prompt: RenderedPrompt, *notes: str) -> RenderedPrompt:
@@ -22,7 +22,7 @@ def noted(prompt: RenderedPrompt, *notes: str) -> RenderedPrompt:
 
 
 def with_emulated_prefix(prompt: RenderedPrompt) -> RenderedPrompt:
-    instruction = Message("user", (Text((added(_PREFIX_INSTRUCTION, prompt.prefix[0]), *prompt.prefix)),))
+    instruction = Message("user", (Text((added(PREFIX_INSTRUCTION, prompt.prefix[0]), *prompt.prefix)),))
     messages = list(prompt.messages)
     messages.append(_joined(messages.pop(), instruction) if messages and messages[-1].role == "user" else instruction)
     return replace(prompt, messages=tuple(messages), prefix=())
@@ -122,7 +122,7 @@ def with_cache_marks(prompt: RenderedPrompt) -> RenderedPrompt:
     for m, p, text in texts:
         stable = _stable_start(text.spans)
         tokens += estimate_tokens(Text(stable).text)
-        if tokens >= _SHORTEST_CACHED and Text(stable).text.strip() and messages[m].role != "tool":
+        if tokens >= SHORTEST_CACHED and Text(stable).text.strip() and messages[m].role != "tool":
             ends[messages[m].role == "system"] = m, p, len(stable)
         if len(stable) < len(text.spans):
             break
@@ -139,7 +139,7 @@ def with_cache_marks(prompt: RenderedPrompt) -> RenderedPrompt:
 
 
 def _stable_start(spans: Sequence[Span]) -> tuple[Span, ...]:
-    return tuple(spans[: next((at for at, span in enumerate(spans) if span.layer not in _STABLE_LAYERS), len(spans))])
+    return tuple(spans[: next((at for at, span in enumerate(spans) if span.layer not in STABLE_LAYERS), len(spans))])
 
 
 def _joined(first: Message, second: Message) -> Message:

@@ -19,25 +19,43 @@ def request_head(call: Call) -> str:
     connection, url = call.connection, call.request.url
     if connection.is_embedded:
         return url
-    headers = _headers(call, MASK, dict.fromkeys(connection.header_names, MASK))
+    key = MASK if connection.sends_key or connection.needs_key else ""
+    headers = _headers(call, key, dict.fromkeys(connection.header_names, MASK))
     url = signed_url(url, MASK) if connection.takes_secret else url
     return "\n".join([f"POST {url}", *(f"{name}: {value}" for name, value in headers.items())])
 
 
-def as_curl(call: Call) -> str:
-    """A command for a POSIX shell, which takes secrets from the environment."""
+def key_variables(connection: Connection) -> tuple[str, ...]:
+    """Where a script or a program looks for the key."""
+    return connection.key_variables or ("API_KEY",)
+
+
+def secret_variables(connection: Connection) -> tuple[str, ...]:
+    return connection.secret_variables or ("SECRET_KEY",)
+
+
+def header_variables(connection: Connection) -> dict[str, str]:
+    named = dict(connection.header_variables)
+    return {name: named.get(name) or "HEADER_" + re.sub(r"\W", "_", name).upper() for name in connection.header_names}
+
+
+def as_curl(call: Call, *, for_elsewhere: bool = False) -> str:
+    """A command for a POSIX shell, which takes secrets from the environment.
+
+    `for_elsewhere` makes it the same whichever variables are set here.
+    """
     connection, url = call.connection, call.request.url
     if connection.is_embedded:
         raise InputError(tr("The embedded model runs inside the workbench, so curl cannot reach it."))
-    key = _variable(connection.found_key_variable or next(iter(connection.key_variables), "API_KEY"))
+    found = (None, None) if for_elsewhere else (connection.found_key_variable, connection.found_secret_variable)
+    key = _variable(found[0] or key_variables(connection)[0]) if found[0] or connection.needs_key else ""
     route, login = _route_options(connection), ""
     if connection.takes_secret:
-        secret = _variable(connection.found_secret_variable or next(iter(connection.secret_variables), "SECRET_KEY"))
+        secret = _variable(found[1] or secret_variables(connection)[0])
         command = " ".join(["curl --silent --globoff --data ''", *route, _quoted(token_url(connection, key, secret))])
         login = f"""ACCESS_TOKEN=$({command} \\\n  | sed -n 's/.*"access_token": *"\\([^"]*\\)".*/\\1/p')\n"""
         url = signed_url(url, _variable("ACCESS_TOKEN"))
-    named = dict(connection.header_variables)
-    extra = {n: _variable(named.get(n) or "HEADER_" + re.sub(r"\W", "_", n).upper()) for n in connection.header_names}
+    extra = {name: _variable(variable) for name, variable in header_variables(connection).items()}
     lines = [f"{login}curl --no-buffer --globoff {_quoted(url)}"]
     lines += [f"--header {_quoted(f'{name}: {value}')}" for name, value in _headers(call, key, extra).items()]
     # A here-document has no limit on its size and needs no quoting.
@@ -46,7 +64,7 @@ def as_curl(call: Call) -> str:
 
 def _headers(call: Call, key: str, extra: dict[str, str]) -> dict[str, str]:
     connection, replaced = call.connection, {name.lower() for name in extra}
-    own = call.provider.headers(connection, key if connection.sends_key or connection.lacks_key else "")
+    own = call.provider.headers(connection, key)
     return {name: value for name, value in own.items() if name.lower() not in replaced} | extra
 
 

@@ -129,8 +129,13 @@ class Connection:
         return self.has_key or self.found_key_variable is not None
 
     @property
+    def needs_key(self) -> bool:
+        """Whether or not the environment has one today."""
+        return self.has_key or bool(self.key_variable or (self.vendor.needs_key and self.key_variables))
+
+    @property
     def lacks_key(self) -> bool:
-        return not self.sends_key and bool(self.key_variable or (self.vendor.needs_key and self.key_variables))
+        return self.needs_key and not self.sends_key
 
     @property
     def lacks_secret(self) -> bool:

@@ -4,8 +4,8 @@ import math
 import re
 from functools import lru_cache
 
-_ASCII_TOKEN = re.compile(r" ?[A-Za-z]{1,10}|[0-9]{1,3}| ?[!-/:-@\[-`{-~]{1,3}\n*|\s+")
-_TOKENS_PER_OTHER_CHARACTER = 0.8
+ASCII_TOKEN = re.compile(r" ?[A-Za-z]{1,10}|[0-9]{1,3}| ?[!-/:-@\[-`{-~]{1,3}\n*|\s+")
+TOKENS_PER_OTHER_CHARACTER = 0.8
 _SAMPLES, _SAMPLE_SIZE = 16, 1000
 
 
@@ -21,4 +21,4 @@ def estimate_tokens(text: str) -> int:
 @lru_cache(maxsize=1024)
 def _count(text: str) -> int:
     others = len(text) - len(text.encode("ascii", "ignore"))
-    return len(_ASCII_TOKEN.findall(text)) + math.ceil(others * _TOKENS_PER_OTHER_CHARACTER)
+    return len(ASCII_TOKEN.findall(text)) + math.ceil(others * TOKENS_PER_OTHER_CHARACTER)

@@ -68,14 +68,14 @@ def write_batch(evaluation: Evaluation, cases: Sequence[int] | None, path: Path,
     for (model, _), cells in groups.items():
         stem = path.stem + ("-" + re.sub(r"[^\w.]+", "-", model) if len(groups) > 1 else "")
         names = (path.with_stem(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-        for part in _parts(lines(cells)):
+        for part in file_parts(lines(cells)):
             target = next(name for name in names if name not in written)
             write_atomically(target, b"".join(part))
             written[target] = len(part)
     return written
 
 
-def _parts(lines: Iterator[bytes]) -> Iterator[list[bytes]]:
+def file_parts(lines: Iterator[bytes]) -> Iterator[list[bytes]]:
     part: list[bytes] = []
     size = 0
     for line in lines:

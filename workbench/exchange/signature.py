@@ -51,12 +51,11 @@ def signature_of(project: Project, folder: Path, templates: Templates, *, runs_c
     """Blocks. `project` has its variant applied. Unless chains are run, their answers must be given."""
     prompt, values = render(project, folder, templates), gather_values(project, folder, {})
     uses = dict(prompt.variables)
-    unset = {problem.variable for problem in prompt.problems} - values.known.keys() - project.sources.keys()
     if runs_chains:
         for linked, place in islice(involved(project, folder), 1, None):
             uses |= {name: use for name, use in render(linked, place, templates).variables.items() if name not in uses}
     cases = load_cases(project, folder, [*uses, *project.variables])
-    required = {"input", *cases.names, *unset, *(() if runs_chains else values.pending)}
+    required = {"input", *cases.names, *(() if runs_chains else values.pending)}
     samples = {**(cases.cases[0].values if cases.cases else {}), **values.known}
     variables = (
         Variable(name, name in required, None if name in values.pending else samples.get(name), use)

@@ -11,7 +11,7 @@ def left_behind(outline: Outline, leaves_cases: bool) -> Iterator[str]:
     pointer = tr("For that, use the Python API (workbench.load).")
     yield from (f"{note} {pointer}" for note in _at_run_time(outline))
     project = outline.project
-    if project.tools and not project.agent and any(tool.source for tool in project.tools):
+    if not (project.agent or outline.keeps_run_time_settings) and any(tool.source for tool in project.tools):
         yield tr("The tools' results, such as mocks, stay in the project.")
     if leaves_cases and (outline.cases.cases or project.checks):
         yield tr("The cases and checks stay in the project.")
@@ -20,9 +20,15 @@ def left_behind(outline: Outline, leaves_cases: bool) -> Iterator[str]:
 def _at_run_time(outline: Outline) -> Iterator[str]:
     project = outline.project
     blocks = (block for _, block in project.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled)
-    if any(block.select and block.select.by != "order" for block in blocks):
-        yield tr("Examples are not chosen for each input: the export has those that fit today's.")
-    if project.tools and project.agent:
+    selects = any(block.select and block.select.by != "order" for block in blocks)
+    if outline.keeps_run_time_settings:
+        if selects or (project.tools and project.agent):
+            yield tr(
+                "The settings of the tool loop and of example selection are carried, but only the workbench runs them."
+            )
+    elif selects and not outline.chooses_examples:
+        yield tr("Example selection does not run: the export has examples that were chosen once, by shared words.")
+    if project.tools and project.agent and not outline.keeps_run_time_settings:
         yield tr("The tool loop is not run: the export is its first call, without the tools' results.")
     if any(tool.mcp and (not tool.called or tool.parameters is None) for tool in project.tools):
         yield tr("MCP servers are not asked for their tools.")

@@ -1,10 +1,13 @@
 """One variant of a prompt for one model, as every format sees it."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
+
+from jinja2.nodes import Name
 
 from workbench.calls.compose import Brief
 from workbench.connections.connection import Connection
@@ -12,9 +15,9 @@ from workbench.core.errors import InputError, PromptError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.evaluation.job import Bench
-from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, frozen
-from workbench.exchange.exports.parts import History, Words, parts_of
-from workbench.exchange.signature import quoted, signature_of
+from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, frozen, names_in
+from workbench.exchange.exports.parts import History, Picture, Words, parts_of
+from workbench.exchange.signature import Variable, quoted, signature_of
 from workbench.project.schema import ModelEntry, Project, split_model
 from workbench.project.tool_specs import tool_specs
 from workbench.rendering.render import DESK, NO_DESK
@@ -47,6 +50,9 @@ class Outline:
     def __init__(self, order: Order, bench: Bench, format_title: str) -> None:
         self.order, self.bench, self.format_title = order, bench, format_title
         self.dropped: list[str] = []
+        self._frozen: list[tuple[Template, Nodes]] = []
+        # A format sets these if they hold for it.
+        self.chooses_examples = self.keeps_run_time_settings = False
         self.brief = Brief.of(_with_given(order), order.entry, order.folder)
         self.project = project = self.brief.project
         self.today = self.brief.compose(bench.templates)
@@ -62,13 +68,16 @@ class Outline:
         self.histories = {part.name for part in parts if isinstance(part, History)}
         signature = signature_of(project, order.folder, bench.templates, runs_chains=False)
         self.cases = signature.cases
-        self.variables = tuple(
-            replace(each, sample=self.usable(each.name, each.sample)) for each in signature.variables
-        )
+        self.variables: tuple[Variable, ...] = tuple(map(self._as_exported, signature.variables))
 
     @property
     def stem(self) -> str:
         return Path(self.order.file_name).stem
+
+    @property
+    def files_folder(self) -> str:
+        """Beside the export, for its pictures and fragments."""
+        return re.sub(r"\W+", "_", self.stem) + "_files"
 
     @property
     def model(self) -> str:
@@ -117,7 +126,30 @@ class Outline:
             raise LogicRefusedError(template.at(line, f"{cause} {advice}"))
         note = tr("Frozen at today's values of {names}.", names=quoted(fixed)) if fixed else tr("Frozen.")
         self.drop(template.at(line, note))
+        self._frozen.append((template, nodes))
+        self._forget_unread()
         return result
+
+    def _templates(self) -> Iterator[Template]:
+        yield from (part.template for part in self.parts if isinstance(part, Words))
+        yield from (part.path for part in self.parts if isinstance(part, Picture))
+        yield from self.prefix
+
+    def _as_exported(self, variable: Variable) -> Variable:
+        """One that is always printed and has no value is required too."""
+        printed = (node.name for each in self._templates() for node in each.nodes if isinstance(node, Name))
+        required = variable.required or (variable.sample is None and variable.name in printed)
+        return replace(variable, required=required, sample=self.usable(variable.name, variable.sample))
+
+    def _forget_unread(self) -> None:
+        """A variable that is frozen wherever it occurs would be taken, and do nothing."""
+        read = set(self.histories)
+        for template in self._templates():
+            nodes = next((nodes for each, nodes in self._frozen if each is template), None)
+            if nodes is None and template.fragments:
+                return
+            read.update(name.name for name in names_in(template.nodes if nodes is None else nodes))
+        self.variables = tuple(each for each in self.variables if each.name in read)
 
     def _refuse_faults(self) -> None:
         """A variable without a value is no fault here: the program will give one."""

@@ -1,0 +1,72 @@
+"""`workbench export`"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.options import AsJson, Locale, ProjectFile, Var, Variant, VarsFile, Verbose
+from workbench.cli.output import CHECK_FAILED, print_json, say, write
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+from workbench.exchange.exports.registry import FORMATS, format_named
+
+
+def export(
+    project: ProjectFile,
+    to: Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="PATH", help="Without it, the export is printed.")
+    ] = None,
+    model: Annotated[str | None, typer.Option("--model", metavar="M", help="By default, the project's first.")] = None,
+    var: Var = None,
+    vars_file: VarsFile = None,
+    variant: Variant = None,
+    locale: Locale = None,
+    freeze: Annotated[
+        bool, typer.Option("--freeze", help="Fix logic that the format lacks at today's values.")
+    ] = False,
+    with_test: Annotated[bool, typer.Option("--with-test", help="Add an offline test of the cases' requests.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing, and fail if PATH is out of date.")] = False,
+    as_json: AsJson = False,
+    _verbose: Verbose = False,
+) -> int:
+    """Write the prompt as code, or as another tool's file."""
+    from workbench.app.services import Services
+    from workbench.cli.inputs import read_inputs
+    from workbench.core.folders import Folders
+    from workbench.exchange.exports import registry
+    from workbench.exchange.exports.outline import Order
+    from workbench.exchange.exports.result import save, stale_files
+
+    usual_name = project.stem + format_named(to).suffix
+    if out is None and (check or with_test or as_json):
+        raise InputError(tr("--check, --with-test and --json need --out."))
+    path = out / usual_name if out and out.is_dir() else out
+    inputs = read_inputs(project, var, vars_file, variant, locale)
+    with closing(Services(Folders.for_user())) as services:
+        [today] = inputs.compose(inputs.entries([model] if model else [])[:1], services.templates)
+        name = path.name if path else usual_name
+        order = Order(inputs.project, inputs.folder, today.entry, name, inputs.given, freeze, with_test)
+        result = registry.export(to, order, services.bench)
+    stale = stale_files(result, path) if path and check else []
+    if path is None and result.beside:
+        raise InputError(tr("This export has several files, so it needs --out."))
+    if path is None:
+        write(result.text)
+    elif not check:
+        save(result, path, inputs.project, inputs.path)
+    files = [str(each) for each in result.files(path)] if path else []
+    if as_json:
+        print_json({"files": files, "dropped": result.dropped} | ({"stale": list(map(str, stale))} if check else {}))
+    elif check:
+        for each in stale:
+            say(tr("{name} is out of date. Run the same command without --check.", name=each))
+    else:
+        for line in (
+            *(tr("Note: {note}", note=n) for n in result.dropped),
+            *(tr("Wrote {name}", name=f) for f in files),
+        ):
+            say(line)
+    return CHECK_FAILED if stale else 0
