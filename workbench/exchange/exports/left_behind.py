@@ -13,6 +13,8 @@ def left_behind(outline: Outline, leaves_cases: bool) -> Iterator[str]:
     project = outline.project
     if not (project.agent or outline.keeps_run_time_settings) and any(tool.source for tool in project.tools):
         yield tr("The tools' results, such as mocks, stay in the project.")
+    if project.session.desk.original or any(case.desk for case in outline.cases.cases):
+        yield tr("No desk is kept, and no answer is applied to a file. For that, use “workbench desk”.")
     if leaves_cases and (outline.cases.cases or project.checks):
         yield tr("The cases and checks stay in the project.")
 
@@ -37,5 +39,3 @@ def _at_run_time(outline: Outline) -> Iterator[str]:
     for name in (each.name for each in outline.variables):
         if (source := project.sources.get(name)) and source.prompt:
             yield tr("{prompt} is not asked, so its answer must be given as “{name}”.", prompt=source.prompt, name=name)
-    if project.session.desk.original or any(case.desk for case in outline.cases.cases):
-        yield tr("The desk's files are not shown to the model, and its answers are not applied to them.")

@@ -21,6 +21,7 @@ from workbench.exchange.exports.program import Program, is_stable
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import Variable
 from workbench.project.schema import MAIN_VARIANT
+from workbench.rendering.render import DESK, NO_DESK
 
 _KINDS = {bool: "flag", int: "whole", float: "number", str: "text", list: "list", dict: "object", type(None): "null"}
 _PICTURE_LINE = 100
@@ -71,9 +72,9 @@ class ModuleWriter(ABC):
             outline.drop(tr("Put the pictures that the prompt may name into {folder}.", folder=outline.files_folder))
         if outline.tools and not outline.project.agent:
             outline.drop(tr("“complete” gives only text. For tool calls, send the body that “request” gives."))
-        for each in (each for each in outline.variables if each.name in outline.histories and each.default):
-            note = tr("“{name}” defaults to the project's sample conversation. Pass an empty list for none.")
-            outline.drop(note.format(name=each.name))
+        for each in (each for each in outline.variables if each.default):
+            if each.name in outline.histories or (each.name == DESK and each.default != NO_DESK):
+                outline.drop(tr("“{name}” defaults to the project's sample, so pass your own.", name=each.name))
         return Export(text, beside | (self._test() if outline.order.with_test else {}))
 
     def kinds(self, variable: Variable) -> list[str]:
