@@ -2,8 +2,8 @@
 
 import asyncio
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
@@ -75,6 +75,13 @@ def pick(box, text):
     assert box.isVisible() and box.findText(text) >= 0
     box.setCurrentText(text)
     box.activated.emit(box.currentIndex())
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(widget, kind(QPointF(9, 9), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
 
 
 def words_in(widget):

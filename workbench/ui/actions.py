@@ -57,6 +57,15 @@ def _anywhere(*items: Item) -> list[Item]:
 
 def _file_menu(window: "MainWindow") -> list[Item]:
     files, workspace = window.files, window.workspace
+
+    async def export() -> None:
+        from workbench.ui.exchange.export_dialog import show_export
+
+        await show_export(window, window.context, workspace.current)
+
+    def has_import_notes() -> bool:
+        return bool(workspace.current.import_notes)
+
     return [
         *_anywhere(
             Action("new", tr("New"), workspace.new, [Key.New]),
@@ -67,6 +76,11 @@ def _file_menu(window: "MainWindow") -> list[Item]:
             Action("save", tr("Save"), lambda: files.save(workspace.current), [Key.Save]),
             Action("save_as", tr("Save as…"), lambda: files.save_as(workspace.current), ["Ctrl+Shift+S"]),
             Action("details", tr("Project details…"), lambda: files.edit_details(workspace.current)),
+            None,
+            Action("import", tr("Import…"), lambda: window.importer.choose(), ["Ctrl+I"]),
+            Action("import_text", tr("Import pasted text…"), lambda: window.importer.paste(), ["Ctrl+Shift+I"]),
+            Action("import_notes", tr("Import notes…"), lambda: window.importer.show_notes(), enabled=has_import_notes),
+            Action("export", tr("Export…"), export, ["Ctrl+E"]),
             None,
             Action("close", tr("Close project"), lambda: files.close(workspace.current), ["Ctrl+W"]),
             Action("quit", tr("Quit"), window.close, ["Ctrl+Q"]),

@@ -32,6 +32,7 @@ class Header(QFrame):
             "", lambda menu: window.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
         )
         self.parameters = button("", actions["parameters"].trigger, name=tr("Parameters"))
+        self.export = button(tr("Export…"), actions["export"].trigger)
         self.run = button(f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run"))
 
         self.variants = menu_button(
@@ -53,18 +54,17 @@ class Header(QFrame):
             tr("New desk") + " ▾", lambda menu: window.desk.commands.fill_new_menu(menu), "", name=tr("New desk")
         )
         self._controls = {
-            "author": (self.variant, self.tools, self.parameters, self.run),
+            "author": (self.variant, self.tools, self.parameters, self.export, self.run),
             "desk": (self.variant, self.model, self.tools, self.memory, self.new_desk),
             "test": (self.variants, self.models, self.report, self.run_cases, self.run_some),
-            "history": (self.variant, self.parameters, self.run),
+            "history": (self.variant, self.parameters, self.export, self.run),
         }
 
         new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
         left = row(window.workspace.tabs, new, self.variant, self.model, self.variants, self.models, STRETCH, spacing=8)
         runs = row(self.run, self.run_cases, self.run_some, spacing=2)
-        right = row(
-            STRETCH, self.tools, self.memory, self.new_desk, self.parameters, self.report, self.stop, runs, spacing=8
-        )
+        others = self.tools, self.memory, self.new_desk, self.parameters, self.export, self.report
+        right = row(STRETCH, *others, self.stop, runs, spacing=8)
         bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
         for side in (0, 2):
             bar.setStretch(side, 1)

@@ -13,9 +13,9 @@ from workbench.app.services import Services
 from workbench.core.i18n import tr
 from workbench.core.resources import resource_path
 from workbench.ui.actions import Commands
-from workbench.ui.author.editor.pictures import SUFFIXES as PICTURE_SUFFIXES
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
+from workbench.ui.drops import take_drop
 from workbench.ui.header import Header
 from workbench.ui.projects.commands import FileCommands
 from workbench.ui.projects.workspace import Workspace
@@ -31,6 +31,7 @@ from workbench.ui.widgets.controls import (
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
+    from workbench.ui.exchange.importing import Importer
     from workbench.ui.test.view import TestView
 
 _USUAL_SIZE = QSize(1440, 900)
@@ -72,6 +73,12 @@ class MainWindow(QMainWindow):
     @property
     def desk(self) -> "DeskView":
         return self.workspace.current.desk_view()
+
+    @property
+    def importer(self) -> "Importer":
+        from workbench.ui.exchange.importing import Importer
+
+        return Importer(self)
 
     @property
     def theme_choice(self) -> str:
@@ -116,22 +123,8 @@ class MainWindow(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """JSON files open as projects, pictures become blocks, and any other file becomes a variable.
-
-        In the Test view, a file is linked as the cases. In the Desk view, files start a new desk.
-        """
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if paths and self.workspace.current.view == "test":
-            return self.test.commands.link(paths[0])
-        if paths and self.workspace.current.view == "desk":
-            return self.desk.commands.open(paths)
-        projects = [path for path in paths if path.suffix.lower() == ".json"]
-        for path in paths:
-            if path.suffix.lower() in PICTURE_SUFFIXES:
-                self.author.layers.add_picture(path)
-            elif path not in projects:
-                self.author.variables.add_file(path)
-        return self._open(projects) if projects else None
+        self.tasks.start(take_drop(self, paths))
 
     def _build(self) -> None:
         self.header = Header(self)

@@ -1,10 +1,10 @@
 """The commands of the File menu. Each reads from top to bottom: ask, work, report."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -18,12 +18,15 @@ from workbench.ui.widgets.controls import label, named
 from workbench.ui.widgets.dialogs import ask, choose_files, choose_new_file, form_dialog, shown, tell
 from workbench.ui.widgets.text_edit import TextEdit
 
+if TYPE_CHECKING:
+    from workbench.ui.window import MainWindow
+
 
 class FileCommands:
-    def __init__(self, window: QWidget, workspace: Workspace, preferences: Preferences) -> None:
+    def __init__(self, window: "MainWindow", workspace: Workspace, preferences: Preferences) -> None:
         self._window, self._workspace, self._preferences = window, workspace, preferences
 
-    def start_with(self, paths: list[Path]) -> list[str]:
+    def start_with(self, paths: list[Path]) -> dict[Path, str]:
         """Opens drafts, then the given projects or else those of last time. Returns why any did not open."""
         self._workspace.restore_drafts()
         restored = list(self._workspace.pages)
@@ -34,13 +37,15 @@ class FileCommands:
             self._workspace.open_example(first_example())
         return failures
 
-    async def report(self, failures: list[str]) -> None:
-        if failures:
-            await tell(self._window, tr("The project was not opened, and its file is untouched"), "\n\n".join(failures))
+    async def report(self, failures: dict[Path, str], *, asking: bool = True) -> None:
+        """Another tool's prompt is imported instead, after `asking`."""
+        causes = [await self._window.importer.import_instead(*each, asking=asking) for each in failures.items()]
+        if text := "\n\n".join(filter(None, causes)):
+            await tell(self._window, tr("The project was not opened, and its file is untouched"), text)
 
-    async def open(self, paths: Iterable[Path] = ()) -> None:
-        paths = paths or await choose_files(self._window, tr("Open"), self._usual_folder(), _kinds(), several=True)
-        await self.report(self._open_each(paths))
+    async def open(self, paths: Iterable[Path] = (), *, asking: bool = True) -> None:
+        paths = paths or await choose_files(self._window, tr("Open"), self.usual_folder(), _kinds(), several=True)
+        await self.report(self._open_each(paths), asking=asking)
 
     async def open_example(self) -> None:
         dialog = GalleryDialog(self._window)
@@ -62,8 +67,7 @@ class FileCommands:
         return await self._write(page, None)
 
     async def save_as(self, page: ProjectPage) -> bool:
-        name = re.sub(r"\W+", "-", page.document.title.lower()).strip("-") or "prompt"
-        suggestion = page.storage.path or self._usual_folder() / f"{name}.json"
+        suggestion = page.storage.path or self.usual_folder() / f"{page.document.file_stem}.json"
         path = await choose_new_file(self._window, tr("Save as"), suggestion, _kinds())
         if path and self._workspace.page_of(path) not in (None, page):
             await tell(
@@ -119,6 +123,10 @@ class FileCommands:
         if accepted and any(getattr(project, field) != value for field, value in details.items()):
             page.document.edit(tr("Change project details"), edits.update(page.document.project, **details))
 
+    def usual_folder(self) -> Path:
+        recent = self._preferences.paths("recent")
+        return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
+
     async def _write(self, page: ProjectPage, path: Path | None) -> bool:
         try:
             page.storage.save_as(path) if path else page.storage.save()
@@ -131,19 +139,15 @@ class FileCommands:
             self._workspace.remember_open()
         return True
 
-    def _open_each(self, paths: Iterable[Path]) -> list[str]:
-        failures = []
+    def _open_each(self, paths: Iterable[Path]) -> dict[Path, str]:
+        failures = {}
         for path in paths:
             try:
                 self._workspace.open(path)
                 self._workspace.remember_open()
             except InputError as error:
-                failures.append(error.message)
+                failures[path] = error.message
         return failures
-
-    def _usual_folder(self) -> Path:
-        recent = self._preferences.paths("recent")
-        return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
 
 
 def _invalid_fields_warning(page: ProjectPage) -> str:

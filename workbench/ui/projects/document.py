@@ -1,5 +1,6 @@
 """One open project. Every edit goes through here, and views learn of it only from here."""
 
+import re
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,6 +93,11 @@ class Document(QObject):
     @property
     def title(self) -> str:
         return self.project.name or (self.path and self.path.stem) or tr("Untitled")
+
+    @property
+    def file_stem(self) -> str:
+        """To suggest for a file that is made from it."""
+        return re.sub(r"\W+", "-", self.title.lower()).strip("-") or "prompt"
 
     @property
     def picking_folder(self) -> Path:

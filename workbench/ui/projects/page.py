@@ -30,8 +30,9 @@ class ProjectPage(QFrame):
         self.storage, self.document = storage, storage.document
         self.document.setParent(self)
         self.author = AuthorView(context, self.document)
-        self.conflict_notice, self.notice = Notice(), Notice()
-        layout = column(self.conflict_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
+        self.conflict_notice, self.import_notice, self.notice = Notice(), Notice(), Notice()
+        self.import_notes: Sequence[str] = ()  # what the import that made it left behind
+        layout = column(self.conflict_notice, self.import_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
         self._context, self._views = context, QStackedWidget()
         self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None

@@ -78,7 +78,8 @@ class Storage(QObject):
         document = self.document
         names = {*document.files, *named_files(document.stored, document.folder)}
         if self.path is None:  # its stand-in folder will be deleted, and undo may still come back to these
-            names |= {path.name for path in self._slot.files_folder.glob("*")}
+            kept = self._slot.files_folder
+            names |= {path.relative_to(kept).as_posix() for path in kept.rglob("*")}
         copy_files(names, document.folder, folder)
 
     def check_file(self) -> None:

@@ -1,5 +1,6 @@
 """The projects that are open in a window, as tabs."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.project.attachments import copy_files, named_files
+from workbench.project.attachments import copy_files, named_files, place_files
 from workbench.project.drafts import Draft, DraftSlot, abandoned_drafts
 from workbench.project.files import load_project
 from workbench.project.schema import Project
@@ -49,6 +50,19 @@ class Workspace(QObject):
         slot = DraftSlot.create(self._drafts)
         slot.claim()
         return self._add(Storage(Document(project or Project.blank(), slot.files_folder), slot, None, None))
+
+    def open_unsaved(self, project: Project, files: Mapping[str, bytes]) -> ProjectPage:
+        """Its files wait with its draft until it is saved. Raises `InputError` if they cannot be written."""
+        slot = DraftSlot.create(self._drafts)
+        slot.claim()
+        try:
+            place_files(files, slot.files_folder)
+        except InputError:
+            slot.discard()
+            raise
+        page = self._add(Storage(Document(project, slot.files_folder), slot, None, None))
+        page.document.undo_stack.resetClean()
+        return page
 
     def open_example(self, path: Path) -> ProjectPage:
         """An example opens as a copy that has no file yet."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
@@ -13,9 +13,11 @@ from workbench.ui.widgets.offsets import units
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
+Role = Literal["keyword", "string", "number", "name", "muted", "good", "danger"]  # each is a field of Colours
+
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*$")
 _LONGEST_COLOURED_LINE = 1000
-_TOKEN_COLOURS = (
+_TOKEN_COLOURS: tuple[tuple[tuple[str, ...], Role], ...] = (
     (("Keyword",), "keyword"),
     (("Operator", "Word"), "keyword"),
     (("Literal", "String"), "string"),
@@ -42,10 +44,14 @@ def guess_language(text: str) -> str:
 
 def coloured_ranges(code: str, language: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and colour of each token that has one."""
+    return ((start, end, getattr(colours(), role)) for start, end, role in token_roles(code, language))
+
+
+def token_roles(code: str, language: str) -> Iterator[tuple[int, int, Role]]:
     lexer = _lexer(language) if language else None
     for start, token, text in lexer.get_tokens_unprocessed(code + "\n") if lexer else ():
         if role := next((role for path, role in _TOKEN_COLOURS if token[: len(path)] == path), None):
-            yield start, min(start + len(text), len(code)), getattr(colours(), role)
+            yield start, min(start + len(text), len(code)), role
 
 
 @lru_cache(maxsize=64)

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QTextCharFormat, QTextCursor
@@ -13,14 +13,30 @@ from PySide6.QtWidgets import QPlainTextEdit
 from workbench.core.layers import Layer
 from workbench.core.messages import Span
 from workbench.ui.theme.theme import code_font, colours, theme, wash
+from workbench.ui.widgets.code_colours import Role
 from workbench.ui.widgets.controls import fill_spare_room, pop_up
 from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 from workbench.ui.widgets.text_edit import fill_clipboard_menu
 
-Style = Literal[
-    "plain", "code", "value", "error", "quiet", "link", "gap", "inserted", "deleted", "sure", "unsure", "doubtful"
-]
+Style = (
+    Literal[
+        "plain",
+        "code",
+        "value",
+        "error",
+        "quiet",
+        "link",
+        "gap",
+        "inserted",
+        "deleted",
+        "sure",
+        "unsure",
+        "doubtful",
+        "omitted",
+    ]
+    | Role
+)
 
 _LONGEST_LINE = 4000  # Qt lays a line out whole at each change, so a longer one is cut for display
 
@@ -123,8 +139,9 @@ class StyledText(QPlainTextEdit):
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         cursor.beginEditBlock()
         cursor.removeSelectedText()
+        look = cache(_format)
         for piece in pieces:
-            cursor.insertText(_displayable(piece.text), _format(piece.style, piece.tint))
+            cursor.insertText(_displayable(piece.text), look(piece.style, piece.tint))
         cursor.endEditBlock()
 
     def _keep_end_in_view(self) -> None:
@@ -180,13 +197,14 @@ def _format(style: Style, tint: Layer | None) -> QTextCharFormat:
         "value": (None, shades.value_wash),
         "error": (shades.danger, shades.danger_wash),
         "quiet": (shades.muted, None),
+        "omitted": (shades.muted, shades.well),
         "link": (shades.accent_text, None),
         "inserted": (shades.good, shades.good_wash),
         "sure": (None, shades.good_wash),
         "unsure": (None, shades.value_wash),
         "doubtful": (None, shades.danger_wash),
         "deleted": (shades.danger, shades.danger_wash),
-    }.get(style, (None, None))
+    }.get(style, (getattr(shades, style) if style in get_args(Role) else None, None))
     if ink:
         look.setForeground(QColor(ink))
     if paper or tint:

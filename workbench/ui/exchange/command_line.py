@@ -1,0 +1,65 @@
+"""The `workbench export` command that writes what the dialog shows."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from workbench.core.i18n import tr
+from workbench.exchange.exports.outline import Order
+from workbench.exchange.exports.registry import FORMATS
+from workbench.project.edits import model_entry
+from workbench.project.schema import ModelEntry
+from workbench.ui.projects.document import Document
+
+
+def settings_of(entry: ModelEntry) -> str:
+    """Equal for columns that differ in nothing but their variant."""
+    return repr((entry.model, sorted(entry.params.given().items()), entry.mode, entry.prefix, entry.own_stops))
+
+
+def usual_name(document: Document, format_name: str) -> str:
+    stem = document.path.stem if document.path else document.file_stem
+    if format_name == "python":  # so that it can be imported
+        stem = re.sub(r"^(?=\d)", "prompt_", re.sub(r"\W+", "_", stem))
+    return stem + FORMATS[format_name].suffix
+
+
+def command_for(document: Document, format_name: str, order: Order, out: Path | None) -> str:
+    """Its paths start at the project's folder, so that it also works in another checkout."""
+    project = document.path.name if document.path else f"{document.file_stem}.json"
+    target = _seen_from(document.folder, out) if out and document.path else str(out or order.file_name)
+    words = ["workbench", "export", f"./{project}" if project.startswith("-") else project]
+    words += ["--to", format_name, "--out", target]
+    if order.entry.model != document.stored.columns()[0].model:
+        words += ["--model", order.entry.model]
+    if order.entry.variant_name != _column_by_name(order).variant_name:
+        words += ["--variant", order.entry.variant_name]
+    words += ["--locale", order.project.locale] if order.project.locale else []
+    words += ["--freeze"] * order.freeze + ["--with-test"] * order.with_test
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def why_command_differs(document: Document, order: Order) -> str:
+    """Empty if the command would write the same bytes."""
+    if settings_of(order.entry) != settings_of(_column_by_name(order)):
+        return tr("This command would take the settings of the first column that has this model, not of this one.")
+    if document.stored.locale and not order.project.locale:
+        return tr("This command would take the project's locale. Choose the default text in the editor, and save.")
+    if document.path is None or document.is_edited:
+        return tr("This command reads the project's file, so save the project first.")
+    return ""
+
+
+def _column_by_name(order: Order) -> ModelEntry:
+    """The one that `--model` finds."""
+    named = (each for each in order.project.columns() if each.model == order.entry.model)
+    return next(named, None) or model_entry(order.entry.model)
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix()
+    except ValueError:  # on another drive
+        return str(path)
