@@ -32,6 +32,11 @@ FORMATS = {
     "messages": Format("Messages", "messages", ".messages.json", "json"),
     "batch": Format("Batch", "batch", ".jsonl", "json"),
     "deskllm": Format("DeskLLM", "deskllm", ".deskllm.json", "json", leaves_cases=True),
+    "langchain": Format("LangChain", "langchain", ".langchain.json", "json", leaves_cases=True),
+    "promptfoo": Format("promptfoo", "promptfoo", ".promptfoo.yaml", "yaml"),
+    "prompty": Format("Prompty", "prompty", ".prompty", "jinja", leaves_cases=True),
+    "dotprompt": Format("Dotprompt", "dotprompt", ".prompt", "handlebars", leaves_cases=True),
+    "langfuse": Format("Langfuse", "langfuse", ".langfuse.json", "json", leaves_cases=True),
 }
 
 
