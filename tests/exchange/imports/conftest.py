@@ -27,7 +27,9 @@ def beside(tmp_path):
         path = tmp_path / "source" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         text = dedent(content).removeprefix("\n") if isinstance(content, str) else content
-        path.write_bytes(text if isinstance(text, bytes) else (text if isinstance(text, str) else json.dumps(text)).encode())
+        path.write_bytes(
+            text if isinstance(text, bytes) else (text if isinstance(text, str) else json.dumps(text)).encode()
+        )
         return path
 
     return write

@@ -9,12 +9,14 @@ from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import without_keys
+from workbench.exchange.imports.pictures import store_picture_values
 from workbench.exchange.imports.turns import place
 from workbench.project.schema import FORMAT, Project
 from workbench.project.validation import findings, unknown_fields
 
 
 def assemble(draft: Draft) -> Project:
+    store_picture_values(draft)
     data = _fields(draft) | draft.native
     if not any(data["layers"].values()) and not draft.awaits_input and not draft.native:
         raise InputError(tr("It holds no messages."))
@@ -25,8 +27,6 @@ def assemble(draft: Draft) -> Project:
         project = Project.model_validate(clean)
     except ValidationError as error:
         raise InputError(str(findings(error)[0])) from None
-    except UnicodeError:
-        raise InputError(tr("A name in it holds half of a character, such as \\ud800.")) from None
     draft.dropped += map(str, unknown_fields(project))
     return project
 

@@ -25,7 +25,8 @@ def read_batch(lines: list[tuple[int, Any]], draft: Draft) -> None:
         except InputError as error:
             raise InputError(tr("Line {line}: {cause}", line=number, cause=error.message)) from None
         names.append(str(entry.get("custom_id") or entry.get("key") or ""))
-    draft.cases = [{"__id": name} if name and len(set(names)) == len(names) else {} for name in names]
+    are_distinct = len(set(names)) == len(names)
+    draft.cases = [{"__id": name} if name and are_distinct else {} for name in names]
     if all(row and row[-1].role == "assistant" for row in rows) and not any(names):
         _add_variable(draft, "expected", [row.pop() for row in rows])  # training data, with its answers
     draft.turns = _shared_turns(draft, rows)

@@ -20,7 +20,11 @@ _WITH_VALUE = (
     *("-H", "--header", "--url", "-X", "--request", "-o", "--output", "-x", "--proxy", "--noproxy", "--cacert"),
     *("-m", "--max-time", "--connect-timeout", "--retry", "-A", "--user-agent", "-e", "--referer", "-w", "--write-out"),
 )
-_MEANINGFUL_HEADERS = ("anthropic-beta", "openai-beta")
+_USUAL_HEADER = re.compile(
+    r"accept.*|content-.*|sec-.*|anthropic-version|cache-control|connection|dnt"
+    r"|origin|pragma|priority|referer|user-agent",
+    re.IGNORECASE,
+)
 
 
 def read_curl(text: str, draft: Draft) -> None:
@@ -65,11 +69,12 @@ def _read_call(call: Command, draft: Draft) -> None:
     secrets += [value.rpartition(":")[2] for name, value in options if name in _LOGINS]
     secrets += re.findall(r"//[^/:@]*:([^/@]*)@", address)
     for header, _, value in (value.partition(":") for name, value in options if name in ("-H", "--header")):
-        secrets += value.split()[-1:] if is_secret_name(header.strip()) else []
-        if header.strip().lower() in _MEANINGFUL_HEADERS:
-            draft.drop(tr("The header “{name}” is left out. Add it to the connection.", name=header.strip()))
+        if is_secret_name(header.strip()):
+            secrets += value.split()[-1:]
+        elif not _USUAL_HEADER.fullmatch(header.strip()):
+            draft.drop(tr("The header “{name}” is left out: headers belong to a connection.", name=header.strip()))
     draft.keep_secret(*secrets)
-    if draft.secrets:
+    if draft.secrets or any(not secret.startswith("$") for secret in secrets):
         draft.drop(tr("The key in the command is not stored. Give it to a connection."))
     body = next(value for name, value in options if name in _BODY and value)
     if body.startswith("@"):

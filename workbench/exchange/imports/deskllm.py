@@ -8,17 +8,16 @@ from pydantic import ValidationError
 from workbench.core.errors import FileError, InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import LONG_NAMES
-from workbench.exchange.imports.documents import as_object, as_string
+from workbench.exchange.imports.documents import as_string
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.models import add_model
-from workbench.exchange.imports.parameters import keep_as_extra, take_known
+from workbench.exchange.imports.parameters import take_known
 from workbench.project.attachments import named_files
 from workbench.project.blocks import ImageBlock
 from workbench.project.schema import FORMAT, Project
 from workbench.project.validation import findings
 
 _AS_THEY_ARE = ("variables", "sources", "locale", "tools", "agent", "output_schema")
-_AS_WE_NAME_THEM = ("timeout", "retries", "stream")
 _FIELD = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
@@ -31,8 +30,6 @@ def read_deskllm(document: Any, draft: Draft) -> None:
         add_model(draft, name)
     draft.native["layers"] = {LONG_NAMES[layer]: fields.pop(layer) or [] for layer in LONG_NAMES if layer in fields}
     draft.native |= {field: value for field in _AS_THEY_ARE if (value := fields.pop(field, None)) is not None}
-    draft.params = {field: fields.pop(field) for field in _AS_WE_NAME_THEM if field in fields}
-    keep_as_extra(draft, as_object(fields.pop("extra", None), "extra"))
     draft.drop_fields(take_known(draft, fields, draft.params))
     try:
         project = Project.model_validate({"format": FORMAT} | draft.native)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from workbench.core.i18n import tr
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.jinja import constant
-from workbench.exchange.imports.template import Piece, Tag, Template, merged, statement
+from workbench.exchange.imports.template import CONDITION_WORDS, Piece, Tag, Template, merged, statement
 from workbench.exchange.imports.turns import History, Picture, Turn, said
 from workbench.project.blocks import BlockRole
 
@@ -61,6 +61,7 @@ class _Dialogue:
         self._draft, self._role, self._is_spaced = draft, role, False
         self._parts: list[Template | Picture] = []
         self._pieces: list[Piece] = []
+        self._has_text = False  # beyond definitions, conditions and comments
         self._conditions: list[list[Tag]] = []  # of each open `if`, its tags so far
         self._reopened: list[Tag] = []
         self._definitions: list[tuple[str, list[Piece]]] = []
@@ -94,6 +95,7 @@ class _Dialogue:
             tests = [tag for condition in self._conditions for tag in condition]
             self._definitions.append((named[1], [*tests, *pieces, *self._closers()]))
         self._pieces += pieces
+        self._has_text |= not named
 
     def _add_piece(self, piece: Piece) -> None:
         word = piece.statement if isinstance(piece, Tag) else ""
@@ -103,9 +105,11 @@ class _Dialogue:
             self._conditions[-1].append(piece)
         elif word == "endif" and self._conditions:
             self._conditions.pop()
-        elif self._marked_in and not self._conditions and not (isinstance(piece, str) and piece.isspace()):
-            cause = tr("The role that the condition in line {line} sets now holds for the text after it in any case.")
-            self._draft.drop(cause.format(line=self._marked_in.line))
+        elif piece.strip() if isinstance(piece, str) else not piece.source.startswith("{#"):
+            self._has_text = True
+            if self._marked_in and not self._conditions:
+                cause = tr("The role that the condition in line {line} sets now always holds for the text after it.")
+                self._draft.drop(cause.format(line=self._marked_in.line))
         self._pieces.append(piece)
 
     def end_message(self, *, is_spaced: bool) -> None:
@@ -116,9 +120,10 @@ class _Dialogue:
     def _end_text(self, *, is_spaced: bool) -> None:
         pieces = _without_layout(list(merged(self._pieces)), self._is_spaced, is_spaced)
         text = Template.of(*self._reopened, *map(constant, pieces), *self._closers())
-        if not text.is_blank:
+        if self._has_text:
             self._parts.append(Template.of(*self._needed_by(text), *text.pieces))
         self._pieces, self._is_spaced, self._known = [], is_spaced, len(self._definitions)
+        self._has_text = False
         self._reopened = [tag for condition in self._conditions for tag in condition]
 
     def _closers(self) -> list[Tag]:
@@ -141,7 +146,7 @@ def _without_layout(pieces: list[Piece], at_start: bool, at_end: bool) -> list[P
             piece = pieces[at]
             if isinstance(piece, str):
                 pieces[at] = _from_first_line(piece) if order.step > 0 else _from_first_line(piece[::-1])[::-1]
-            if pieces[at] and not (isinstance(piece, Tag) and piece.statement in ("if", "endif")):
+            if pieces[at] and not (isinstance(piece, Tag) and piece.statement in CONDITION_WORDS):
                 break
     return pieces
 

@@ -12,7 +12,7 @@ from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes
 from workbench.core.i18n import tr
 from workbench.exchange.imports.documents import as_string, is_empty
-from workbench.exchange.imports.keys import secrets_in
+from workbench.exchange.imports.keys import could_be_key, secrets_in
 from workbench.exchange.imports.turns import Turn
 
 _JINJA_WORDS = {"true", "false", "none", "True", "False", "None", "not", "self", "if", "else", "in", "is", "and", "or"}
@@ -36,6 +36,7 @@ class Draft:
     checks: list[dict[str, Any]] = field(default_factory=list)
     native: dict[str, Any] = field(default_factory=dict)  # fields that are already as a project has them
     files: dict[str, bytes] = field(default_factory=dict)
+    picture_variables: set[str] = field(default_factory=set)
     renamed: dict[str, str] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
     dropped: list[str] = field(default_factory=list)
@@ -54,8 +55,8 @@ class Draft:
                 self.drop(tr("“{name}” has no place in a project.", name=place))
 
     def keep_secret(self, *texts: str) -> None:
-        """Wherever else these turn up, they are masked. A reference to the environment is no secret."""
-        self.secrets.update(text for text in texts if not text.startswith(("$", "{", "%", "<")))
+        """Wherever else these turn up, they are masked."""
+        self.secrets.update(filter(could_be_key, texts))
 
     def take_title(self, fields: dict[str, Any]) -> None:
         self.name = as_string(fields.pop("name", None), "name") or self.name

@@ -11,7 +11,17 @@ from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.handlebars_tokens import Mustache, tokens
 from workbench.exchange.imports.jinja import STRING
 from workbench.exchange.imports.pictures import picture_at
-from workbench.exchange.imports.template import Piece, Tag, Template, merged, printing, quoted, statement, with_steps
+from workbench.exchange.imports.template import (
+    Piece,
+    Tag,
+    Template,
+    length_of,
+    merged,
+    printing,
+    quoted,
+    statement,
+    with_steps,
+)
 from workbench.exchange.imports.turns import History, role_of
 
 HISTORY = "history"
@@ -209,8 +219,9 @@ class _Translation:
         path = re.sub(r"^(\.\./)+|^@root\.", "", written)
         depth = 0 if written.startswith("@") else max(len(scopes) - (len(written) - len(path)) // 3, 0)
         steps = [bracketed or plain for bracketed, plain in _STEP.findall(path)]
-        counted = " | length" if steps[1:] and steps[-1] == "length" and not self._is_mustache else ""
-        return self._reach(steps[:-1] if counted else steps, scopes[:depth]) + counted
+        if steps[1:] and steps[-1] == "length" and not self._is_mustache:
+            return length_of(self._reach(steps[:-1], scopes[:depth]))
+        return self._reach(steps, scopes[:depth])
 
     def _reach(self, steps: list[str], scopes: list[_Block]) -> str:
         for block in reversed(scopes):

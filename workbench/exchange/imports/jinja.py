@@ -8,7 +8,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.exchange.imports.draft import Draft
-from workbench.exchange.imports.template import Piece, Tag, Template, merged
+from workbench.exchange.imports.template import Piece, Tag, Template, length_of, merged
 
 STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _OPENING = re.compile(r"\{[{%#]")
@@ -17,7 +17,10 @@ _TAG = re.compile(
     re.DOTALL,
 )
 _END_OF_RAW = re.compile(r"\{%([-+]?)\s*end(?:raw|verbatim)\s*([-+]?)%\}")
-_NUNJUCKS_WORD = re.compile(rf"{STRING}|\|\s*(\w+)|(===|!==)|\.(length)\b(?!\s*\()|\b(null|elseif)\b", re.DOTALL)
+_NUNJUCKS_WORD = re.compile(
+    rf"{STRING}|\|\s*(\w+)|(===|!==)|(?<![\w.)\]])(?!loop\.)((?:\w+\.)*\w+)\.length\b(?!\s*\()|\b(null|elseif)\b",
+    re.DOTALL,
+)
 _NUNJUCKS_FILTERS = {"dump": "tojson", "load": "fromjson"}
 _NUNJUCKS_WORDS = {"===": "==", "!==": "!=", "null": "none", "elseif": "elif"}
 _PARSER = Environment()
@@ -65,7 +68,7 @@ def from_nunjucks(tag: Tag) -> Tag:
     def word(found: re.Match[str]) -> str:
         if found[1] in _NUNJUCKS_FILTERS:
             return f"| {_NUNJUCKS_FILTERS[found[1]]}"
-        return " | length" if found[3] else _NUNJUCKS_WORDS.get(found[2] or found[4], found[0])
+        return length_of(found[3]) if found[3] else _NUNJUCKS_WORDS.get(found[2] or found[4], found[0])
 
     if tag.source.startswith("{#"):
         return tag

@@ -19,7 +19,12 @@ _KEY = re.compile(
 
 
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name))
+    return bool(_SECRET_NAME.search(name)) and "cache" not in name.lower()
+
+
+def could_be_key(text: str) -> bool:
+    """A reference to the environment cannot, and neither can a word that a prompt may well hold."""
+    return not re.match(r"[$%{<]|[A-Z_]+\Z|[A-Za-z]{,19}\Z", text)
 
 
 def without_keys(value: Any, known: Collection[str]) -> Any:

@@ -26,6 +26,7 @@ _OLD_TYPES = {
 }
 _ROLES = {"System": "system", "Human": "user", "AI": "assistant"}
 _DERIVED = ("input_variables", "optional_variables", "input_types", "validate_template", "type", "_type", "id")
+_ESCAPED = "__lc_escaped__"
 _FILLING = ("template", "template_path", "template_format")
 
 Fields = dict[str, Any]
@@ -38,7 +39,7 @@ def read_langchain(document: Any, draft: Draft) -> None:
             _take_model(draft, *_node(step))
         kind, fields = _node(fields.pop("first", None))
     draft.take_title(fields)
-    metadata = as_object(fields.pop("metadata", None), "metadata")
+    metadata = as_object(_unescaped(fields.pop("metadata", None)), "metadata")
     add_model(draft, as_string(metadata.pop("model", None) or metadata.pop("model_name", None), "model"))
     draft.params |= read_parameters(draft, metadata, "metadata")
     draft.turns = list(_turns(draft, kind, fields))
@@ -58,6 +59,15 @@ def _node(given: Any) -> tuple[str, Fields]:
         return "MessagePromptTemplate" if "prompt" in node else "Message", node
     kind = str(node.get("_type") or "prompt")
     return _OLD_TYPES.get(kind, kind), node
+
+
+def _unescaped(value: Any) -> Any:
+    """`dumps` wraps plain data that looks like one of its own nodes."""
+    if isinstance(value, list):
+        return [_unescaped(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return value[_ESCAPED] if value.keys() == {_ESCAPED} else {name: _unescaped(item) for name, item in value.items()}
 
 
 def _take_model(draft: Draft, kind: str, fields: Fields) -> None:
@@ -117,7 +127,7 @@ def _take_partials(draft: Draft, fields: Fields) -> None:
         if isinstance(value, dict) and "lc" in value:
             draft.drop(tr("The value of “{name}” comes from the program, and is left out.", name=name))
         else:
-            draft.variables[name] = value
+            draft.variables[name] = _unescaped(value)
 
 
 def _parts(draft: Draft, kind: str, fields: Fields, role: str) -> list[Template | Picture]:

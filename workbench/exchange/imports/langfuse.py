@@ -32,6 +32,8 @@ def read_langfuse(document: Any, draft: Draft) -> None:
         if (prompt.pop("config", None) or {}) != config:
             draft.drop(tr("The variant “{name}” gets the first prompt's configuration, not its own.", name=name))
         draft.variants[name] = _turns(draft, prompt)
+    if isinstance(config.get("defaults"), dict):
+        draft.variables |= config.pop("defaults")
     vendor = connection_named(as_string(config.pop("provider", None), "provider"))
     add_model(draft, as_string(config.pop("model", None) or config.pop("model_name", None), "model"), vendor)
     draft.params = read_parameters(draft, config, "config")

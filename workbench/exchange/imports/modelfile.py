@@ -45,7 +45,7 @@ def read_modelfile(text: str, draft: Draft) -> None:
                 draft.drop_fields({instruction: value})
     if options.get("num_predict") in (-1, -2):  # no limit
         del options["num_predict"]
-    keep_as_extra(draft, take_known(draft, options, draft.params), "options")
+    keep_as_extra(draft, take_known(draft, {"options": options}, draft.params), draft.params)
     draft.turns.insert(0, said("system", Template.of(system.strip("\n"))))
     draft.awaits_input = True
 

@@ -12,24 +12,29 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_number
 from workbench.core.params import Params
-from workbench.exchange.imports.documents import is_empty
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import secrets_in
-from workbench.exchange.imports.tools import take_response_format, take_tools
+from workbench.exchange.imports.tools import take_response_format, take_schema, take_tools
 from workbench.project.validation import findings
+from workbench.providers.writing import merged
 
 _NAMES = {
     **{name.replace("_", ""): name for name in ("temperature", "top_p", "max_tokens", "stop", "seed", "logprobs")},
+    **{name: name for name in ("timeout", "retries", "stream")},
     **dict.fromkeys(("maxoutputtokens", "maxcompletiontokens", "maxnewtokens", "numpredict"), "max_tokens"),
     **dict.fromkeys(("stopsequences", "stopsequence"), "stop"),
     **dict.fromkeys(("reasoning", "reasoningeffort", "effort", "thinkinglevel"), "reasoning"),
     "randomseed": "seed",
     "toplogprobs": "logprobs",
+    "maxretries": "retries",
 }
-_GROUPS = ("additionalproperties", "passthrough", "modelkwargs", "extrabody", "reasoning", "thinkingconfig")
+_INNER_GROUPS = ("reasoning", "thinkingconfig", "generationconfig", "options", "text", "outputconfig")
+_FOR_THE_BODY = ("extra", "passthrough", "extrabody", "modelkwargs", "additionalproperties")
+_SCHEMAS = {"responseschema", "responsejsonschema"}
 _SAMPLING = {"frequencypenalty": "frequency_penalty", "presencepenalty": "presence_penalty", "topk": "top_k"}
-_USUAL = {"n": 1, "candidatecount": 1, "toolchoice": "auto"}
-_TRANSPORT = ("stream", "streamoptions")  # the workbench asks for a stream itself
+_USUAL = {"n": 1, "candidatecount": 1, "toolchoice": "auto", "stream": True, "responsemimetype": "text/plain"}
+# The workbench sets these itself, for the connection that it uses.
+_OURS_TO_SET = ("streamoptions", "continuefinalmessage", "addgenerationprompt")
 
 
 def _folded(name: str) -> str:
@@ -41,19 +46,25 @@ def take_known(draft: Draft, given: Mapping[str, Any], params: dict[str, Any]) -
     rest: dict[str, Any] = {}
     for written, value in given.items():
         name = _folded(written)
-        if value is None or name in _TRANSPORT or _USUAL.get(name) == value:
+        if value is None or name in _OURS_TO_SET or _USUAL.get(name) == value:
             continue
-        if name in _GROUPS and isinstance(value, dict):
+        if name in _INNER_GROUPS and isinstance(value, dict):
             others = take_known(draft, value, params)
-            rest |= {written: others} if others and name in ("reasoning", "thinkingconfig") else others
+            rest |= {written: others} if others else {}
+        elif name in _FOR_THE_BODY and isinstance(value, dict):
+            keep_as_extra(draft, value if name == "extra" else take_known(draft, value, params), params)
         elif name == "logprobs" and isinstance(value, bool) and name in params:
             continue  # the number of alternatives came first
         elif name in _NAMES:
             _set(draft, params, _NAMES[name], written, value)
         elif name in ("tools", "functions"):
             take_tools(draft, value)
-        elif name == "responseformat":
+        elif name in _SCHEMAS or (name == "format" and isinstance(value, dict) and "properties" in value):
+            take_schema(draft, value)
+        elif name in ("responseformat", "outputformat", "format"):
             take_response_format(draft, value)
+        elif name == "responsemimetype":
+            take_response_format(draft, None if _SCHEMAS & set(map(_folded, given)) else value)
         else:
             rest[written] = value
     return rest
@@ -65,7 +76,7 @@ def _set(draft: Draft, params: dict[str, Any], name: str, written: str, value: A
     elif isinstance(value, str) and name != "stop":
         with suppress(InputError):
             value = parse_number(value)
-    if is_empty(value):
+    if value in ("", []) or (name, value) == ("logprobs", False):
         return
     try:
         params.update(Params.model_validate({name: value}).given())
@@ -89,12 +100,13 @@ def read_parameters(draft: Draft, given: Mapping[str, Any], inside: str, model: 
     elif extra and protocol == "ollama":
         extra = {"options": extra}
     draft.drop_fields(rest, inside)
-    return params | ({"extra": extra} if extra else {})
+    keep_as_extra(draft, extra, params)
+    return params
 
 
-def keep_as_extra(draft: Draft, fields: Mapping[str, Any], group: str = "") -> None:
+def keep_as_extra(draft: Draft, fields: Mapping[str, Any], params: dict[str, Any]) -> None:
     """For the fields of a request body, which can be sent again as they are."""
     secret = {name: value for name, value in fields.items() if secrets_in(value, name)}
-    draft.drop_fields(secret, group)
+    draft.drop_fields(secret)
     if kept := {name: value for name, value in fields.items() if name not in secret}:
-        draft.params.setdefault("extra", {}).update({group: kept} if group else kept)
+        params["extra"] = merged(params.get("extra", {}), kept)

@@ -8,7 +8,7 @@ from base64 import b64decode
 from workbench.core.errors import FileError
 from workbench.core.i18n import tr
 from workbench.exchange.imports.draft import Draft
-from workbench.exchange.imports.template import Template
+from workbench.exchange.imports.template import Tag, Template
 from workbench.exchange.imports.turns import Picture
 from workbench.rendering.images import media_type_of
 
@@ -19,9 +19,8 @@ def picture_at(draft: Draft, address: Template) -> list[Picture]:
     """The picture for a data URL, a companion file or a variable. None, with a reason, for anything else."""
     url = address.literal
     if url is None:
-        if not isinstance(address.pieces[0], str):
-            note = tr("The picture {name} must now be a file in the project's folder, not an address.")
-            draft.drop(note.format(name=address.source))
+        if len(address.pieces) == 1 and isinstance(tag := address.pieces[0], Tag):
+            draft.picture_variables.add(tag.body)
             return [Picture(address)]
         draft.drop(tr("A picture whose address is put together from variables is left out."))
     elif url.startswith("data:"):
@@ -37,6 +36,17 @@ def picture_at(draft: Draft, address: Template) -> list[Picture]:
         except FileError as error:
             draft.drop(tr("A picture is left out: {cause}", cause=error.message))
     return []
+
+
+def store_picture_values(draft: Draft) -> None:
+    """Elsewhere a picture's variable holds an address. Here it names a file."""
+    for name in sorted(draft.picture_variables):
+        holders = [values for values in (draft.variables, *draft.cases) if isinstance(values.get(name), str)]
+        for values in holders:
+            pictures = picture_at(draft, Template.of(values[name])) if values[name] else []
+            values[name] = pictures[0].path.literal if pictures else ""
+        if not holders:
+            draft.drop(tr("“{name}” must now name a picture in the project's folder, not an address.", name=name))
 
 
 def _stored(draft: Draft, data: bytes) -> list[Picture]:

@@ -16,6 +16,8 @@ from workbench.exchange.imports.promptfoo_tests import read_tests
 from workbench.exchange.imports.turns import History
 from workbench.project.schema import MAIN_VARIANT
 
+_NO_MODELS = ("echo", "file", "exec", "python", "golang", "ruby", "http", "https", "ws", "wss", "webhook")
+_SWITCHES = ("omitDefaults", "showThinking", "useDefaultApiKey", "apiKeyRequired")  # they turn promptfoo's habits off
 _APIS = re.compile(r"^(?:chat|messages|responses|(completion)):")
 
 
@@ -41,8 +43,10 @@ def _take_providers(draft: Draft, given: Any) -> None:
         is_file = isinstance(entry, str) and entry.startswith("file://") and entry.endswith((".yaml", ".yml", ".json"))
         for provider in listed(with_files(draft, entry) if is_file else entry):
             _take_provider(draft, provider)
+    if not draft.models:
+        return
     own = [model["params"] for model in draft.models]
-    draft.params = {name: value for name, value in (own or [{}])[0].items() if all(p.get(name) == value for p in own)}
+    draft.params = {name: value for name, value in own[0].items() if all(p.get(name) == value for p in own)}
     for model in draft.models:
         model["params"] = {name: value for name, value in model["params"].items() if name not in draft.params}
 
@@ -58,18 +62,19 @@ def _take_provider(draft: Draft, given: Any) -> None:
     name = name[api.end() :] if api else "" if name in ("chat", "completion") else name
     name = name or as_string(config.pop("model", None), "model")
     connection = connection_named(vendor)
-    if connection == "openai" and (address := config.pop("apiBaseUrl", None)):
+    if connection and (address := config.pop("apiBaseUrl", None)):
         connection = connection_at(str(address))
-    if not name or vendor in ("file", "exec", "python", "golang", "ruby", "http", "https", "ws", "wss", "webhook"):
+    if not name or vendor in _NO_MODELS:
         draft.drop(tr("The provider “{name}” is not a model, and is left out.", name=vendor))
-        read_parameters(
-            draft, {each: config[each] for each in config if each in ("tools", "response_format")}, "config"
-        )
-        return
-    reference = model_reference(draft, name, connection or "custom")
+        config = config if vendor == "echo" else {}
+    reference = model_reference(draft, name, connection or "custom") if name and vendor not in _NO_MODELS else None
     for setting in config.keys() & {"tools", "functions", "response_format"}:
         config[setting] = with_files(draft, config[setting])
-    params = read_parameters(draft, config, "config", reference)
+    params = read_parameters(
+        draft, {name: config[name] for name in config if name not in _SWITCHES}, "config", reference
+    )
     draft.drop_fields(provider, "providers")
     if reference:
         draft.models.append({"model": reference, "params": params, "mode": "raw" if api and api[1] else "chat"})
+    else:
+        draft.params = params

@@ -36,6 +36,8 @@ def file_value(draft: Draft, reference: str) -> Any:
     name, *others = file_names(draft, reference)
     if others:
         raise FileError(tr("{name} stands for several files, where one value is needed.", name=reference))
+    if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp")):
+        return name  # the message that shows it has it copied
     text = draft.companion_text(name)
     return parse_data(text, name) if name.lower().endswith((".json", ".yaml", ".yml")) else text.strip()
 

@@ -13,6 +13,7 @@ from workbench.exchange.imports.documents import as_objects, as_string, listed, 
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.jinja import constant, nunjucks_pieces, template_of
 from workbench.exchange.imports.messages import turns_of
+from workbench.exchange.imports.promptfoo_collected import OPENING, collected_turns
 from workbench.exchange.imports.promptfoo_files import FILE, file_names
 from workbench.exchange.imports.template import Piece, Tag, Template, printing
 from workbench.exchange.imports.turns import Turn, said
@@ -75,6 +76,8 @@ def nunjucks_template(draft: Draft, text: str) -> Template:
 
 
 def _turns(draft: Draft, text: str) -> list[Turn]:
+    if text.startswith(OPENING):
+        return list(collected_turns(draft, nunjucks_pieces(text)))
     if not (re.match(r"\s*(?:\{[%#].*?[%#]\}\s*)*\[\s*\{", text, re.DOTALL) and '"role"' in text):
         return [said("user", nunjucks_template(draft, text))]
     try:

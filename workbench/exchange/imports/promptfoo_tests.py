@@ -1,4 +1,4 @@
-"""promptfoo's tests, which become cases, and their assertions, which become checks."""
+"""promptfoo's tests, which become cases."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -6,22 +6,17 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from pydantic import ValidationError
-
-from workbench.cases.expected import assertion_fields, expected_check
 from workbench.cases.files import read_table
 from workbench.cases.table import Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.exchange.imports.documents import as_list, as_object, as_objects, listed, parse_data
+from workbench.exchange.imports.documents import as_object, as_objects, listed, parse_data
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.jinja import constant, nunjucks_pieces
-from workbench.exchange.imports.promptfoo_files import FILE, file_names, file_value, is_reference, with_files
-from workbench.exchange.imports.promptfoo_prompts import nunjucks_template
+from workbench.exchange.imports.promptfoo_checks import assertion_checks, cell_checks
+from workbench.exchange.imports.promptfoo_files import FILE, file_names, is_reference, with_files
 from workbench.exchange.imports.template import Template
-from workbench.project.cases import CHECKS, ID, CaseFile
-from workbench.project.checks import Check
-from workbench.project.validation import findings
+from workbench.project.cases import CHECKS, ID, MUST_PASS, TAGS, CaseFile
 
 _MOST_COMBINATIONS = 1000
 Fields = dict[str, Any]
@@ -31,11 +26,12 @@ def read_tests(draft: Draft, config: Fields, histories: Collection[str]) -> None
     """Takes its fields out of `config`."""
     default = config.pop("defaultTest", None)
     default = as_object(with_files(draft, default) if is_reference(default) else default, "defaultTest")
-    reader = _Reader(draft, histories, as_object(config.pop("assertionTemplates", None), "assertionTemplates"))
+    templates = as_object(config.pop("assertionTemplates", None), "assertionTemplates")
+    reader = _Reader(draft, histories, templates)
     options = as_object(default.pop("options", None), "options")
     expands = not options.pop("disableVarExpansion", False)
     shared = reader.values(default.pop("vars", None))
-    draft.checks = list(reader.checks(default.pop("assert", None)))
+    draft.checks = list(assertion_checks(draft, default.pop("assert", None), templates))
     draft.drop_fields(default | {f"options.{name}": value for name, value in options.items()}, "defaultTest")
     for test in (test for entry in listed(config.pop("tests", None)) for test in reader.tests(entry)):
         draft.cases += reader.cases(test, shared, expands=expands)
@@ -84,14 +80,18 @@ class _Reader:
         options = as_object(test.pop("options", None), "options")
         expands = expands and not options.pop("disableVarExpansion", False)
         values = self.values(test.pop("vars", None))
-        checks = [*self.checks(test.pop("assert", None)), *self._cells(listed(test.pop("__cells", None)))]
+        checks = list(assertion_checks(self._draft, test.pop("assert", None), self._templates))
+        checks += cell_checks(self._draft, listed(test.pop("__cells", None)))
+        metadata = as_object(test.pop("metadata", None), "metadata")
+        own = {CHECKS: checks, TAGS: metadata.pop("tags", None), MUST_PASS: metadata.pop("must_pass", None)}
+        self._draft.drop_fields(metadata, "tests.metadata")
         description = str(test.pop("description", None) or "").strip()
         self._draft.drop_fields(test | {f"options.{name}": value for name, value in options.items()}, "tests")
         lists = {name: value for name, value in (shared | values).items() if expands and _is_choice(value)}
         if prod(map(len, lists.values())) > _MOST_COMBINATIONS:
             raise InputError(tr("A test's lists make more than {most} combinations.", most=_MOST_COMBINATIONS))
         for number, choice in enumerate(product(*lists.values()), 1):
-            case = values | dict(zip(lists, choice, strict=True)) | ({CHECKS: checks} if checks else {})
+            case = values | dict(zip(lists, choice, strict=True)) | {name: each for name, each in own.items() if each}
             yield ({ID: f"{description} ({number})" if lists else description} if description else {}) | case
 
     def values(self, given: Any) -> Fields:
@@ -116,49 +116,6 @@ class _Reader:
             self._draft.drop(tr("The tags in a value of “{name}” stay as text: values are not templates.", name=name))
         return value if literal is None else literal
 
-    def _cells(self, cells: list[Any]) -> Iterator[Fields]:
-        for cell in cells:
-            try:
-                check = expected_check(str(cell)).given()
-                is_template = isinstance(check.get("value"), str) and "{{" in check["value"]
-                yield check | ({"engine": "jinja2", "value": self._templated(check["value"])} if is_template else {})
-            except InputError as error:
-                self._draft.drop(tr("A check is left out: {cause}", cause=error.message))
-
-    def checks(self, given: Any) -> Iterator[Fields]:
-        for entry in as_objects(with_files(self._draft, given) if is_reference(given) else given, "assert"):
-            if "$ref" in entry:
-                entry = as_object(self._templates.get(str(entry["$ref"]).rpartition("/")[2]), "assertionTemplates")
-            if entry.get("type") == "assert-set" and "threshold" not in entry:
-                yield from self.checks(as_list(entry.get("assert"), "assert"))
-                continue
-            try:
-                yield Check.model_validate(self._check(entry)).given()
-            except ValidationError as error:
-                self._draft.drop(tr("A check is left out: {cause}", cause=findings(error)[0]))
-            except InputError as error:
-                self._draft.drop(tr("A check is left out: {cause}", cause=error.message))
-
-    def _check(self, entry: Fields) -> Fields:
-        kind, value = str(entry.get("type")), entry.get("value")
-        if kind == "word-count" and isinstance(value, int | dict):
-            bounds = value if isinstance(value, dict) else {"min": value, "max": value}
-            return {"type": "length", "unit": "words", "min": bounds.get("min"), "max": bounds.get("max")}
-        is_judged = kind.endswith("llm-rubric")
-        settings = ("weight", "provider", *(["threshold", "rubricPrompt"] if is_judged else []))
-        self._draft.drop_fields({name: entry.pop(name) for name in settings if name in entry}, "assert")
-        if is_reference(value):
-            entry["value"] = file_value(self._draft, str(value))
-        fields = assertion_fields(entry)
-        if "value" in fields and fields["type"] != "json-schema":
-            fields["value"] = self._templated(fields["value"])
-        return fields
-
-    def _templated(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self._templated(item) for item in value]
-        return nunjucks_template(self._draft, value).source if isinstance(value, str) else value
-
 
 def _row_test(row: Fields) -> Fields:
     test: Fields = {"vars": {}, "__cells": []}
@@ -166,7 +123,7 @@ def _row_test(row: Fields) -> Fields:
         if re.fullmatch(r"__expected\d*", column.strip()):
             test["__cells"] += [cell] if str(cell).strip() else []
         elif column.startswith("__"):
-            test[column.removeprefix("__")] = cell
+            test["description" if column == "__description" else column] = cell
         else:
             test["vars"][column.strip()] = cell
     return test

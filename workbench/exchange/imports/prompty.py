@@ -109,9 +109,12 @@ def _kind(declared: dict[str, Any]) -> str:
 
 
 def _schema(declared: dict[str, Any]) -> dict[str, Any]:
-    schema: dict[str, Any] = {"type": _kind(declared)}
+    choices = [_schema(each) for each in as_objects(declared.get("anyOf") or declared.get("oneOf"), "anyOf")]
+    schema: dict[str, Any] = {"type": [_kind(declared), "null"] if declared.get("nullable") else _kind(declared)}
+    if choices:
+        schema = {"anyOf": choices + ([{"type": "null"}] if declared.get("nullable") else [])}
     schema |= {"description": declared["description"]} if declared.get("description") else {}
-    schema |= {"enum": choices} if (choices := declared.get("enumValues") or declared.get("enum")) else {}
+    schema |= {"enum": values} if (values := declared.get("enumValues") or declared.get("enum")) else {}
     if isinstance(declared.get("items"), dict):
         schema["items"] = _schema(declared["items"])
     if declared.get("properties"):

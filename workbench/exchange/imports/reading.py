@@ -53,6 +53,9 @@ def _imported(text: str, draft: Draft, file_name: str) -> Imported:
         project = assemble(draft)
     except RecursionError:
         raise InputError(tr("{name}: It is nested too deeply.", name=draft.source)) from None
+    except UnicodeError:
+        cause = tr("{name}: A name in it holds half of a character, such as \\ud800.", name=draft.source)
+        raise InputError(cause) from None
     except InputError as error:
         cause = error.message if error.message.startswith(draft.source) else f"{draft.source}: {error.message}"
         raise InputError(without_keys(cause, draft.secrets)) from None

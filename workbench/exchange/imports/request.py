@@ -3,18 +3,15 @@
 import re
 from typing import Any
 
-from workbench.connections.presets import CUSTOM_PRESET, presets
+from workbench.connections.presets import presets
 from workbench.exchange.imports.documents import as_object, as_string
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.messages import turns_of
 from workbench.exchange.imports.models import add_model, connection_at
 from workbench.exchange.imports.parameters import keep_as_extra, take_known
-from workbench.exchange.imports.tools import take_response_format, take_schema
 from workbench.exchange.imports.vendors import take_messages
 
 _MODEL_IN_PATH = re.compile(r"/(?:models|deployments)/([^/:?]+)")
-_PREFIX_SWITCHES = ("continue_final_message", "add_generation_prompt")  # the connection sets these
-_GEMINI_SCHEMAS = ("responseJsonSchema", "response_json_schema", "responseSchema", "response_schema")
 
 
 def is_request(body: Any) -> bool:
@@ -41,19 +38,16 @@ def take_settings(draft: Draft, body: dict[str, Any], url: str) -> None:
     in_path = _MODEL_IN_PATH.search(url)
     model = as_string(settings.pop("model", None), "model").removeprefix("models/") or (in_path[1] if in_path else "")
     connection = connection_at(url) if "//" in url or url[:1].isalnum() else None
-    if connection in (None, CUSTOM_PRESET) and protocol in ("ollama", "gemini"):
-        connection = protocol if connection is None else connection
+    if connection is None and protocol in ("ollama", "gemini"):
+        connection = protocol
     add_model(draft, model, connection, **({"mode": "raw"} if is_raw else {}))
-    groups = _take_groups(draft, settings, protocol)
-    rest = take_known(draft, {n: v for n, v in settings.items() if n not in _PREFIX_SWITCHES}, draft.params)
+    rest = take_known(draft, settings, draft.params)
     preset = presets().get(draft.models[0]["model"].partition("/")[0]) if draft.models else None
     # Other fields mean something only to the API for which they were written.
-    is_same_api = protocol != "openai-responses" and (preset is None or protocol in (preset.protocol, ""))
-    for group, fields in (("", rest), *groups.items()):
-        if is_same_api:
-            keep_as_extra(draft, fields, group)
-        else:
-            draft.drop_fields(fields, group)
+    if protocol != "openai-responses" and (preset is None or protocol in (preset.protocol, "")):
+        keep_as_extra(draft, rest, draft.params)
+    else:
+        draft.drop_fields(rest)
 
 
 def _protocol(body: dict[str, Any], url: str) -> str:
@@ -67,23 +61,3 @@ def _protocol(body: dict[str, Any], url: str) -> str:
     if "/v1/messages" in url or ("messages" in body and "system" in body):
         return "anthropic"
     return "openai-chat" if "/completions" in url else ""
-
-
-def _take_groups(draft: Draft, settings: dict[str, Any], protocol: str) -> dict[str, dict[str, Any]]:
-    """Reads the objects in which vendors keep parameters and the schema, and returns what is left of each."""
-    groups = {}
-    for name in ("generationConfig", "generation_config", "options", "text", "output_config"):
-        fields = as_object(settings.pop(name, None), name)
-        schemas = [fields.pop(each) for each in _GEMINI_SCHEMAS if each in fields]
-        media_type = fields.pop("responseMimeType", None) or fields.pop("response_mime_type", None)
-        if schemas:
-            take_schema(draft, schemas[0])
-        elif media_type not in (None, "text/plain"):
-            take_response_format(draft, "json" if media_type == "application/json" else media_type)
-        take_response_format(draft, fields.pop("format", None))
-        if rest := take_known(draft, fields, draft.params):
-            groups[name.replace("generation_config", "generationConfig")] = rest
-    take_response_format(draft, settings.pop("output_format", None))
-    if protocol in ("ollama", "") and (wanted := settings.pop("format", None)):
-        take_response_format(draft, {"schema": wanted} if isinstance(wanted, dict) else wanted)
-    return groups

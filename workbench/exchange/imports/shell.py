@@ -28,7 +28,7 @@ class Command(NamedTuple):
 
 
 def commands(script: str) -> Iterator[Command]:
-    if '^"' in script and "\\\n" not in script:  # as browsers write it for cmd.exe
+    if re.search(r'curl(?:\.exe)? +\^"| \^\n', script):  # as browsers write it for cmd.exe
         script = re.sub(r"\^(.)", r"\1", script.replace("^\n\n", "\0").replace("^\n", " ")).replace("\0", "\n")
     words: list[str] = []
     at, is_in_word, here = 0, False, None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
+CONDITION_WORDS = ("if", "elif", "else", "endif")
 _OPENS_A_TAG = re.compile(r"\{+[%#]|\{\{+|\{\Z")
 _IS_TEMPLATE = re.compile(r"\{[{%#]")
 
@@ -60,8 +61,7 @@ class Template:
     @property
     def is_blank(self) -> bool:
         return all(
-            piece.isspace() if isinstance(piece, str) else piece.statement in ("if", "elif", "else", "endif")
-            for piece in self.pieces
+            piece.isspace() if isinstance(piece, str) else piece.statement in CONDITION_WORDS for piece in self.pieces
         )
 
     @property
@@ -109,6 +109,11 @@ def with_steps(expression: str, steps: Iterable[str]) -> str:
         else:
             expression += f"[{quoted(step)}]"
     return expression
+
+
+def length_of(expression: str) -> str:
+    """JavaScript's `.length`: a count, but of an object the field of that name."""
+    return f"({expression}.length if {expression} is mapping else {expression} | length)"
 
 
 def quoted(text: str) -> str:

@@ -73,7 +73,7 @@ def take_response_format(draft: Draft, given: Any) -> None:
     holder = given.get("json_schema", given) if isinstance(given, dict) else None
     if isinstance(holder, dict) and "schema" in holder:
         take_schema(draft, holder["schema"])
-    elif kind in ("json", "json_object"):
+    elif kind in ("json", "json_object", "application/json"):
         draft.drop(tr("JSON mode is left out. Start the answer with { in the prefix layer, or give an output schema."))
     else:
         draft.drop(tr("The response format is not a JSON Schema, so it is left out."))
