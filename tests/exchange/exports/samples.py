@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hypothesis import strategies as st
+
 from tests.support.projects import project_of
 from workbench.exchange.exports.outline import Order
 from workbench.exchange.exports.registry import FORMATS, export
@@ -35,6 +37,7 @@ TEXTS = {
     "edge lines": "\n\n indented\nlast\n\n",
     "crlf": "one\r\ntwo\rthree\u2028four\r\n",
 }
+SYNTAX_TEXTS = st.lists(st.text("{}%#\\ \n\r~!-a", max_size=6), min_size=4, max_size=4)
 VALUES = TEXTS | {"empty": "", "blank": " \n"}
 
 HISTORY = [
@@ -117,6 +120,13 @@ def with_default(name):
     return sample(f"default {name}", {"system": "<{{ note }}>"}, variables={"note": TEXTS[name], "input": "Hi"})
 
 
+def around_tags(texts):
+    """Four literal texts, before, within and after a condition and a variable."""
+    first, second, third, last = ("{{ " + _quoted(text) + " }}" for text in texts)
+    template = first + "{% if input %}" + second + "{{ input }}" + third + "{% endif %}" + last
+    return sample("around", {"system": "Go.", "purpose": template}, variables={"input": "x"})
+
+
 def _quoted(text):
     return '"' + text.encode("unicode_escape").decode().replace('"', '\\"') + '"'
 
@@ -145,10 +155,10 @@ LOGIC = {
         "if list": "{% if items %}Some{% else %}None{% endif %}",
         "equals": "{% if word == 'tea' %}T{% endif %}{% if count != 0 %}N{% endif %}",
         "for": "{% for line in order.lines %}\n- {{ line.name }} {{ word }}\n{% endfor %}",
-        "for else": "{% for i in items %}{{ loop.index0 }}{{ i }}{% if not loop.last %}, {% endif %}{% else %}-{% endfor %}",
+        "for else": "{% for i in items %}{{ loop.index0 }}{% if loop.last %}{{i}} {% endif %}{% else %}-{% endfor %}",
         "join": "{{ items | join(', ') }}",
         "choice": "{{ 'on' if flag else word }}",
-        "filters": "{{ word | trim | upper }} {{ items | length }} {{ word | replace('e', 'x') }} {{ unset | default('d') }}",
+        "filters": "{{ word | trim | upper | replace('E', 'x') }} {{ items | length }} {{ unset | default('d') }}",
         "compare": "{% if count > 1 and 'a' in items %}{{ count * (count + 1) }} {{ word ~ count }}{% endif %}",
         "counter": "{% for i in items %}{{ loop.index }}/{{ loop.length }}{% endfor %}",
         "methods": "{{ word.title()[1:] }} {{ '%03d' | format(count) }} {{ -count // 2 }} {{ range(count) | list }}",
@@ -186,6 +196,12 @@ CONVERSATION = sample(
     variables={"name": "Ann", "input": "Hi"},
     params=PARAMS,
     tools=[TOOL],
+)
+_WORDS = ("text", "role", "messages", "history", "json", "name", "type", "range", "名")
+NAMES = sample(
+    "names",
+    {"purpose": " ".join("{{ " + word + " }}" for word in _WORDS)},
+    variables={word: f"<{word}>" for word in _WORDS},
 )
 STRUCTURED = sample("structured", {"purpose": "{{ input }}"}, variables={"input": "Hi"}, output_schema=SCHEMA)
 

@@ -5,7 +5,6 @@ import subprocess
 import pytest
 from dotpromptz import DataArgument, Dotprompt
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.exchange.exports import samples
 from tests.exchange.exports.samples import LOGIC, TEXTS, VALUES, by_name, exported, notes_with, our_messages, sample
@@ -31,6 +30,7 @@ SAME = [
     *(each for name, each in LOGIC.items() if name not in REFUSED),
     samples.VANISHING,
     samples.CONVERSATION,
+    samples.NAMES,
     sample(
         "helpers",
         {"purpose": "{{ role }} {{ json.if }} {{ 名 }}"},
@@ -86,16 +86,14 @@ def as_openai(message):
 def test_gives_our_messages(bench, loader, each):
     result = exported(bench, "dotprompt", each, freeze=each not in SAME)
     for values in map(each.values, each.rows):
-        history = values.get("turns", each.project.variables.get("history", ()))
+        history = values.get("turns", each.project.variables.get("history", ()) if each not in SAME else ())
         assert messages(loader, result, values, history) == our_messages(bench, each, values)
 
 
 @settings(max_examples=60)
-@given(st.lists(st.text("{}\\ \n\r~!a", max_size=6), min_size=4, max_size=4))
+@given(samples.SYNTAX_TEXTS)
 def test_any_text_around_tags_arrives(bench, loader, texts):
-    literals = ["{{ " + json.dumps(text) + " }}" for text in texts]
-    template = literals[0] + "{% if input %}" + literals[1] + "{{ input }}" + literals[2] + "{% endif %}" + literals[3]
-    each = sample("any", {"system": "Go.", "purpose": template}, variables={"input": "x"})
+    each = samples.around_tags(texts)
     assert messages(loader, exported(bench, "dotprompt", each), {"input": "x"}) == our_messages(bench, each, {})
 
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from hypothesis import given, settings
 from langchain_core.load import loads
 from langchain_core.messages import convert_to_openai_messages
 
@@ -18,6 +19,7 @@ SAME = [
     *(LOGIC[name] for name in EXPRESSED),
     samples.VANISHING,
     samples.CONVERSATION,
+    samples.NAMES,
     sample(
         "format",
         {"purpose": [{"text": "{{{price:.2f}}} {input!r}", "engine": "fstring"}]},
@@ -89,3 +91,10 @@ def test_a_picture_with_a_variable_path_takes_a_url(bench):
     assert messages(result, {}) == our_messages(bench, each, {})
     assert "data:,other" in json.dumps(messages(result, {"photo": "data:,other"}))
     assert notes_with("“photo”, as a data: URL", result)
+
+
+@settings(max_examples=60)
+@given(samples.SYNTAX_TEXTS)
+def test_any_text_around_tags_arrives(bench, texts):
+    each = samples.around_tags(texts)
+    assert messages(exported(bench, "langchain", each), {"input": "x"}) == our_messages(bench, each, {})

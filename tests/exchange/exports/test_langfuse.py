@@ -17,6 +17,7 @@ SAME = [
     *map(samples.with_default, TEXTS),
     LOGIC["yes or no"],
     samples.CONVERSATION,
+    samples.NAMES,
 ]
 
 

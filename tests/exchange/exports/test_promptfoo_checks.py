@@ -7,6 +7,7 @@ from tests.exchange.exports.promptfoo_runs import connect
 from tests.exchange.exports.promptfoo_server import CALL_PREFIX
 from tests.exchange.exports.samples import EXAMPLES, TEXTS, TOOL, exported, notes_with, sample
 from workbench.core.answer import Answer
+from workbench.core.errors import InputError
 from workbench.evaluation.checks.checker import Checker
 from workbench.evaluation.checks.marks import Subject
 from workbench.project.checks import Check
@@ -124,3 +125,9 @@ def test_a_check_without_an_equal_is_listed(bench, check):
     result = exported(bench, "promptfoo", project_with([(check | {"name": "Mine"}, "a")]))
     assert "assert" not in result.text
     assert notes_with("“Mine” has no equal", result)
+
+
+@pytest.mark.parametrize("value", ["(a", "{{ unset }}"])
+def test_a_broken_check_is_refused_with_its_case(bench, value):
+    with pytest.raises(InputError, match="Case 1: Check “regex”"):
+        exported(bench, "promptfoo", project_with([({"type": "regex", "value": value}, "a")]))

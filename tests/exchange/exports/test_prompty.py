@@ -1,5 +1,6 @@
 import prompty
 import pytest
+from hypothesis import given, settings
 from prompty.providers.openai import executor
 
 from tests.exchange.exports import samples
@@ -16,6 +17,7 @@ SAME = [
     *(each for name, each in LOGIC.items() if name != "tojson"),
     samples.VANISHING.with_rows(*samples.VANISHING.rows, {"persona": " "}, {"first": "", "second": " ", "input": ""}),
     samples.CONVERSATION,
+    samples.NAMES,
     sample("scopes", {"system": "{% set input = 1 %}{{ input }}"}, {"input": "Hi"}),
     sample("format", {"purpose": [{"text": "{{{price:.2f}}}", "engine": "fstring"}]}, variables={"price": 2}),
 ]
@@ -113,3 +115,18 @@ def test_the_text_after_a_picture_moves_as_noted(bench, load):
     *first, _ = our_messages(bench, each, {})[0]["content"]
     assert [message["content"] for message in messages(load(result), {})] == [first, "After"]
     assert notes_with("after a picture", result)
+
+
+@settings(max_examples=60)
+@given(samples.SYNTAX_TEXTS)
+def test_any_text_around_tags_arrives(bench, load, texts):
+    each = samples.around_tags(texts)
+    ours = our_messages(bench, each, {})
+    assert messages(load(exported(bench, "prompty", each)), {"input": "x"}) == list(map(evened, ours))
+
+
+def test_null_content_in_a_history_changes_as_noted(bench, load):
+    turns = [{"role": "assistant", "content": None, "tool_calls": [{"id": "1", "function": {"name": "f"}}]}]
+    result = exported(bench, "prompty", sample("calls", {"instruction": [{"history": "h"}]}, variables={"h": turns}))
+    assert messages(load(result), {"input": "Hi"})[0] == turns[0] | {"content": "None"}
+    assert notes_with("“None”", result)

@@ -11,7 +11,7 @@ from workbench.exchange.exports.parts import History
 from workbench.exchange.exports.portable.chat import Chat, Shot
 from workbench.exchange.exports.portable.handlebars import Handlebars, spelled
 from workbench.exchange.exports.portable.passages import Passage
-from workbench.exchange.exports.portable.settings import json_type, named_params
+from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
 from workbench.exchange.exports.portable.shapes import Shapes
 from workbench.exchange.exports.portable.yaml_text import yaml_text
 from workbench.exchange.exports.result import Export
@@ -42,7 +42,7 @@ def write(outline: Outline) -> Export:
         {"name": each.name, "description": each.description, "inputSchema": each.parameters} for each in outline.tools
     ]
     front = given(
-        name=project.name or None,
+        name=prompt_name(outline),
         description=project.description or None,
         model=_model(outline),
         config=named_params(outline, _PARAMS) | (outline.params.extra or {}) or None,
@@ -52,8 +52,7 @@ def write(outline: Outline) -> Export:
     )
     if tools:
         outline.drop(tr("The tools are under “toolDefs”. Genkit offers only those that your program defines."))
-    # The JavaScript loader takes empty front matter for text.
-    return Export(f"---\n{yaml_text(front or {'name': outline.stem})}---\n{body}\n")
+    return Export(f"---\n{yaml_text(front)}---\n{body}\n")
 
 
 def _body(outline: Outline, chat: Chat, handlebars: Handlebars) -> Iterator[str]:

@@ -12,7 +12,7 @@ from workbench.exchange.exports.parts import History
 from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
 from workbench.exchange.exports.portable.mustache import Mustache
 from workbench.exchange.exports.portable.passages import Passage
-from workbench.exchange.exports.portable.settings import call_settings
+from workbench.exchange.exports.portable.settings import call_settings, prompt_name
 from workbench.exchange.exports.portable.shapes import Shapes
 from workbench.exchange.exports.result import Export
 
@@ -37,7 +37,7 @@ def write(outline: Outline) -> Export:
     prompt = _object(
         "chat",
         "ChatPromptTemplate",
-        name=outline.project.name or outline.stem,
+        name=prompt_name(outline),
         input_variables=sorted(each.name for each in variables if each.required),
         partial_variables=_as_data(defaults),
         metadata=_as_data(call_settings(outline)),

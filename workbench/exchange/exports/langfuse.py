@@ -13,7 +13,7 @@ from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
 from workbench.exchange.exports.portable.chat import Chat
 from workbench.exchange.exports.portable.passages import Block, Passage
-from workbench.exchange.exports.portable.settings import call_settings
+from workbench.exchange.exports.portable.settings import call_settings, prompt_name
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import quoted
 from workbench.rendering.prompt import SEPARATOR
@@ -39,7 +39,7 @@ def write(outline: Outline) -> Export:
     chat.note_empty_messages()
     for note in _notes(outline, chat):
         outline.drop(note)
-    prompt = {"name": outline.project.name or outline.stem, "type": "chat", "version": 1, "prompt": messages}
+    prompt = {"name": prompt_name(outline), "type": "chat", "version": 1, "prompt": messages}
     return Export(format_json([prompt | {"config": config, "labels": [], "tags": []}]) + "\n")
 
 

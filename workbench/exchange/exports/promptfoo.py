@@ -12,6 +12,7 @@ from workbench.core.messages import joined
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.portable.chat import Chat
 from workbench.exchange.exports.portable.nunjucks import Nunjucks
+from workbench.exchange.exports.portable.settings import prompt_name
 from workbench.exchange.exports.portable.shapes import Shapes
 from workbench.exchange.exports.portable.yaml_text import yaml_text
 from workbench.exchange.exports.promptfoo_checks import assertions
@@ -46,7 +47,7 @@ def write(outline: Outline) -> Export:
         outline.drop(tr("“Must pass” is only metadata, as any failed test fails a promptfoo run."))
     own = {"input", *outline.cases.names, *(shot.variable.name for shot in chat.shots if not shot.is_fixed)}
     config = {
-        "description": re.sub(r"\{(?=\{)", "{ ", outline.project.name or outline.stem),
+        "description": re.sub(r"\{(?=\{)", "{ ", prompt_name(outline)),
         "prompts": [{"label": outline.order.entry.variant_name, "raw": prompt}],
         "providers": [target.provider],
         "defaultTest": _shared(tests, own),

@@ -10,6 +10,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.evaluation.checks.comparing import normal
 from workbench.evaluation.checks.extraction import read_number
+from workbench.evaluation.checks.patterns import compiled
 from workbench.evaluation.checks.settings import Settings
 from workbench.exchange.exports import promptfoo_scripts as scripts
 from workbench.exchange.exports.outline import Outline
@@ -84,8 +85,8 @@ class _Translation:
             return []
         if part == "number":
             found = scripts.last_number(self._text)
-        elif isinstance(part, RegexPart) and (pattern := javascript_pattern(part.regex)):
-            found = scripts.first_group(self._text, "/{}/{}".format(*pattern))
+        elif isinstance(part, RegexPart):
+            found = scripts.first_group(self._text, "/{}/{}".format(*self._pattern(part.regex)))
         else:
             raise _NoEqualError
         self._text = f'({found} ?? "")'
@@ -112,12 +113,16 @@ class _Translation:
         return self._own("starts-with", f".trimStart(){steps}", value=as_template(text))
 
     def _regex(self) -> list[Assertion]:
-        if not (pattern := javascript_pattern(self._settings.text(), ignore_case=self._check.ignore_case)):
-            raise _NoEqualError
-        source, flags = pattern
+        source, flags = self._pattern(self._settings.text(), self._check.ignore_case)
         if "i" in flags or _NEEDS_FLAG.search(source):
             return self._script(f"/{source}/{flags}.test({self._text})")
         return self._own("regex", value=as_template(source))
+
+    def _pattern(self, source: str, ignore_case: bool = False) -> tuple[str, str]:
+        compiled(self._settings.runtime, source)  # raises for a broken one
+        if not (pattern := javascript_pattern(source, ignore_case=ignore_case)):
+            raise _NoEqualError
+        return pattern
 
     def _one_of(self) -> list[Assertion]:
         steps, texts = _evened([text.strip() for text in self._settings.texts()], self._check.ignore_case)

@@ -16,9 +16,9 @@ from workbench.exchange.exports.promptfoo_values import json_literal
 
 _START = """\
 {% set _messages = [] %}
-{% macro _message(role) %}
-  {% set text = caller() ~ "" %}
-  {% if text | trim %}{% set _ = _messages.push({role: role, content: text}) %}{% endif %}
+{% macro _message(_role) %}
+  {% set _text = caller() ~ "" %}
+  {% if _text | trim %}{% set _ = _messages.push({role: _role, content: _text}) %}{% endif %}
 {% endmacro %}"""
 _TYPE, _DATA = 'URL.split(";")[0].slice(5)', 'URL.split(",")[1]'
 _PICTURES = {

@@ -12,7 +12,7 @@ from workbench.exchange.exports.parts import History
 from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
 from workbench.exchange.exports.portable.jinja_text import Jinja
 from workbench.exchange.exports.portable.passages import Passage
-from workbench.exchange.exports.portable.settings import json_type, named_params
+from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
 from workbench.exchange.exports.portable.yaml_text import yaml_text
 from workbench.exchange.exports.prompty_schemas import as_text, properties_of
 from workbench.exchange.exports.result import Export
@@ -52,7 +52,7 @@ def write(outline: Outline) -> Export:
         _input(each, "thread" if each.name in outline.histories else None, each in hidden) for each in chat.variables
     ]
     front = given(
-        name=as_text(project.name or outline.stem),
+        name=as_text(prompt_name(outline)),
         description=as_text(project.description) or None,
         model=_model(outline),
         inputs=inputs + [_input(shot.variable, "image") for shot in chat.shots] or None,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, groupby, pairwise
+from itertools import count, groupby
 from typing import Any, Literal
 
 from jinja2 import nodes
@@ -50,11 +50,11 @@ class Turn:
     def may_vanish(self) -> bool:
         blocks = (block for part in self.parts if isinstance(part, Passage) for block in part.blocks)
         has_picture = any(isinstance(part, Shot) for part in self.parts)
-        return not has_picture and all(may_be_blank(block.nodes) and _is_optional(block) for block in blocks)
+        return not has_picture and all(map(_may_vanish, blocks))
 
 
-def _is_optional(block: Block) -> bool:
-    return not block.setup or block.condition is not None
+def _may_vanish(block: Block) -> bool:
+    return block.condition is not None if block.setup else may_be_blank(block.nodes)
 
 
 class Chat:
@@ -199,21 +199,20 @@ class Chat:
         return name
 
     def _note_regrouping(self) -> None:
-        """The workbench joins two messages of one role when all that stood between them has vanished."""
-        parts = self._outline.parts
-        joining = {id(part.template) for part in parts if isinstance(part, Words) and not part.starts_message}
-        for at, turn in enumerate(self.messages):
-            if not isinstance(turn, Turn) or not isinstance(first := turn.parts[0], Passage):
-                continue
-            if id(first.blocks[0].template) not in joining:
-                continue
-            for between, earlier in pairwise(reversed(self.messages[:at])):
-                if isinstance(between, Turn) and not between.may_vanish:
+        """The workbench joins two texts of one role when all that stood between them has vanished."""
+        words = {id(part.template): part for part in self._outline.parts if isinstance(part, Words)}
+        note = tr("It is not joined to the text before it when all that stands between them is blank.")
+        reachable: set[Role] = set()  # of the earlier messages that may turn out to be the last
+        for turn in (each for each in self.messages if isinstance(each, Turn)):
+            blocks = turn.parts[0].blocks if isinstance(turn.parts[0], Passage) else ()
+            for block in blocks:
+                part = words.get(id(block.template))
+                if part and not part.starts_message and turn.role in reachable:
+                    self._outline.drop(block.template.at(None, note))
+                if not part or not part.starts_message or not _may_vanish(block):
                     break
-                if isinstance(earlier, Turn) and earlier.role == turn.role:
-                    note = tr("It starts a message of its own, even if nothing stands between it and the last one.")
-                    self._outline.drop(first.blocks[0].template.at(None, note))
-                    break
+            is_example = any(id(block.template) not in words for block in blocks)
+            reachable = set() if is_example else {turn.role, *(reachable if turn.may_vanish else ())}
 
 
 def _is_blank(found: Nodes) -> bool:

@@ -30,7 +30,8 @@ class Jinja:
     def _statement(self, node: nodes.Node) -> str:
         match node:
             case nodes.TemplateData():
-                return escaped_braces(node.data)
+                # Jinja2 reads a carriage return as a line end, which would double one that follows it.
+                return escaped_braces(node.data.removesuffix("\r")) + '{{ "\\r" }}' * node.data.endswith("\r")
             case nodes.Expr():
                 return "{{ " + self.value(node) + " }}"
             case nodes.Output():

@@ -12,6 +12,10 @@ _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", 
 _DEFINITIONS = ("$defs", "definitions")
 
 
+def prompt_name(outline: Outline) -> str:
+    return outline.project.name or outline.stem.partition(".")[0]
+
+
 def named_params(outline: Outline, names: Mapping[str, str]) -> dict[str, Any]:
     """The parameters that are set, under the format's names. The others, but for `extra`, are noted."""
     params = {name: value for name, value in outline.params.given().items() if value not in (None, [])}
