@@ -39,7 +39,9 @@ async def _drop_on_editor(window: "MainWindow", page: ProjectPage, paths: list[P
         may_be_prompt = path.suffix.lower() in _PROMPT_OR_DATA and path.is_file()
         if path.suffix.lower() in PICTURE_SUFFIXES:
             page.author.layers.add_picture(path)
-        elif not (may_be_prompt and await window.importer.import_if_a_prompt(path)):
+        elif may_be_prompt and await window.importer.import_if_a_prompt(path):
+            continue
+        elif page in window.workspace.pages:  # it may have been closed while the file was read
             page.author.variables.add_file(path)
             if may_be_prompt:
                 _offer_import(window, page, path)

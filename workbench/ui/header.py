@@ -31,6 +31,7 @@ class Header(QFrame):
         self.variant = menu_button(
             "", lambda menu: window.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
         )
+        self.variant.setMinimumWidth(self.fontMetrics().averageCharWidth() * 12)  # or many tabs leave only a “…”
         self.parameters = button("", actions["parameters"].trigger, name=tr("Parameters"))
         self.export = button(tr("Export…"), actions["export"].trigger)
         self.run = button(f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run"))

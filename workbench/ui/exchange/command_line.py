@@ -28,7 +28,7 @@ def usual_name(document: Document, format_name: str) -> str:
 
 def command_for(document: Document, format_name: str, order: Order, out: Path | None) -> str:
     """Its paths start at the project's folder, so that it also works in another checkout."""
-    project = document.path.name if document.path else f"{document.file_stem}.json"
+    project = document.path.resolve().name if document.path else f"{document.file_stem}.json"
     target = _seen_from(document.folder, out) if out and document.path else str(out or order.file_name)
     words = ["workbench", "export", f"./{project}" if project.startswith("-") else project]
     words += ["--to", format_name, "--out", target]

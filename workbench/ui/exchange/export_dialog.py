@@ -101,13 +101,14 @@ class ExportDialog(QDialog):
 
     def _follow_format(self) -> None:
         self._context.preferences.set("export_format", self.formats.chosen)
-        self.choices.suit(FORMATS[self.formats.chosen])
+        self.choices.suit(chosen := FORMATS[self.formats.chosen])
+        self.notes.say(tr("Working out what {format} carries…", format=chosen.title))
+        self.notes.show()
         self._refresh()
 
     def _refresh(self) -> None:
         order, self._made = self._order(), None
         self.preview.show_waiting(order.file_name)
-        self.notes.setEnabled(False)
         self._tell("")
         self._show_command(order)
         self._show_buttons()
@@ -115,7 +116,6 @@ class ExportDialog(QDialog):
 
     async def _make(self, name: str, order: Order) -> None:
         await asyncio.sleep(_SETTLING_SECONDS)
-        self.notes.say(tr("Working out what {format} carries…", format=FORMATS[name].title))
         try:
             self._show(await make_export(name, order, self._context.services.bench), order)
         except InputError as error:
@@ -130,7 +130,6 @@ class ExportDialog(QDialog):
         invalid = tr("Its last valid value is exported.")
         notes = [*made.dropped, *(f"{each.text} {invalid}" for each in self._page.author.invalid_fields())]
         self.notes.say(notes_heading(notes), notes)
-        self.notes.setEnabled(True)
         self.notes.show()
         self.preview.show_export(made, order.file_name, chosen.language)
 
@@ -152,9 +151,7 @@ class ExportDialog(QDialog):
     def _show_command(self, order: Order) -> None:
         name = self.formats.chosen
         self.command.set_text(command_for(self._document, name, order, self._saved.get(name)))
-        usual = tr(
-            "The same from the project's folder. In CI, add --check, which fails when the export is out of date."
-        )
+        usual = tr("As a command, run in the project's folder. In CI, add --check, which fails on a stale export.")
         self.command_hint.setText(why_command_differs(self._document, order) or usual)
 
     def _show_buttons(self) -> None:

@@ -56,5 +56,5 @@ async def save_export(parent: QWidget, made: Export, path: Path, document: Docum
         names = "\n".join([*taken[:_MOST_NAMED], *["…"] * (len(taken) > _MOST_NAMED)])
         if await ask(parent, title, names, [tr("Replace"), tr("Cancel")]) != 0:
             return False
-    await asyncio.to_thread(save, made, path, document.stored, document.path)
+    await asyncio.to_thread(save, made, path, document.stored, document.path and document.path.resolve())
     return True
