@@ -49,6 +49,11 @@ def test_a_list_copied_from_python_or_from_a_chat(sent):
     assert sent(import_text(f"```json\n{json.dumps(chat(('user', 'a')))}\n```\n")) == [("user", "a")]
 
 
+@pytest.mark.parametrize("pairs", [[("user", "a")], [("system", "a"), ("user", "b")]])
+def test_messages_without_their_list(pairs, sent):
+    assert sent(import_text("\n".join(map(json.dumps, chat(*pairs))))) == pairs
+
+
 def test_openai_chat(saved):
     tool = {"name": "find", "description": "Finds.", "parameters": SCHEMA}
     body = HELLO | {"max_completion_tokens": 9, "stop": "END", "top_logprobs": 3, "logprobs": True, "stream": True}

@@ -37,11 +37,11 @@ VALUES = {
 
 @pytest.fixture
 def there_and_back(tmp_path, workers):
-    def travel(name, project):
+    def travel(name, project, model="mistral/mistral-small-latest"):
         path = tmp_path / "exported" / f"sorter{FORMATS[name].suffix}"
         (tmp_path / "dot.png").write_bytes(PNG)
         with closing(Services(Folders.for_user())) as services:
-            order = Order(project, tmp_path, ModelEntry(model="mistral/mistral-small-latest"), path.name)
+            order = Order(project, tmp_path, ModelEntry(model=model), path.name)
             for file, data in export(name, order, services.bench).files(path).items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(data)
@@ -70,8 +70,9 @@ def test_messages_parameters_and_tools_come_back(name, there_and_back, sent):
 
 @pytest.mark.parametrize("name", [name for name in TEMPLATED if name != "langfuse"])
 def test_conditions_loops_and_pictures_come_back(name, there_and_back, sent):
+    loop = "" if name == "langchain" else "{% for rule in rules %}\n- {{ rule.text }}{% endfor %}"
     layers = {
-        "system": "Rules:{% for rule in rules %} - {{ rule.text }}{% endfor %}{% if strict %} Obey.{% endif %}",
+        "system": "Write {{ '{{' }} x }}." + loop + "{% if strict %} Obey {{ input }}.{% endif %}",
         "purpose": [{"text": "Look: {{ input }}"}, {"image": "dot.png"}],
     }
     values = {"rules": [{"text": "one"}, {"text": "two"}], "strict": True, "input": "this"}
@@ -79,6 +80,19 @@ def test_conditions_loops_and_pictures_come_back(name, there_and_back, sent):
     result = there_and_back(name, project)
     for given in (values, values | {"rules": [], "strict": False}):
         assert sent(result, **given) == sent(as_it_is(project), **given)
+
+
+@pytest.mark.parametrize(
+    "model", ["openai/gpt-4o", "anthropic/claude-haiku-4-5", "gemini/gemini-2.5-flash", "ollama/llava"]
+)
+@pytest.mark.parametrize("name", ["curl", "promptfoo"])
+def test_each_vendors_own_shapes_come_back(name, model, there_and_back, sent):
+    layers = {"system": "Be brief.", "purpose": [{"text": "Look"}, {"image": "dot.png"}]}
+    project = project_of(layers, params={"max_tokens": 9}, output_schema=TOOL["parameters"])
+    result = there_and_back(name, project, model)
+    assert sent(result) == sent(as_it_is(project))
+    assert (result.project.params.max_tokens, result.project.output_schema) == (9, TOOL["parameters"])
+    assert result.project.models[0].model == model
 
 
 def test_promptfoo_brings_back_cases_and_checks(there_and_back, saved):

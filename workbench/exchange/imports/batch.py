@@ -16,14 +16,14 @@ BODY_NAMES = ("body", "params", "request")
 Row = list[Said]
 
 
-def read_batch(lines: list[tuple[int, Any]], draft: Draft) -> None:
+def read_batch(entries: list[Any], draft: Draft) -> None:
     rows: list[Row] = []
     names = []
-    for number, entry in lines:
+    for number, entry in enumerate(entries, 1):
         try:
             rows.append(_row(draft, as_object(entry, "request"), is_first=not rows))
         except InputError as error:
-            raise InputError(tr("Line {line}: {cause}", line=number, cause=error.message)) from None
+            raise InputError(tr("Request {number}: {cause}", number=number, cause=error.message)) from None
         names.append(str(entry.get("custom_id") or entry.get("key") or ""))
     are_distinct = len(set(names)) == len(names)
     draft.cases = [{"__id": name} if name and are_distinct else {} for name in names]

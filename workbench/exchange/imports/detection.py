@@ -106,9 +106,11 @@ def _as_json(text: str, name: str) -> Found | None:
         and all(line.lstrip("\ufeff \t").startswith("{") for _, line in lines[:2])
         and lines[0][1].rstrip().endswith("}")
     ):
-        entries = [(number, _json_line(number, line)) for number, line in lines]
-        if _is_batch_line(entries[0][1]) or is_request(entries[0][1]):
+        entries = [_json_line(number, line) for number, line in lines]
+        if _is_batch_line(entries[0]) or is_request(entries[0]):
             return Found("batch", entries)
+        if isinstance(entries[0], dict) and "role" in entries[0]:
+            return Found("messages", entries)
         raise _unknown()
     try:
         data = parse_json(text, deepest=VALUE_DEPTH)
@@ -151,6 +153,8 @@ def _of_data(data: Any, *, is_yaml: bool, name: str) -> Found | None:
     if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
         if _is_langfuse(data[0]):
             return Found("langfuse", data)
+        if _is_batch_line(data[0]):
+            return Found("batch", data)
         if "lc" in data[0]:
             return Found("langchain", {"_type": "chat", "messages": data})
         return Found("messages", data) if any("role" in item for item in data) else None
@@ -160,7 +164,9 @@ def _of_data(data: Any, *, is_yaml: bool, name: str) -> Found | None:
     if "layers" in keys and ("format" in keys or not is_yaml):
         raise InputError(tr("This is a Prompt Workbench project. Open it instead of importing it."))
     if _is_batch_line(data):
-        return Found("batch", [(1, data)])
+        return Found("batch", [data])
+    if keys >= {"role", "content"}:
+        return Found("messages", [data])
     is_old_langchain = "_type" in keys or (
         "input_variables" in keys and keys & {"template", "template_path", "messages"}
     )

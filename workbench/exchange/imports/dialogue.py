@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from workbench.core.i18n import tr
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.jinja import constant
-from workbench.exchange.imports.template import CONDITION_WORDS, Piece, Tag, Template, merged, statement
+from workbench.exchange.imports.template import (
+    CONDITION_WORDS,
+    Piece,
+    Tag,
+    Template,
+    from_first_line,
+    merged,
+    statement,
+    to_last_line,
+)
 from workbench.exchange.imports.turns import History, Picture, Turn, said
 from workbench.project.blocks import BlockRole
 
@@ -145,12 +154,7 @@ def _without_layout(pieces: list[Piece], at_start: bool, at_end: bool) -> list[P
         for at in order:
             piece = pieces[at]
             if isinstance(piece, str):
-                pieces[at] = _from_first_line(piece) if order.step > 0 else _from_first_line(piece[::-1])[::-1]
+                pieces[at] = from_first_line(piece) if order.step > 0 else to_last_line(piece)
             if pieces[at] and not (isinstance(piece, Tag) and piece.statement in CONDITION_WORDS):
                 break
     return pieces
-
-
-def _from_first_line(text: str) -> str:
-    blank = text[: len(text) - len(text.lstrip())]
-    return text[blank.rfind("\n") + 1 :]

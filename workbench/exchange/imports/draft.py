@@ -1,6 +1,5 @@
 """What a reader has found so far, and what it had to leave behind."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -83,8 +82,8 @@ class Draft:
             path = path_inside(self.folder, name)
         except FileError:
             raise FileError(tr("{name} is outside the imported file's folder, so it is not read.", name=name)) from None
-        if re.match(r"\.env($|\.)", path.name):
-            raise FileError(tr("{name} holds environment variables, so it is not read.", name=name))
+        if any(part.startswith(".") for part in path.relative_to(self.folder.resolve()).parts):
+            raise FileError(tr("{name} is a hidden file, which may hold keys, so it is not read.", name=name))
         return read_bytes(path, name)
 
     def companion_text(self, name: str) -> str:

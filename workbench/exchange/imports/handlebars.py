@@ -109,8 +109,6 @@ class _Translation:
                 self._otherwise(call, tag)
             case "/":
                 self._close(call.name, tag.line)
-            case "=":
-                raise InputError(tr("Line {line} changes the delimiters, which is not supported.", line=tag.line))
             case ">" | "#>" | "#*":
                 raise _UnknownError(call.name)
 

@@ -11,12 +11,13 @@ _INSIDE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^{"'])*?"""
 _SHAPES = (
     r"\{\{(~?)(!)--(.*?)--(~?)\}\}",
     r"\{\{(~?)(!)(.*?)(~?)\}\}",
+    r"\{\{()(=)(.*?)=()\}\}",
     r"\{\{(~?)(\{)([^{}]*)\}(~?)\}\}",
     rf"\{{\{{(~?)(#[>*]|[#^/>&=]|)({_INSIDE})(~?)\}}\}}",
 )
 _TAGS = [re.compile(shape, re.DOTALL) for shape in _SHAPES]
 _RAW = re.compile(r"\{\{\{\{\s*(\w+)\s*\}\}\}\}(.*?)\{\{\{\{/\1\}\}\}\}", re.DOTALL)
-_STAND_ALONE = ("!", "#", "#>", "#*", "^", "/", ">", "else")
+_STAND_ALONE = ("!", "#", "#>", "#*", "^", "/", ">", "=", "else")
 
 
 class Mustache(NamedTuple):
@@ -52,8 +53,8 @@ def tokens(text: str, first_line: int, *, has_escapes: bool) -> list[str | Musta
 
 
 def _cut(text: str, line: int, has_escapes: bool) -> Iterator[str | Mustache]:
-    at, literal = 0, ""
-    while (start := text.find("{{", at)) >= 0:
+    at, literal, opening, shapes = 0, "", "{{", _TAGS
+    while (start := text.find(opening, at)) >= 0:
         literal += text[at:start]
         line += text.count("\n", at, start)
         if has_escapes and text.endswith("\\", at, start):
@@ -64,15 +65,19 @@ def _cut(text: str, line: int, has_escapes: bool) -> Iterator[str | Mustache]:
         if raw := _RAW.match(text, start):
             literal, at, line = literal + raw[2], raw.end(), line + raw[0].count("\n")
             continue
-        found = next(filter(None, (shape.match(text, start) for shape in _TAGS)), None)
+        found = next(filter(None, (shape.match(text, start) for shape in shapes)), None)
         if found is None and text.startswith("{{{", start):  # JSON's own brace before a tag
             literal, at = literal + "{", start + 1
             continue
         if found is None:
-            raise InputError(tr("The “{mark}” in line {line} is never closed.", mark="{{", line=line))
+            raise InputError(tr("The “{mark}” in line {line} is never closed.", mark=opening, line=line))
         sign, content = found[2].strip("{&"), found[3].strip()
         if not sign and (otherwise := re.match(r"else(?:\s+|$)", content)):
             sign, content = "else", content[otherwise.end() :]
+        if sign == "=" and len(delimiters := content.removesuffix("=").split()) == 2:
+            opening, (start_mark, end_mark) = delimiters[0], map(re.escape, delimiters)
+            own = re.compile(rf"{start_mark}()([!#^/>&=]|)(.*?)(){end_mark}", re.DOTALL)
+            shapes = _TAGS if delimiters == ["{{", "}}"] else [own]
         yield literal
         yield Mustache("else" if (sign, content) == ("^", "") else sign, content, line, bool(found[1]), bool(found[4]))
         literal, at, line = "", found.end(), line + found[0].count("\n")

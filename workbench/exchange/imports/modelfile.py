@@ -11,7 +11,7 @@ from workbench.core.jsontext import parse_number
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.models import add_model
 from workbench.exchange.imports.parameters import keep_as_extra, take_known
-from workbench.exchange.imports.template import Template
+from workbench.exchange.imports.template import Template, from_first_line, to_last_line
 from workbench.exchange.imports.turns import role_of, said
 
 INSTRUCTIONS = (
@@ -34,7 +34,7 @@ def read_modelfile(text: str, draft: Draft) -> None:
             case "SYSTEM":
                 system = value
             case "MESSAGE":
-                draft.turns.append(said(role_of(name), Template.of(value.strip("\n"))))
+                draft.turns.append(said(role_of(name), _text(value)))
             case "PARAMETER" if name == "stop":
                 options.setdefault("stop", []).append(value)
             case "PARAMETER":
@@ -46,8 +46,12 @@ def read_modelfile(text: str, draft: Draft) -> None:
     if options.get("num_predict") in (-1, -2):  # no limit
         del options["num_predict"]
     keep_as_extra(draft, take_known(draft, {"options": options}, draft.params), draft.params)
-    draft.turns.insert(0, said("system", Template.of(system.strip("\n"))))
+    draft.turns.insert(0, said("system", _text(system)))
     draft.awaits_input = True
+
+
+def _text(value: str) -> Template:
+    return Template.of(from_first_line(to_last_line(value)))
 
 
 def _setting(text: str) -> Any:

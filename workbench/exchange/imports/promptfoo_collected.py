@@ -20,7 +20,7 @@ def collected_turns(draft: Draft, pieces: list[Piece]) -> Iterator[Turn]:
     parts: list[Template | Picture] = []
     for tag, whole in _statements(pieces):
         inside = " ".join(piece.body for piece in whole if isinstance(piece, Tag))
-        if tag.body in ("set _messages = []", "set _parts = []", "macro _message(role)", "_messages | tojson"):
+        if re.fullmatch(r"set _\w+ = \[\]|macro _message\(.*|_messages \| tojson", tag.body):
             continue
         if called := re.fullmatch(r'call _message\("(\w+)"\)', tag.body):
             yield said(role_of(called[1]), template_of(draft, setup + whole[1:-1]))
@@ -32,12 +32,13 @@ def collected_turns(draft: Draft, pieces: list[Piece]) -> Iterator[Turn]:
             setup = []
         elif tag.statement == "set":
             setup += whole
-        elif picture := re.search(r"_parts\.push\(.*\burl: (\w+)", inside):
-            parts += picture_at(draft, Template.of(printing(picture[1])))
+        elif re.search(r"_(?:parts|images)\.push", inside):
+            is_picture = "_text" not in tag.body  # it is added if its variable is set
+            parts += picture_at(draft, Template.of(printing(tag.body.removeprefix("if ")))) if is_picture else []
         elif pushed := re.search(r'_messages\.push\(\{role: "(\w+)"', inside):
             yield said(role_of(pushed[1]), *parts)
             parts = []
-        elif "_parts.push" not in inside:
+        else:
             raise InputError(tr("The tag in line {line} collects messages in a way that is not known.", line=tag.line))
 
 

@@ -17,6 +17,7 @@ from workbench.exchange.imports.promptfoo_collected import OPENING, collected_tu
 from workbench.exchange.imports.promptfoo_files import FILE, file_names
 from workbench.exchange.imports.template import Piece, Tag, Template, printing
 from workbench.exchange.imports.turns import Turn, said
+from workbench.exchange.imports.vendors import take_messages
 
 _PATH = re.compile(r"[^\s{}]+\.(?:txt|md|json|jsonl|ya?ml|j2|csv|py|[cm]?[jt]s)(?::\w+)?|exec:.*")
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -84,7 +85,7 @@ def _turns(draft: Draft, text: str) -> list[Turn]:
         messages = json.loads(text)
     except ValueError:
         return _Unrendered(draft).turns(nunjucks_pieces(text))
-    return turns_of(draft, as_objects(messages, "messages"), lambda each: nunjucks_template(draft, each))
+    return turns_of(draft, take_messages({"messages": messages}), lambda each: nunjucks_template(draft, each))
 
 
 class _Unrendered:

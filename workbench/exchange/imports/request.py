@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from workbench.connections.presets import presets
+from workbench.connections.presets import CUSTOM_PRESET, presets
+from workbench.core.i18n import tr
 from workbench.exchange.imports.documents import as_object, as_string
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.messages import turns_of
@@ -38,7 +39,9 @@ def take_settings(draft: Draft, body: dict[str, Any], url: str) -> None:
     in_path = _MODEL_IN_PATH.search(url)
     model = as_string(settings.pop("model", None), "model").removeprefix("models/") or (in_path[1] if in_path else "")
     connection = connection_at(url) if "//" in url or url[:1].isalnum() else None
-    if connection is None and protocol in ("ollama", "gemini"):
+    if connection == CUSTOM_PRESET and protocol in ("ollama", "gemini"):
+        draft.drop(tr("The server's address is left out, so the connection “{name}” is used.", name=protocol))
+    if connection in (None, CUSTOM_PRESET) and protocol in ("ollama", "gemini"):
         connection = protocol
     add_model(draft, model, connection, **({"mode": "raw"} if is_raw else {}))
     rest = take_known(draft, settings, draft.params)

@@ -111,6 +111,16 @@ def with_steps(expression: str, steps: Iterable[str]) -> str:
     return expression
 
 
+def from_first_line(text: str) -> str:
+    """Without the blank lines at its start. The first line keeps its indent."""
+    blank = text[: len(text) - len(text.lstrip())]
+    return text[blank.rfind("\n") + 1 :]
+
+
+def to_last_line(text: str) -> str:
+    return from_first_line(text[::-1])[::-1]
+
+
 def length_of(expression: str) -> str:
     """JavaScript's `.length`: a count, but of an object the field of that name."""
     return f"({expression}.length if {expression} is mapping else {expression} | length)"
