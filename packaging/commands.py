@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "resources" / "examples" / "en" / "sql-writer.json"
 ENVIRONMENT = Environment(ROOT)
 UV = "uv==0.13.15"
+_IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 USAGE = """\
 usage: python packaging/dev.py COMMAND
@@ -48,7 +49,7 @@ def test(arguments: list[str]) -> int:
         qt_libraries.install_or_warn("xcb", "The tests that use a real X server cannot run")
     ENVIRONMENT.prepare(dev_tools=True)
     os.chdir(ROOT)
-    return _hand_over([str(ENVIRONMENT.python), "-m", "pytest", *arguments])
+    return _hand_over([str(ENVIRONMENT.python), "-m", "pytest", *(arguments or _IN_PARALLEL)])
 
 
 def check(arguments: list[str]) -> int:

@@ -59,6 +59,16 @@ def test_variant_locale_model_and_values_are_chosen(project):
     assert [rendered["request"]["body"][name] for name in ("temperature", "max_tokens")] == [1, 7]
 
 
+def test_an_empty_locale_is_the_blocks_own_text(tmp_path):
+    project = write_project(tmp_path / "p.json", LAYERS, locale="zh", **FIELDS)
+    assert "You write SQL." in workbench("export", project, "--to", "messages", "--locale", "").stdout
+
+
+def test_an_address_from_this_machines_environment_is_noted(project, tmp_path):
+    _, result = workbench_json("export", project, "--to", "python", "--out", tmp_path, "--model", "ollama/qwen3")
+    assert result["dropped"] == ["The server's address is the one that OLLAMA_HOST has here."]
+
+
 def test_logic_is_refused_until_it_is_frozen(tmp_path):
     project = write_project(tmp_path / "p.json", {"system": "Hi\n{{ a | title }}"}, variables={"a": "x y"})
     arguments = ["export", project, "--to", "typescript", "--out", tmp_path]
@@ -104,7 +114,7 @@ def test_the_curl_script_sends_the_request(project, tmp_path, server):
     options = ["--model", "mine/qwen", "--var", "input=$HOME `id` 'JSON\nJSON\n\\"]
     _, result = workbench_json("export", project, "--to", "curl", "--out", tmp_path / "ask.sh", *options)
     assert "put the prefix before it" in result["dropped"][-1]
-    subprocess.run(["sh", tmp_path / "ask.sh"], env=os.environ | {"MY_KEY": KEY}, check=True, capture_output=True)
+    subprocess.run([tmp_path / "ask.sh"], env=os.environ | {"MY_KEY": KEY}, check=True, capture_output=True)
     [sent] = server.requests
     assert sent.body == workbench_json("render", project, *options)[1]["request"]["body"]
     assert sent.headers["authorization"] == f"Bearer {KEY}"

@@ -153,7 +153,7 @@ def without_network():
     start.append(shutil.which("ip", path="/usr/sbin:/sbin") or program("ip", "iproute2"))
     trial = subprocess.run([*start, "true"], capture_output=True, text=True)
     if trial.returncode:
-        unavailable(f"a network namespace cannot be made: {trial.stderr.strip()}")
+        pytest.skip(f"a network namespace cannot be made: {trial.stderr.strip()}")
     return start
 
 

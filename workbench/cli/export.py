@@ -10,7 +10,7 @@ from workbench.cli.options import AsJson, Locale, ProjectFile, Var, Variant, Var
 from workbench.cli.output import CHECK_FAILED, print_json, say, write
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.exchange.exports.registry import FORMATS, format_named
+from workbench.exchange.exports.registry import FORMATS, file_name
 
 
 def export(
@@ -40,7 +40,7 @@ def export(
     from workbench.exchange.exports.outline import Order
     from workbench.exchange.exports.result import save, stale_files
 
-    usual_name = project.stem + format_named(to).suffix
+    usual_name = file_name(project.stem, to)
     if out is None and (check or with_test or as_json):
         raise InputError(tr("--check, --with-test and --json need --out."))
     path = out / usual_name if out and out.is_dir() else out

@@ -55,7 +55,7 @@ def read_inputs(
     loaded = load_project(path)
     for warning in loaded.warnings:
         _warn(warning)
-    project = loaded.project.model_copy(update={"locale": locale}) if locale else loaded.project
+    project = loaded.project if locale is None else loaded.project.model_copy(update={"locale": locale or None})
     given = _read_vars(vars_file) if vars_file else {}
     for assignment in assignments or ():
         name, equals, text = assignment.partition("=")

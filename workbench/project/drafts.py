@@ -6,6 +6,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,7 +66,8 @@ class DraftSlot:
         return Draft(Project.model_validate(record["project"]), path, record["base_version"])
 
     def clear(self) -> None:
-        self._file.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            self._file.unlink()
 
     def release(self) -> None:
         """Leave the draft for the next start."""

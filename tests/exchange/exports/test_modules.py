@@ -229,7 +229,7 @@ def test_logic_gives_the_same_text_or_the_same_refusal(modules, request):
 
 
 def test_logic_that_typescript_lacks_is_refused_with_its_line_or_frozen(modules):
-    text = "Dear {{ name }},\n{% set twice = n * 2 %}{{ twice }} {{ name }} {{ tone | title }}"
+    text = "Dear {{ name }},\n{% set twice = n | fromjson * 2 %}{{ twice }} {{ name }} {{ tone | title }}"
     layers = {"system": [{"text": text, "name": "Rules"}, {"text": "{price:.2f} {{}}", "engine": "fstring"}]}
     project = project_of(layers, variables={"name": "A", "n": 2, "tone": "x y", "price": 1}, models=["openai/gpt-4o"])
     values = {"input": "Hi", "name": "Bo"}
@@ -266,7 +266,7 @@ def test_the_offline_test_passes_anywhere_and_notices_an_edit(modules, tmp_path_
         "current_desk": [{"image": "{{ shot }}.png"}],
     }
     cases = [
-        {"input": "blue sky", "shot": "a", "history": "[]"},
+        {"input": "blue sky", "shot": "a", "history": '[{"user": "Hi"}]'},
         {"input": "{x}", "shot": "b", "history": HISTORIES[3]},
     ]
     project = project_of(layers, variables={"input": "apple", "shot": "a"}, cases=cases, models=["openai/gpt-4o"])

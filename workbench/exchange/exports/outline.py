@@ -1,5 +1,6 @@
 """One variant of a prompt for one model, as every format sees it."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,13 +14,15 @@ from workbench.calls.compose import Brief
 from workbench.connections.connection import Connection
 from workbench.core.errors import InputError, PromptError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json
+from workbench.core.messages import Span
 from workbench.evaluation.job import Bench
 from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, frozen, names_in
 from workbench.exchange.exports.parts import History, Picture, Words, parts_of
 from workbench.exchange.signature import Variable, quoted, signature_of
+from workbench.project.blocks import HistoryBlock
 from workbench.project.schema import ModelEntry, Project, split_model
 from workbench.project.tool_specs import tool_specs
+from workbench.rendering.history import history_messages
 from workbench.rendering.render import DESK, NO_DESK
 from workbench.rendering.turns import react_words
 from workbench.rendering.values import gather_values
@@ -87,13 +90,20 @@ class Outline:
     @cached_property
     def connection(self) -> Connection:
         """Raises `InputError` if this machine does not have it."""
-        return self.bench.connections.get(split_model(self.order.entry.model)[0])
+        connection = self.bench.connections.get(split_model(self.order.entry.model)[0])
+        if not connection.base_url and os.environ.get(variable := connection.vendor.host_variable):
+            self.drop(tr("The server's address is the one that {name} has here.", name=variable))
+        return connection
 
     def usable(self, name: str, value: Any) -> Any:
-        """A history may be stored as JSON text, which other tools do not read."""
-        if name not in self.histories or not isinstance(value, str):
+        """A history may be stored in ways that other tools do not read, such as JSON text."""
+        if name not in self.histories or value is None:
             return value
-        return parse_json(value) if value.strip() else []
+        try:
+            messages = history_messages(value, HistoryBlock(history=name), Span("", "instruction", ""))
+        except InputError as error:
+            raise InputError(tr("“{name}” is not a history. {cause}", name=name, cause=error.message)) from None
+        return [message.as_json() for message in messages]
 
     def case_values(self) -> Iterator[dict[str, Any]]:
         """Of each case, those that the prompt reads."""

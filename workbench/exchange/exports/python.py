@@ -134,6 +134,7 @@ class _Writer(ModuleWriter):
         return {
             "fragments": fragments,
             "has_returns": "\r" in sources,
+            "reads_json": "fromjson" in sources,
             "stand_in": return_stand_in(sources),
             "shadowed": [name for name in self._locals if name in DEFAULT_NAMESPACE],
         }

@@ -1,5 +1,6 @@
 """The formats, and the one way to an export."""
 
+import re
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,6 +45,12 @@ def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise InputError(tr("“{name}” is not an export format.", name=name) + nearest_or_all(name, FORMATS))
     return FORMATS[name]
+
+
+def file_name(stem: str, format_name: str) -> str:
+    if format_name == "python":  # so that it can be imported
+        stem = re.sub(r"^(?=\d)", "prompt_", re.sub(r"\W+", "_", stem))
+    return stem + format_named(format_name).suffix
 
 
 def export(name: str, order: "Order", bench: "Bench") -> "Export":

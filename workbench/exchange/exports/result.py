@@ -1,6 +1,8 @@
 """A finished export, and its files on the disk."""
 
+import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,6 +37,9 @@ def save(export: Export, path: Path, project: Project, project_path: Path | None
             raise FileError(tr("{name} is part of the project. Choose another name for the export.", name=target))
     for target, data in files.items():
         write_atomically(target, data)
+    if export.text.startswith("#!"):
+        with suppress(OSError):  # not every file system has the bit
+            path.chmod(path.stat().st_mode | stat.S_IXUSR)
     return list(files)
 
 

@@ -1,14 +1,13 @@
 """The `workbench export` command that writes what the dialog shows."""
 
 import os
-import re
 import shlex
 import subprocess
 from pathlib import Path
 
 from workbench.core.i18n import tr
 from workbench.exchange.exports.outline import Order
-from workbench.exchange.exports.registry import FORMATS
+from workbench.exchange.exports.registry import file_name
 from workbench.project.edits import model_entry
 from workbench.project.schema import ModelEntry
 from workbench.ui.projects.document import Document
@@ -20,10 +19,7 @@ def settings_of(entry: ModelEntry) -> str:
 
 
 def usual_name(document: Document, format_name: str) -> str:
-    stem = document.path.stem if document.path else document.file_stem
-    if format_name == "python":  # so that it can be imported
-        stem = re.sub(r"^(?=\d)", "prompt_", re.sub(r"\W+", "_", stem))
-    return stem + FORMATS[format_name].suffix
+    return file_name(document.path.stem if document.path else document.file_stem, format_name)
 
 
 def command_for(document: Document, format_name: str, order: Order, out: Path | None) -> str:
@@ -36,7 +32,7 @@ def command_for(document: Document, format_name: str, order: Order, out: Path | 
         words += ["--model", order.entry.model]
     if order.entry.variant_name != _column_by_name(order).variant_name:
         words += ["--variant", order.entry.variant_name]
-    words += ["--locale", order.project.locale] if order.project.locale else []
+    words += ["--locale", order.project.locale or ""] if order.project.locale or document.stored.locale else []
     words += ["--freeze"] * order.freeze + ["--with-test"] * order.with_test
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
@@ -45,8 +41,6 @@ def why_command_differs(document: Document, order: Order) -> str:
     """Empty if the command would write the same bytes."""
     if settings_of(order.entry) != settings_of(_column_by_name(order)):
         return tr("This command would take the settings of the first column that has this model, not of this one.")
-    if document.stored.locale and not order.project.locale:
-        return tr("This command would take the project's locale. Choose the default text in the editor, and save.")
     if document.path is None or document.is_edited:
         return tr("This command reads the project's file, so save the project first.")
     return ""
