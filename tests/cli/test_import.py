@@ -27,6 +27,16 @@ def test_a_project_is_replaced_only_when_forced_and_the_source_never(tmp_path):
     assert json.loads(out.read_bytes())["models"] == ["ollama/phi4"]
 
 
+def test_what_does_not_render_with_the_files_own_values_is_listed(tmp_path):
+    def dropped(text):
+        return workbench_json("import", "-", "--out", tmp_path / "p.json", "--force", stdin=text)[1]["dropped"]
+
+    [note] = dropped("---\nsample: {shop: {name: Tea}}\n---\nuser:\n{{ question }}\n{{ shop.town }}")
+    assert "line 2" in note and "“town”" in note
+    [note] = dropped("prompts: ['{{a}}', '{{a}} {{b}}']\ntests: [{vars: {a: x}}]")
+    assert "“prompt-2”" in note and "“b” has no value" in note
+
+
 def test_a_broken_file_writes_nothing(tmp_path):
     (tmp_path / "a.json").write_text(BODY[:-1])
     result = workbench("import", tmp_path / "a.json", "--out", tmp_path / "p.json")

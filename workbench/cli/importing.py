@@ -1,6 +1,7 @@
 """`workbench import`"""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +26,10 @@ def import_prompt(
     from workbench.core.encodings import decode
     from workbench.core.files import MAX_FILE_BYTES
     from workbench.exchange.imports.reading import import_file, import_text, save_imported
+    from workbench.exchange.imports.trial import rendering_faults
     from workbench.project.files import version_on_disk
+    from workbench.rendering.templates import Templates
+    from workbench.rendering.workers import RenderWorkers
 
     replacing = version_on_disk(out)
     if replacing and file.exists() and file.samefile(out):
@@ -43,6 +47,8 @@ def import_prompt(
         imported = import_file(file)
     save_imported(imported, out, replacing=replacing)
     dropped = [*filter(None, [warning]), *imported.dropped]
+    with closing(RenderWorkers()) as workers:
+        dropped += rendering_faults(imported.project, out.resolve().parent, Templates(workers))
     if as_json:
         print_json({"format": imported.format, "dropped": dropped})
         return

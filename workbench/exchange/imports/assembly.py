@@ -8,7 +8,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
 from workbench.exchange.imports.draft import Draft
-from workbench.exchange.imports.keys import without_keys
+from workbench.exchange.imports.keys import labelled_keys, without_keys
 from workbench.exchange.imports.pictures import store_picture_values
 from workbench.exchange.imports.turns import place
 from workbench.project.schema import FORMAT, Project
@@ -19,7 +19,8 @@ def assemble(draft: Draft) -> Project:
     store_picture_values(draft)
     data = _fields(draft) | draft.native
     if not any(data["layers"].values()) and not draft.awaits_input and not draft.native:
-        raise InputError(tr("It holds no messages."))
+        raise InputError(" ".join([tr("It holds no messages."), *draft.dropped[-1:]]))
+    draft.keep_secret(*labelled_keys(data))
     clean = without_keys(data, draft.secrets)
     if clean != data:
         draft.drop(tr("A key that stood in the text is masked."))

@@ -13,21 +13,28 @@ from workbench.exchange.imports.turns import History, Picture, Said, Turn, said
 from workbench.exchange.imports.vendors import take_messages
 
 BODY_NAMES = ("body", "params", "request")
+_ENVELOPE = (*BODY_NAMES, "custom_id", "key", "method", "url")
+_ANSWERS = ("completion", "expected", "output")
 Row = list[Said]
 
 
 def read_batch(entries: list[Any], draft: Draft) -> None:
     rows: list[Row] = []
-    names = []
+    names, answers = [], []
     for number, entry in enumerate(entries, 1):
         try:
-            rows.append(_row(draft, as_object(entry, "request"), is_first=not rows))
+            fields = as_object(entry, "request")
+            answers.append(next((fields.pop(name) for name in _ANSWERS if name in fields), None))
+            rows.append(_row(draft, fields, is_first=not rows))
         except InputError as error:
             raise InputError(tr("Request {number}: {cause}", number=number, cause=error.message)) from None
         names.append(str(entry.get("custom_id") or entry.get("key") or ""))
     are_distinct = len(set(names)) == len(names)
     draft.cases = [{"__id": name} if name and are_distinct else {} for name in names]
-    if all(row and row[-1].role == "assistant" for row in rows) and not any(names):
+    if any(answer is not None for answer in answers):
+        for case, answer in zip(draft.cases, answers, strict=True):
+            case["expected"] = "" if answer is None else answer
+    elif all(row and row[-1].role == "assistant" for row in rows) and not any(names):
         _add_variable(draft, "expected", [row.pop() for row in rows])  # training data, with its answers
     draft.turns = _shared_turns(draft, rows)
     if not any(case.keys() - {"__id"} for case in draft.cases):
@@ -36,6 +43,8 @@ def read_batch(entries: list[Any], draft: Draft) -> None:
 
 def _row(draft: Draft, entry: dict[str, Any], *, is_first: bool) -> Row:
     body = as_object(next((entry[name] for name in BODY_NAMES if name in entry), entry), "body")
+    if entry.keys() & BODY_NAMES:
+        draft.drop_fields({name: value for name, value in entry.items() if name not in _ENVELOPE})
     own = Draft(draft.source, files=draft.files, dropped=draft.dropped, secrets=draft.secrets)
     take_settings(own, body, str(entry.get("url") or ""))
     draft.models += [model for model in own.models if model not in draft.models]
@@ -44,6 +53,7 @@ def _row(draft: Draft, entry: dict[str, Any], *, is_first: bool) -> Row:
     elif (draft.params, draft.tools, draft.output_schema) != (own.params, own.tools, own.output_schema):
         draft.drop(tr("The requests differ in their parameters, tools or schema. Those of the first are kept."))
     turns = turns_of(own, take_messages(body))
+    draft.drop_fields(body)
     if own.variables:
         draft.drop(tr("Tool calls and their results are left out."))
     return [turn for turn in turns if isinstance(turn, Said) and turn.parts]

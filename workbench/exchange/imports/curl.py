@@ -28,15 +28,16 @@ _USUAL_HEADER = re.compile(
 
 
 def read_curl(text: str, draft: Draft) -> None:
-    calls, given = [], None
+    calls, given, variables = [], None, set[str]()
     for command in commands(text):
         given = command.given or given  # it may be written to a file or piped first
+        variables |= command.variables
         for name, _, value in (word.partition("=") for word in command.words):
             if name.isidentifier() and is_secret_name(name):
                 draft.keep_secret(value)
         start = next((at for at, word in enumerate(command.words) if word in ("curl", "curl.exe")), None)
         if start is not None:
-            calls.append(Command(command.words[start + 1 :], given))
+            calls.append(Command(command.words[start + 1 :], given, variables))
     with_body = [call for call in calls if any(name in _BODY and value for name, value in _options(call.words))]
     if not with_body:
         raise InputError(tr("The curl command sends no body with --data or --json, so it holds no prompt."))
@@ -63,7 +64,8 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
 
 def _read_call(call: Command, draft: Draft) -> None:
     options = list(_options(call.words))
-    url = next((value for name, value in options if name == "--url"), "")
+    # The value of an option that we do not know passes for an address too.
+    url = max((value for name, value in options if name == "--url"), key=lambda value: "/" in value, default="")
     address, _, query = url.partition("?")
     secrets = [value for name, value in parse_qsl(query) if is_secret_name(name)]
     secrets += [value.rpartition(":")[2] for name, value in options if name in _LOGINS]
@@ -81,10 +83,16 @@ def _read_call(call: Command, draft: Draft) -> None:
         if call.given is None and body == "@-":
             raise InputError(tr("The body comes from standard input, and no here-document follows."))
         body = draft.companion_text(body[1:]) if call.given is None else call.given
+    unfilled = [
+        tr("The shell variable {name} is not looked up, and stays as text.", name=name)
+        for name in sorted(call.variables)
+        if name in body
+    ]
+    draft.dropped += unfilled
     try:
         request = parse_json(body, deepest=VALUE_DEPTH)
     except InputError as error:
-        raise InputError(tr("In the command's body: {cause}", cause=error.message)) from None
+        raise InputError(" ".join([tr("In the command's body: {cause}", cause=error.message), *unfilled])) from None
     if not is_request(request):
         raise InputError(tr("The command's body has no “messages”, “contents”, “input” or “prompt”."))
     read_request(request, draft, address)

@@ -1,16 +1,13 @@
 """Tells a text's format: by its content, and where that leaves a doubt, by the file's name."""
 
-import ast
 import re
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json
+from workbench.core.jsontext import VALUE_DEPTH, parse_json
 from workbench.core.layers import LONG_NAMES
 from workbench.exchange.imports import batch, llm, modelfile
 from workbench.exchange.imports.curl import read_curl
@@ -21,6 +18,7 @@ from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.github import read_github
 from workbench.exchange.imports.langchain import read_langchain
 from workbench.exchange.imports.langfuse import read_langfuse
+from workbench.exchange.imports.literals import literal_value
 from workbench.exchange.imports.promptfoo import read_promptfoo
 from workbench.exchange.imports.prompty import read_prompty
 from workbench.exchange.imports.request import is_request, read_messages, read_request
@@ -47,10 +45,13 @@ _TEXT = ("", ".txt", ".text", ".md", ".markdown", ".mdx", ".j2", ".jinja", ".jin
 _FENCED = re.compile(r"\s*```[\w-]*[ \t]*\n(.*)\n```\s*", re.DOTALL)
 _COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*"
 _CURL = re.compile(
-    r"(?:[ \t]*(?:#.*|(?:export |set |: |\w+=).*|\| sed .*)?\n)*+[ \t]*(?:[$%>] )?"
+    r"(?:\s*[\w ]{1,30}:\n)?"  # a caption
+    r"(?:[ \t]*(?:#.*|(?:export |set |: |\w+=(?!.*\$\(curl)).*|\| sed .*)?\n)*+[ \t]*(?:[$%>] |\w+=\"?\$\()?"
     r"(?:(?:cat|echo) (?s:.*?)\b)?curl(?:\.exe)?[\s\\^`]+(?:-|['\"^$]|https?:|[\w.-]+[:/])"
 )
-_STARTS_AS_JSON = re.compile(r"""\s*(?:(?:(?:const|let|var) )?\w+\s*=\s*)?(?=\[\s*\{|\{\s*(?:["']|\w+\s*:))""")
+_STARTS_AS_JSON = re.compile(
+    r"""\s*(?P<name>(?:(?:const|let|var) )?\w+\s*=\s*|["']messages["']\s*:\s*)?(?=\[\s*\{|\{\s*(?:["']|\w+\s*:))"""
+)
 _STARTS_AS_YAML = re.compile(_COMMENTS + r"(?:---\s+)?(?:- )?[\w$-]+:(?:\s|$)")
 _SURELY_YAML = re.compile(r"^(?:prompts|providers|_type|modelParameters|testData):", re.MULTILINE)
 _FROM = re.compile(r"^[ \t]*FROM[ \t]+\S+[ \t]*$", re.MULTILINE)
@@ -74,7 +75,7 @@ def detect(text: str, file_name: str, source: str) -> Found:
         raise InputError(tr("It is empty."))
     name, suffix = file_name.lower(), PurePath(file_name).suffix.lower()
     inner = fenced[1] if (fenced := _FENCED.fullmatch(text)) and "\n```" not in fenced[1] else text
-    if _CURL.match(inner) or (suffix == ".sh" and "curl " in inner):
+    if _CURL.match(inner) or ((suffix == ".sh" or inner.startswith("#!")) and "curl " in inner):
         return Found("curl", inner)
     if found := _as_json(inner, name) or _with_front_matter(inner, suffix, source) or _as_yaml(inner, name, source):
         return found
@@ -115,8 +116,11 @@ def _as_json(text: str, name: str) -> Found | None:
     try:
         data = parse_json(text, deepest=VALUE_DEPTH)
     except InputError:
-        data = _from_code(text[start.end() :]) if start and not name.endswith(_JSON) else None
+        data = literal_value(text[start.end() :]) if start and not name.endswith(_JSON) else None
         if data is None and (name.endswith(_JSON) or re.search(r"""\b(?:role|messages|contents|lc)["']?\s*:""", text)):
+            if start and start["name"]:
+                cause = tr("It is code with names, calls or a mistake in it, not plain values. Write each value out.")
+                raise InputError(cause) from None
             raise
     if found := _of_data(data, is_yaml=False, name=name):
         return found
@@ -130,13 +134,6 @@ def _json_line(number: int, line: str) -> Any:
         return parse_json(line.lstrip("\ufeff"), deepest=VALUE_DEPTH)
     except InputError:
         return parse_json("\n" * (number - 1) + line, deepest=VALUE_DEPTH)  # fails again, naming the real line
-
-
-def _from_code(text: str) -> Any:
-    """A literal as it is copied from Python. Nothing in it is run."""
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError), warnings.catch_warnings(action="ignore"):
-        return parse_json(format_json(ast.literal_eval(text.strip().rstrip(";,"))), deepest=VALUE_DEPTH)
-    return None
 
 
 def _is_batch_line(data: Any) -> bool:

@@ -34,6 +34,10 @@ def read_github(document: Any, draft: Draft) -> None:
         take_response_format(draft, response_format)
     draft.turns = turns_of(draft, as_objects(fields.pop("messages", None), "messages"), translate)
     draft.cases = as_objects(fields.pop("testData", None), "testData")
+    for name in dict.fromkeys(name for case in draft.cases for name, value in case.items() if value is not None):
+        for case in (case for case in draft.cases if case.get(name) is None):
+            case[name] = ""
+            draft.drop(tr("“{name}” is empty in the cases that had no value for it.", name=name))
     for evaluator in as_objects(fields.pop("evaluators", None), "evaluators"):
         name = as_string(evaluator.get("name"), "name")
         checks = list(_string_checks(draft, as_object(evaluator.get("string"), "string")))

@@ -16,6 +16,10 @@ _KEY = re.compile(
     r"(?:sk-|gsk_|xai-|hf_|gh[pousr]_|github_pat_|AIza|pplx-|nvapi-|bce-v3/)(?=[\w/-]{0,200}\d)[\w/-]{20,}",
     re.ASCII,
 )
+# Any other key is told by its label. A bare `key` labels too much else, except in an address.
+_LABEL = r"(?:api[-_ ]?(?:key|token)|(?:access|auth)[-_]?token|secret[-_]?key|authorization|(?-i:[A-Z]_(?:KEY|TOKEN)))"
+_ANY_KEY = r"(?=[\w.+/-]{0,200}\d)([\w+/-][\w.+/-]{18,}[\w+/-]=*)"
+_LABELLED = re.compile(rf"""(?:{_LABEL}[\\"'\]]*\s?[:=]|\bBearer |[?&]key=)[\\"' ]*{_ANY_KEY}""", re.I | re.ASCII)
 
 
 def is_secret_name(name: str) -> bool:
@@ -35,6 +39,15 @@ def without_keys(value: Any, known: Collection[str]) -> Any:
     if isinstance(value, dict):
         return {without_keys(name, known): without_keys(item, known) for name, item in value.items()}
     return value
+
+
+def labelled_keys(value: Any, name: str = "") -> list[str]:
+    """The keys that stand in a prompt's own texts and values, as in `api_key="…"`."""
+    if isinstance(value, dict):
+        return [key for label, item in value.items() for key in labelled_keys(item, label)]
+    if isinstance(value, list):
+        return [key for item in value for key in labelled_keys(item)]
+    return _LABELLED.findall(f"{name}: {value}") if isinstance(value, str) else []
 
 
 def secrets_in(value: Any, name: str = "") -> list[str]:

@@ -62,7 +62,9 @@ def _turn(draft: Draft, message: dict[str, Any], translate: Translate) -> Turn:
     if "role" not in message:
         raise InputError(tr("It has no “role”."))
     role = role_of(message.pop("role"))
-    turn = spoken(draft, role, message.pop("content", None), translate)
+    turn = spoken(draft, role, content := message.pop("content", None), translate)
+    if content in ("", None, []):
+        draft.drop(tr("An empty message is left out."))
     draft.drop_fields({name: value for name, value in message.items() if name not in _PREFIX_MARKS}, "message")
     return turn
 

@@ -28,7 +28,15 @@ _NAMES = {
     "toplogprobs": "logprobs",
     "maxretries": "retries",
 }
-_INNER_GROUPS = ("reasoning", "thinkingconfig", "generationconfig", "options", "text", "outputconfig")
+_INNER_GROUPS = (
+    "reasoning",
+    "thinkingconfig",
+    "generationconfig",
+    "inferenceconfig",
+    "options",
+    "text",
+    "outputconfig",
+)
 _FOR_THE_BODY = ("extra", "passthrough", "extrabody", "modelkwargs", "additionalproperties")
 _SCHEMAS = {"responseschema", "responsejsonschema"}
 _SAMPLING = {"frequencypenalty": "frequency_penalty", "presencepenalty": "presence_penalty", "topk": "top_k"}

@@ -33,7 +33,8 @@ def read_tests(draft: Draft, config: Fields, histories: Collection[str]) -> None
     shared = reader.values(default.pop("vars", None))
     draft.checks = list(assertion_checks(draft, default.pop("assert", None), templates))
     draft.drop_fields(default | {f"options.{name}": value for name, value in options.items()}, "defaultTest")
-    for test in (test for entry in listed(config.pop("tests", None)) for test in reader.tests(entry)):
+    entries = listed(config.pop("tests", None)) or ([{}] if expands and any(map(_is_choice, shared.values())) else [])
+    for test in (test for entry in entries for test in reader.tests(entry)):
         draft.cases += reader.cases(test, shared, expands=expands)
     # What only some tests set, the others take from `defaultTest` or leave empty.
     names = {name: value for case in draft.cases for name, value in case.items() if not name.startswith("__")}

@@ -1,5 +1,6 @@
 """Imports a file or pasted text. Nothing is run, fetched or looked up in the environment."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from workbench.project.attachments import place_files
 from workbench.project.files import save_project
 from workbench.project.schema import Project
 
+_ENDINGS = re.compile(r"(?:\.[A-Za-z]\w*)+\Z")
+
 
 @dataclass(frozen=True, slots=True)
 class Imported:
@@ -26,7 +29,7 @@ class Imported:
 
 def import_file(path: Path) -> Imported:
     """Blocks. Raises `InputError`."""
-    draft = Draft(path.name, path.parent, name=path.name.partition(".")[0])
+    draft = Draft(path.name, path.parent, name=_ENDINGS.sub("", path.name))
     return _imported(draft.text_of(read_bytes(path), path.name), draft, path.name)
 
 

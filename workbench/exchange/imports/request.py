@@ -10,6 +10,7 @@ from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.messages import turns_of
 from workbench.exchange.imports.models import add_model, connection_at
 from workbench.exchange.imports.parameters import keep_as_extra, take_known
+from workbench.exchange.imports.text import note_idle_fields
 from workbench.exchange.imports.vendors import take_messages
 
 _MODEL_IN_PATH = re.compile(r"/(?:models|deployments)/([^/:?]+)")
@@ -21,12 +22,14 @@ def is_request(body: Any) -> bool:
 
 def read_messages(messages: Any, draft: Draft) -> None:
     read_request({"messages": messages}, draft)
+    note_idle_fields(draft)
 
 
 def read_request(given: Any, draft: Draft, url: str = "") -> None:
     body = as_object(given, "body")
     take_settings(draft, body, url)
     draft.turns = turns_of(draft, take_messages(body))
+    draft.drop_fields(body)
     draft.awaits_input = bool(draft.turns) and all(getattr(turn, "role", "") == "system" for turn in draft.turns)
 
 
@@ -35,9 +38,12 @@ def take_settings(draft: Draft, body: dict[str, Any], url: str) -> None:
     texts = ("messages", "contents", "input", "prompt", "images", "system", "instructions")
     protocol = _protocol(body, url)
     settings = {name: body.pop(name) for name in list(body) if name not in texts and not name.startswith("system")}
-    is_raw = settings.pop("raw", False) or ("prompt" in body and protocol != "ollama")
+    is_raw = settings.pop("raw", False) or (
+        "prompt" in body and not body.keys() & {"messages", "contents", "input"} and protocol != "ollama"
+    )
     in_path = _MODEL_IN_PATH.search(url)
-    model = as_string(settings.pop("model", None), "model").removeprefix("models/") or (in_path[1] if in_path else "")
+    model = as_string(settings.pop("model", None) or settings.pop("modelId", None), "model").removeprefix("models/")
+    model = model or (in_path[1] if in_path else "")
     connection = connection_at(url) if "//" in url or url[:1].isalnum() else None
     if connection == CUSTOM_PRESET and protocol in ("ollama", "gemini"):
         draft.drop(tr("The server's address is left out, so the connection “{name}” is used.", name=protocol))

@@ -10,14 +10,15 @@ from workbench.core.i18n import tr
 _PART = re.compile(
     r"""(?P<gap>[ \t\xa0]+|[\\`^][ \t]*\n)
     |(?P<here><<-?[ \t]*(?P<quote>['"\\]?)(?P<end>\w+)['"]?)
-    |(?P<stop>[\n;|&])
+    |(?P<stop>[\n;|&]|"?\$\((?=\s*curl\b)|\)"?(?=[ \t]*[\n;|&]))
     |\$'(?P<ansi>(?:[^'\\]|\\.)*+)'
     |'(?P<single>[^']*+)'
     |"(?P<double>(?:[^"\\]|\\.)*+)"
     |\\(?P<escaped>.)
-    |(?P<bare>[^\s'"\\;|&<$`^]+|[^'"])""",
+    |(?P<bare>[^\s'"\\;|&<$`^)]+|[^'"])""",
     re.VERBOSE | re.DOTALL,
 )
+_VARIABLE = re.compile(r"(?<!\\)\$(?:[A-Za-z_]\w*|\{\w+\})", re.ASCII)
 _ANSI_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|([0-7]{1,3})|(.))", re.DOTALL)
 _ANSI_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
@@ -25,12 +26,14 @@ _ANSI_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'
 class Command(NamedTuple):
     words: list[str]
     given: str | None  # its here-document
+    variables: set[str]  # those that a shell would fill in
 
 
 def commands(script: str) -> Iterator[Command]:
     if re.search(r'curl(?:\.exe)? +\^"| \^\n', script):  # as browsers write it for cmd.exe
         script = re.sub(r"\^(.)", r"\1", script.replace("^\n\n", "\0").replace("^\n", " ")).replace("\0", "\n")
     words: list[str] = []
+    variables: set[str] = set()
     at, is_in_word, here = 0, False, None
     script += "\n"
     while at < len(script):
@@ -46,11 +49,17 @@ def commands(script: str) -> Iterator[Command]:
         elif part["stop"] and not (part["stop"] == "&" and is_in_word and script[at].isalnum()):
             given = None
             if here and part["stop"] == "\n":
-                (given, at), here = _here_document(script, at, here), None
+                given, end = _here_document(script, at, here)
+                variables.update(() if here["quote"] else _VARIABLE.findall(script, at, end))
+                at, here = end, None
             if not here:
-                yield Command(words, given)
-                words = []
+                yield Command(words, given, variables)
+                words, variables = [], set()
         elif not part["gap"]:
+            if part["double"]:
+                variables.update(_VARIABLE.findall(part["double"]))
+            elif part["bare"] and (named := _VARIABLE.match(script, part.start())):
+                variables.add(named[0])
             words += [] if is_in_word else [""]
             words[-1] += _unquoted(part)
             is_in_word = True

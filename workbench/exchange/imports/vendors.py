@@ -42,6 +42,10 @@ def _rewritten(entry: Message) -> Iterator[Message]:
         case "reasoning" | "item_reference" as kind:
             yield {"role": "assistant", "content": [{"type": kind}]}
             return
+    if call := message.pop("function_call", None):  # as OpenAI had it before tools
+        message["tool_calls"] = [{"function": call}]
+    if message.get("role") == "function" and "parts" not in message:
+        message["role"] = "tool"
     if "parts" in message:
         message = {"role": "user", **message, "content": listed(message["parts"])}
         del message["parts"]
