@@ -142,7 +142,7 @@ async def test_saving_asks_about_files_beside_it_and_never_replaces_the_project(
 async def test_refused_logic_names_its_line_and_can_be_frozen_for_that_format(opened):
     await opened({"purpose": "Count:\n{{ words | length * 2 }}"}, variables={"words": ["a", "b"]})
     export = await exported("langfuse")
-    assert "line 2" in export.preview.problem.text()
+    assert "line 2" in export.preview.problem.text() and "--" not in export.preview.problem.text()
     assert not (export.copy.isEnabled() or export.save.isEnabled())
     click(export, "Freeze at today's values")
     assert "Count:\\n4" in await text_of(export)
@@ -210,7 +210,8 @@ async def test_the_command_says_when_it_would_write_something_else(opened):
     export = await exported("messages")
     assert "add --check" in export.command_hint.text()
     pick(export.choices.locale_box, "Default text")
-    assert "Be kind." in await text_of(export) and "project's locale" in export.command_hint.text()
+    assert "Be kind." in await text_of(export) and "--locale" in export.command.text()
+    assert "add --check" in export.command_hint.text()
     pick(export.choices.model, "test/tiny · seed 1")
     assert "first column" in export.command_hint.text()
     export.reject()

@@ -3,7 +3,8 @@ import json
 import subprocess
 import sys
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication, QHeaderView
 
 from tests.support.projects import files_holding, write_project
 from tests.support.window import click, dialog, drop, pick_file, press, type_text, until, words_in
@@ -170,3 +171,15 @@ async def test_a_broken_file_is_explained_as_what_it_is(opened, path):
 def test_the_window_starts_without_the_formats():
     code = "import sys, workbench.ui.window; print([name for name in sys.modules if '.exchange' in name])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+async def test_the_file_dialogs_column_titles_are_not_on_black(opened):
+    await opened()
+    press("Ctrl+I")
+    chooser = await dialog("Import")
+    chooser.setViewMode(chooser.ViewMode.Detail)
+    header = chooser.findChild(QHeaderView)
+    await until(header.isVisible)
+    ground = chooser.grab().toImage().pixelColor(header.mapTo(chooser, QPoint(4, 4)))
+    chooser.reject()
+    assert ground.lightness() > 200

@@ -1,7 +1,6 @@
 """The dialog that shows how a file of cases was read, and lets the user correct it."""
 
 import asyncio
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +29,7 @@ from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, 
 from workbench.ui.widgets.form import combo
 from workbench.ui.widgets.grid import Grid
 from workbench.ui.widgets.notice import Notice
+from workbench.ui.wording import without_options
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _HEADER_ROWS = 50, 60, 30
 
@@ -142,7 +142,7 @@ class ReadingDialog(QDialog):
         try:
             outcome.notes += check_coverage(cases, self._project, needs.prompt, needs.checks)
         except InputError as error:
-            outcome.warning = re.sub(r" \(--map .*\)", "", error.message)  # that is for the command line
+            outcome.warning = without_options(error.message)
         return outcome
 
     def _suggestions(self, targets: dict[str, str]) -> dict[str, str]:

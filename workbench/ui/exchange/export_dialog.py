@@ -26,6 +26,7 @@ from workbench.ui.theme.theme import code_font
 from workbench.ui.widgets.controls import ElidedLabel, button, column, label, plain_tip, row
 from workbench.ui.widgets.dialogs import MARGINS, choose_new_file, shown, tell
 from workbench.ui.widgets.form import text_field
+from workbench.ui.wording import without_options
 
 _USUAL_SIZE = QSize(1120, 780)
 _SETTLING_SECONDS = 0.04  # a held arrow key passes formats without exporting them
@@ -135,13 +136,14 @@ class ExportDialog(QDialog):
 
     def _show_problem(self, error: InputError) -> None:
         self.notes.hide()
+        message = without_options(error.message)
         if isinstance(error, LogicRefusedError):
-            self.preview.show_problem(error.message, "warning", [(tr("Freeze at today's values"), self._freeze)])
+            self.preview.show_problem(message, "warning", [(tr("Freeze at today's values"), self._freeze)])
         elif isinstance(error, PromptError) and self._page.author.obstacles():
             links = [(tr("Go to the problem"), lambda: self.done(_TO_THE_PROBLEM))]
-            self.preview.show_problem(error.message, "danger", links)
+            self.preview.show_problem(message, "danger", links)
         else:
-            self.preview.show_problem(error.message, "danger")
+            self.preview.show_problem(message, "danger")
 
     def _freeze(self) -> None:
         self.choices.freeze.show()
