@@ -9,7 +9,7 @@ from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
-from workbench.calls.budget import LOST, Budget, Claim, highest_cost
+from workbench.calls.budget import LOST, Budget, BudgetSpentError, Claim, highest_cost
 from workbench.calls.pacing import Pace
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer, Prices
@@ -46,6 +46,7 @@ class Limits:
     concurrency: int | None = None  # for all connections together, in place of their own
     dollars: float | None = None
     fresh: bool = False  # earlier answers are not used, and get replaced
+    calls: int | None = None
 
 
 @dataclass(slots=True)
@@ -112,6 +113,13 @@ class BulkCaller:
         self._asked: dict[bytes, Answer | None] = {}  # the shared calls of this run; None if the cache has the answer
         self._unbilled: list[Answer] = []
         self._billed_at = time.monotonic()
+        self._begun = 0
+
+    def set_limits(self, limits: Limits) -> None:
+        """Moves the caps, to which all that was spent so far still counts."""
+        self.limits = limits
+        if self._budget and limits.dollars is not None:
+            self._budget.dollars = limits.dollars
 
     def most_at_once(self, connection: Connection) -> int:
         return 1 if connection.is_embedded else self.limits.concurrency or connection.most_at_once
@@ -161,6 +169,9 @@ class BulkCaller:
         return self._lanes[connection.name]
 
     async def _paid_for(self, call: Call, lane: _Lane, health: Health) -> Answer:
+        if self.limits.calls is not None and self._begun >= self.limits.calls:
+            raise BudgetSpentError
+        self._begun += 1
         if call.model not in self._pricers:
             model = split_model(call.model)[1]
             self._pricers[call.model] = await asyncio.to_thread(self._prices.pricer, call.connection, model)

@@ -6,7 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Trust, Var, VarsFile, Verbose
+from workbench.cli.options import (
+    AsJson,
+    CasesFile,
+    Concurrency,
+    DryRun,
+    Locale,
+    Maps,
+    MostDollars,
+    ProjectFile,
+    Trust,
+    Var,
+    VarsFile,
+    Verbose,
+    renaming,
+)
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
@@ -23,8 +37,8 @@ def evaluate(
     variants: Annotated[
         list[str] | None, _option("--variant", "NAME", "Run this variant, not all. May be repeated.")
     ] = None,
-    cases_file: Annotated[Path | None, _option("--cases", "FILE", "Use these cases, not the project's.")] = None,
-    maps: Annotated[list[str] | None, _option("--map", "COLUMN=VARIABLE", "Rename a column. May be repeated.")] = None,
+    cases_file: CasesFile = None,
+    maps: Maps = None,
     repeats: Annotated[int, _option("--repeat", "N", "Ask each case this many times.", min=1, max=1000)] = 1,
     var: Var = None,
     vars_file: VarsFile = None,
@@ -35,14 +49,10 @@ def evaluate(
     ] = None,
     failing: Annotated[bool, _option("--failing", "", "Only cases that failed or erred in the last run.")] = False,
     sample: Annotated[int | None, _option("--sample", "N", "Only so many cases, the same each time.", min=1)] = None,
-    concurrency: Annotated[int | None, _option("--concurrency", "N", "Calls at once, in all.", min=1, max=1000)] = None,
+    concurrency: Concurrency = None,
     no_cache: Annotated[bool, _option("--no-cache", "", "Ask again, and replace the cached answers.")] = False,
-    most_dollars: Annotated[
-        float | None, _option("--max-cost", "DOLLARS", "Never spend more than this.", min=0)
-    ] = None,
-    dry_run: Annotated[
-        bool, _option("--dry-run", "", "Print the number of calls and their cost; send nothing.")
-    ] = False,
+    most_dollars: MostDollars = None,
+    dry_run: DryRun = False,
     trust: Trust = False,
     reports: Annotated[
         list[Path] | None,
@@ -85,8 +95,6 @@ def evaluate(
     _refuse_together({"--dry-run": dry_run, "--no-cache": no_cache}, {"--read-batch": read_batches})
     # Among cases that failed, none can break, now or in a later run.
     _refuse_together({"--failing": failing}, {**comparing, "--save-baseline": save_baseline})
-    if most_dollars is not None and not math.isfinite(most_dollars):
-        raise InputError(tr("--max-cost takes an amount of US dollars, such as 2.50."))
     inputs = read_inputs(project, var, vars_file, None, locale)
     job = Job(
         inputs.project,
@@ -97,7 +105,7 @@ def evaluate(
         repeats,
         inputs.given,
         cases_file,
-        dict(map(_renaming, maps or ())),
+        dict(map(renaming, maps or ())),
     )
     evaluating = Evaluating(
         job,
@@ -126,10 +134,3 @@ def _rate(text: str) -> float:
             tr("--min-pass-rate takes a fraction or a percentage, such as 0.9 or 90%, not “{text}”.", text=text)
         )
     return rate
-
-
-def _renaming(text: str) -> tuple[str, str]:
-    column, equals, variable = text.rpartition("=")
-    if not (column and equals):
-        raise InputError(tr("--map takes COLUMN=VARIABLE, not “{given}”.", given=text))
-    return column, variable.strip()

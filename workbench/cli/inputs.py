@@ -14,7 +14,7 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json, parse_number
 from workbench.core.suggest import did_you_mean
 from workbench.project.edits import model_entry
-from workbench.project.files import load_project
+from workbench.project.files import Loaded, load_project
 from workbench.project.schema import ModelEntry, Project
 from workbench.rendering.scene import NO_SCENE, Scene
 from workbench.rendering.templates import Templates
@@ -26,6 +26,7 @@ class Inputs:
     path: Path
     given: dict[str, Any]
     variant: str | None
+    loaded: Loaded  # without the options
 
     @property
     def folder(self) -> Path:
@@ -62,7 +63,7 @@ def read_inputs(
         if not name or not equals:
             raise InputError(tr("--var takes NAME=VALUE, not “{given}”.", given=assignment))
         given[name] = _typed(name, text, project.variables.get(name))
-    return Inputs(project, path.resolve(), given, variant)
+    return Inputs(project, path.resolve(), given, variant, loaded)
 
 
 def _read_vars(path: Path) -> dict[str, Any]:

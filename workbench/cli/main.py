@@ -9,20 +9,48 @@ from typing import Annotated, NoReturn
 import typer
 
 from workbench.app.logs import configure_logging
-from workbench.cli import connection, desk, evaluate, export, history, importing, render, replay, run, window
+from workbench.cli import (
+    connection,
+    desk,
+    evaluate,
+    export,
+    history,
+    importing,
+    lint,
+    render,
+    replay,
+    run,
+    tune,
+    window,
+)
 from workbench.cli.options import Verbose
 from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
 
-_COMMANDS = ("open", "render", "run", "eval", "desk", "export", "import", "history", "replay", "connection")
+_COMMANDS = (
+    "open",
+    "render",
+    "run",
+    "eval",
+    "ablate",
+    "optimize",
+    "desk",
+    "export",
+    "import",
+    "history",
+    "replay",
+    "connection",
+)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("open")(window.open_window)
 app.command("render")(render.render)
 app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
+app.command("ablate")(tune.ablate)
+app.command("optimize")(tune.optimize)
 app.command("desk")(desk.desk)
 app.command("export")(export.export)
 app.command("import")(importing.import_prompt)

@@ -170,6 +170,10 @@ class Matrix:
             )
         return Episode.of(brief, case)
 
+    def values(self, case: int) -> Mapping[str, Any]:
+        """The case's, over the project's."""
+        return self._bound(case)[0]
+
     def call(self, place: Place, *, streamed: bool = True) -> Call:
         with self._blaming(place):
             composition = self.episode(place, streamed=streamed).first(self._bench.templates)

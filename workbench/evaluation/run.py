@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from workbench.agent.fitting import is_too_large
 from workbench.calls.budget import BudgetSpentError, highest_cost
-from workbench.calls.bulk import Health, Limits
+from workbench.calls.bulk import BulkCaller, Health, Limits
 from workbench.core.answer import Answer, Failure
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
 from workbench.evaluation.checks.marks import NotYetError
@@ -29,13 +29,19 @@ class Run:
     """Cancel `complete` to stop it. What has finished stays, in the results and in the cache."""
 
     def __init__(
-        self, evaluation: Evaluation, cases: Sequence[int] | None, limits: Limits, *, only_scoring: bool = False
+        self,
+        evaluation: Evaluation,
+        cases: Sequence[int] | None,
+        limits: Limits,
+        *,
+        only_scoring: bool = False,
+        caller: BulkCaller | None = None,
     ) -> None:
-        """With `only_scoring`, cells that have no answer are left as they are."""
+        """With `only_scoring`, cells that have no answer are left as they are. Several runs may share a `caller`."""
         self._only_scoring = only_scoring
         self._evaluation, self._matrix, self._cases, self._limits = evaluation, evaluation.matrix, cases, limits
         bench, job = evaluation.bench, evaluation.matrix.job
-        self._caller = bench.caller(job, limits)
+        self._caller, self._owns_caller = caller or bench.caller(job, limits), caller is None
         self._judges = Judges(bench, self._caller)
         self._player = Player(bench, self._caller)
         self._scorer = Scorer(self._matrix.checker, self._judges, offline=False)
@@ -54,6 +60,11 @@ class Run:
     def seconds_left(self) -> float | None:
         elapsed, timed = time.monotonic() - self._first_done_at, self._filled - 1
         return elapsed / timed * (self.total - self.done) if timed > 1 and elapsed > 1 else None
+
+    @property
+    def fault(self) -> ProviderError | None:
+        """Why a column was given up."""
+        return next((health.fault for health in self._health.values() if health.fault), None)
 
     def progress_text(self) -> str:
         seconds, remark = self.seconds_left, self.tally.remark
@@ -113,7 +124,8 @@ class Run:
         except* InputError as errors:
             raise errors.exceptions[0] from None
         finally:
-            self._caller.close()
+            if self._owns_caller:
+                self._caller.close()
             self._evaluation.note(self._evaluation.bench.cache.trouble)
 
     def _lanes(self) -> list[Sequence[int]]:

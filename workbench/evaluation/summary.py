@@ -75,7 +75,7 @@ def summarise(results: Results, against: Baseline | int | None = None, *, only_f
     every = range(len(results.columns))
     rates = [_rates(results, column) for column in every]
     found = (_comparison(results, rates, column, against) for column in every)
-    comparisons = _with_verdicts([replace(each, bias="failures") if each and only_failures else each for each in found])
+    comparisons = with_verdicts([replace(each, bias="failures") if each and only_failures else each for each in found])
     preferences = [_preference(results, column) for column in every]
     preferences = preferences if only_failures else _with_preferred(preferences)
     columns = (_column(results, at, rates[at], comparisons[at], preferences[at]) for at in every)
@@ -121,16 +121,16 @@ def _comparison(
         saved = against.counterpart(results.columns[column])
         scores = (saved.scores.get(case.id) for case in results.cases.cases)
         before = [score and score.rate for score in scores]
-        comparison = _compare(None, before, rates[column])
+        comparison = compare(None, before, rates[column])
         # One try is above a rate of 80% four times as often as below it, so the split is no toss of a coin.
         if saved.repeats != results.repeats and any(rate and rate < 1 for rate in (*before, *rates[column])):
             return replace(comparison, bias=comparison.bias or "repeats")
         return comparison
     baseline = results.columns[column].baseline if against is None else against
-    return None if baseline is None or baseline == column else _compare(baseline, rates[baseline], rates[column])
+    return None if baseline is None or baseline == column else compare(baseline, rates[baseline], rates[column])
 
 
-def _compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
+def compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
     pairs = enumerate(zip(before, after, strict=True))
     changes = {case: new - old for case, (old, new) in pairs if old is not None and new is not None}
     fixed = frozenset(case for case, change in changes.items() if change > 0)
@@ -147,7 +147,7 @@ def _compare(baseline: int | None, before: Rates, after: Rates) -> Comparison:
     )
 
 
-def _with_verdicts(comparisons: Sequence[Comparison | None]) -> list[Comparison | None]:
+def with_verdicts(comparisons: Sequence[Comparison | None]) -> list[Comparison | None]:
     splits = [
         (len(each.fixed), len(each.broken)) if each and each.pairs and not each.bias else None for each in comparisons
     ]

@@ -18,6 +18,7 @@ class _Block(Keyed):
     id: Annotated[str, Field(min_length=1)] | None = Field(None, description="Given when the block is first edited.")
     name: str = ""
     enabled: StrictBool = True
+    locked: StrictBool = Field(False, description="Slimming and the optimiser leave it as it is.")
 
     @property
     def key(self) -> str:

@@ -1,0 +1,61 @@
+"""What `workbench optimize` does, once its options are read."""
+
+from typing import Any
+
+from workbench.cli.output import print_json, say, write
+from workbench.cli.tuning import Tuning, UnfinishedError, followed
+from workbench.core.i18n import tr
+from workbench.evaluation.wording import percent
+from workbench.tuning.lab import Lab
+from workbench.tuning.optimiser import VARIANT, Improvement, Optimiser, Settings
+
+
+async def optimizing(tuning: Tuning, settings: Settings, lab: Lab) -> int:
+    optimiser = Optimiser(lab, settings)
+    plan = await optimiser.prepare()
+    tuning.show_plan(plan, str(optimiser.split))
+    said = _say_notes(optimiser, 0)
+    if tuning.only_plan:
+        return 0
+
+    def status() -> tuple[str, object]:
+        best = [percent(step.best) for step in optimiser.search.steps[-1:]]
+        text = " · ".join([optimiser.phase, *(tr("best on validation {rate}", rate=rate) for rate in best)])
+        return text, text
+
+    result: dict[str, Any] = {}
+    exit_status = 0
+    try:
+        found = await followed(optimiser.run(), lab, status)
+        result |= _as_json(found)
+        if not tuning.as_json:
+            write(f"{found.headline} {found.detail}".strip() + "\n")
+        result["variant"] = tuning.add_variant(lab, found.prompt, VARIANT) if found.prompt else None
+    except UnfinishedError as error:
+        say(str(error))
+        exit_status, result["error"] = error.status, error.as_json
+    _say_notes(optimiser, said)
+    say(tr("Used: {account}", account=lab.account()))
+    if tuning.as_json:
+        print_json(result | {"calls": lab.caller.tally.calls, "notes": optimiser.notes})
+    return exit_status
+
+
+def _say_notes(optimiser: Optimiser, start: int) -> int:
+    for note in optimiser.notes[start:]:
+        say(tr("Note: {note}", note=note))
+    return len(optimiser.notes)
+
+
+def _as_json(found: Improvement) -> dict[str, Any]:
+    change = found.comparison
+    return {
+        "before": found.before,
+        "after": found.after,
+        "verdict": change.verdict,
+        "interval": change.interval,
+        "fixed": len(change.fixed),
+        "broken": len(change.broken),
+        "p_value": change.p_value,
+        "held_out": change.pairs,
+    }
