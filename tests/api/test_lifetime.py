@@ -34,7 +34,7 @@ def echo(body):
 
 
 def started(script, **options):
-    command = [sys.executable, "-X", "dev", "-W", "ignore:This process", "-c", OPENING + dedent(script)]
+    command = [sys.executable, "-W", "default", "-W", "ignore:This process", "-c", OPENING + dedent(script)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
