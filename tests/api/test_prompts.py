@@ -221,3 +221,10 @@ def test_calls_reach_the_history_only_when_asked(saved, home):
     workbench.load(saved(), record=True).complete("Hi")
     close_runtimes()
     assert len(History(Folders.for_user()).find(Search())) == 1
+
+
+def test_a_fragments_variables_are_known_though_the_samples_do_not_reach_them(tmp_path):
+    (tmp_path / "a.txt").write_text("{{ city }}{% if loud %}!{% endif %}")
+    purpose = "In {% if known %}{% include 'a.txt' %}{% endif %}"
+    prompt = workbench.Prompt(purpose=purpose, variables={"known": False}, folder=tmp_path)
+    assert prompt.render({"known": True, "city": "Oslo", "loud": True}).messages[0]["content"] == "In Oslo!"

@@ -118,3 +118,20 @@ def test_the_curl_script_sends_the_request(project, tmp_path, server):
     [sent] = server.requests
     assert sent.body == workbench_json("render", project, *options)[1]["request"]["body"]
     assert sent.headers["authorization"] == f"Bearer {KEY}"
+
+
+@pytest.mark.parametrize(("name", "test"), [("python", "test_sql.py"), ("typescript", "sql.test.ts")])
+def test_only_a_test_of_our_own_is_replaced(project, tmp_path, name, test):
+    arguments = ["export", project, "--to", name, "--out", tmp_path, "--with-test"]
+    (tmp_path / test).write_text("mine")
+    status, result = workbench_json(*arguments)
+    assert (status, (tmp_path / test).read_text(), len(list(tmp_path.iterdir()))) == (2, "mine", 2)
+    assert test in result["error"]["message"]
+    (tmp_path / test).unlink()
+    assert [workbench(*arguments).returncode for _ in range(2)] == [0, 0]
+
+
+def test_a_module_does_not_hide_one_of_pythons_own(tmp_path):
+    arguments = ["export", write_project(tmp_path / "email.json", LAYERS, **FIELDS), "--to", "python", "--out"]
+    assert workbench_json(*arguments, tmp_path)[1] == {"files": [str(tmp_path / "email_prompt.py")], "dropped": []}
+    assert "“email”" in workbench_json(*arguments, tmp_path / "email.py")[1]["dropped"][0]

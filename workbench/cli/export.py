@@ -38,7 +38,7 @@ def export(
     from workbench.core.folders import Folders
     from workbench.exchange.exports import registry
     from workbench.exchange.exports.outline import Order
-    from workbench.exchange.exports.result import save, stale_files
+    from workbench.exchange.exports.result import refuse_foreign_test, save, stale_files
 
     usual_name = file_name(project.stem, to)
     if out is None and (check or with_test or as_json):
@@ -56,6 +56,7 @@ def export(
     if path is None:
         write(result.text)
     elif not check:
+        refuse_foreign_test(result, path)
         save(result, path, inputs.project, inputs.path)
     files = [str(each) for each in result.files(path)] if path else []
     if as_json:

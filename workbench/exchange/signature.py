@@ -12,9 +12,12 @@ from workbench.cases.load import load_cases
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.suggest import nearest_or_all
+from workbench.exchange.exports.logic import fragments_of, names_in, trees_of
+from workbench.project.attachments import included_names
+from workbench.project.blocks import TextBlock
 from workbench.project.schema import Project
 from workbench.rendering.outcome import Use
-from workbench.rendering.render import render
+from workbench.rendering.render import DESK, render
 from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 
@@ -49,11 +52,10 @@ class Signature:
 
 def signature_of(project: Project, folder: Path, templates: Templates, *, runs_chains: bool = True) -> Signature:
     """Blocks. `project` has its variant applied. Unless chains are run, their answers must be given."""
-    prompt, values = render(project, folder, templates), gather_values(project, folder, {})
-    uses = dict(prompt.variables)
+    uses, values = _uses(project, folder, templates), gather_values(project, folder, {})
     if runs_chains:
         for linked, place in islice(involved(project, folder), 1, None):
-            uses |= {name: use for name, use in render(linked, place, templates).variables.items() if name not in uses}
+            uses |= {name: use for name, use in _uses(linked, place, templates).items() if name not in uses}
     cases = load_cases(project, folder, [*uses, *project.variables])
     required = {"input", *cases.names, *(() if runs_chains else values.pending)}
     samples = {**(cases.cases[0].values if cases.cases else {}), **values.known}
@@ -62,6 +64,24 @@ def signature_of(project: Project, folder: Path, templates: Templates, *, runs_c
         for name, use in uses.items()
     )
     return Signature(tuple(variables), frozenset({*project.variables, *project.sources} - uses.keys()), cases)
+
+
+def _uses(project: Project, folder: Path, templates: Templates) -> dict[str, Use]:
+    """Rendering tells only of the fragments that today's values reach, and other values may reach the rest."""
+    uses = dict(render(project, folder, templates).variables)
+    valued = {*project.variables, *project.sources}
+    for _, block in project.all_blocks():
+        if not (isinstance(block, TextBlock) and block.enabled and block.engine == "jinja2"):
+            continue
+        source = block.text_for(project.locale)
+        fragments = fragments_of(source, folder).values()
+        # A fragment also sees the names that are set around it, such as that of a loop.
+        around = trees_of(text for text in (source, *fragments) if included_names(text))
+        own = {"loop", DESK, *(name.name for name in names_in(around) if name.ctx != "load")} - valued
+        for text in fragments:
+            read = templates.render("jinja2", text, {}, folder)["variables"]
+            uses |= {name: use for name, use in read.items() if name not in uses and name not in own}
+    return uses
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -173,6 +173,7 @@ VANISHING = sample(
         "system": [{"text": "{{ persona }}"}, {"text": "Be brief."}, {"text": "{% if flag %}Be kind.{% endif %}"}],
         "original_desk": "{{ first }}",
         "purpose": "{{ second }}",
+        "intermediate": "{% if flag %} {% endif %}",
         "current_desk": "{{ input }}",
     },
     {},

@@ -294,3 +294,32 @@ def test_the_offline_test_passes_anywhere_and_notices_an_edit(modules, tmp_path_
 def test_a_prompt_that_cannot_be_sent_is_not_exported(modules, fields, cause):
     with pytest.raises(InputError, match=cause):
         modules.export(project_of(models=["openai/gpt-4o"], **fields))
+
+
+def test_a_fragments_variables_are_taken_though_todays_values_do_not_reach_them(modules):
+    (modules.folder / "tone.txt").write_text(
+        "{% if vip %}Dear {% endif %}{% if late %}{% include 'a.txt' %}{% endif %}"
+    )
+    (modules.folder / "a.txt").write_text("{{ guest }} of {{ city }}{% if note %}: {{ note }}{% endif %}")
+    layers = {"system": "{% for guest in guests %}{% include 'tone.txt' %}{% endfor %}."}
+    variables = {"guests": ["Ann"], "late": False, "city": "Oslo"}
+    project = project_of(layers, variables=variables, cases=[{"input": "Hi", "vip": True}], models=["openai/gpt-4o"])
+    path, values = modules.export(project), {"input": "Hi", "vip": True, "late": True, "note": "soon"}
+    [body] = modules.assert_same_requests([(path, project, values, None)])
+    assert body["messages"][0]["content"] == "Dear Ann of Oslo: soon."
+    assert "raised" in modules.run([(path, "request", values | {"guest": "Bo"})])[0]
+
+
+def test_a_fragment_that_includes_a_variables_file_is_refused(modules):
+    (modules.folder / "a.txt").write_text("{% set name = 'b.txt' %}{% include name %}")
+    (modules.folder / "b.txt").write_text("B")
+    with pytest.raises(LogicRefusedError, match="line 2"):
+        modules.export(project_of({"system": "Go.\n{% include 'a.txt' %}"}, models=["openai/gpt-4o"]))
+
+
+def test_a_picture_that_is_named_as_on_windows_is_found(modules):
+    (modules.folder / "shots").mkdir()
+    (modules.folder / "shots" / "a.png").write_bytes(PNG)
+    layers = {"purpose": [{"image": "{{ shot }}"}, {"text": "What?"}]}
+    project = project_of(layers, variables={"shot": "shots\\a.png"}, models=["openai/gpt-4o"])
+    modules.assert_same_requests([(modules.export(project), project, {}, None)])

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 
 from tests.exchange.exports import samples
 from tests.exchange.exports.samples import exported, notes_with, sample
-from tests.support.projects import KEY
+from tests.support.projects import KEY, write_project
 from workbench.connections.connection import Connection
+from workbench.core.errors import InputError
 from workbench.exchange.exports.portable.yaml_text import yaml_text
 
 FORMATS = ("langchain", "promptfoo", "prompty", "dotprompt", "langfuse")
@@ -80,3 +82,37 @@ def test_texts_that_only_the_workbench_would_join_are_noted(bench, name, blocks,
 def test_raw_completion_is_noted(bench, name):
     bench.connections.save(Connection("plain", "custom", base_url="http://127.0.0.1:1"))
     assert notes_with("chat messages", exported(bench, name, samples.NAMES, model="plain/tiny", mode="raw"))
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "values", "note"),
+    [
+        ("langchain", "<{{ a.b }}>", [{"b": None}], "“a.b” is null"),
+        ("dotprompt", "<{{ a.b }}>", [{"b": None}], "“a.b” is null"),
+        ("dotprompt", "<{% for b in a %}{{ b }}{% endfor %}>", [["x", None]], "“b” is null"),
+        ("promptfoo", "<{{ a.b }}>", [{"b": "x"}, {"b": None}], "“a.b” is null"),
+        ("promptfoo", "<{{ a.b | upper }}>", [{"b": None}], "“a.b” is null"),
+        ("dotprompt", "<{{ a }}>", ["maybe", True], "True becomes true"),
+        ("langchain", "<{{ a }}{% if input %}!{% endif %}>", [["x"]], "“a” is an empty list"),
+        ("langchain", "<{{ a.b }}>", [{"b": {}}], "“a.b” is an empty list"),
+        ("langchain", "<{% if a %}!{% endif %}>", [], "“a” has no sample"),
+    ],
+)
+def test_a_value_that_the_loader_prints_otherwise_is_noted(bench, name, template, values, note):
+    cases = [{"input": "Hi", "a": value} for value in values]
+    assert notes_with(note, exported(bench, name, sample("kinds", {"system": template}, cases=cases)))
+
+
+def test_the_placeholder_of_a_chained_answer_is_never_frozen(bench, tmp_path):
+    write_project(tmp_path / "gist.json", {"purpose": "Sum up"})
+    each = sample("chain", {"system": "{{ gist | upper }}"}, sources={"gist": {"prompt": "gist.json"}})
+    with pytest.raises(InputError, match="To freeze it, give “gist” a value"):
+        exported(bench, "langfuse", replace(each, folder=tmp_path), freeze=True)
+
+
+def test_what_a_fragment_works_with_is_frozen_and_named(bench, tmp_path):
+    (tmp_path / "a.txt").write_text("{% set n = name | length %}{{ n }}{% if vip %}!{% endif %}")
+    each = sample("fragment", {"system": "{{ name }} {% include 'a.txt' %}"}, variables={"name": "Ann"})
+    result = exported(bench, "langfuse", replace(each, folder=tmp_path), freeze=True)
+    assert '"Ann 3"' in result.text
+    assert notes_with("Frozen at today's values of “name”, “vip”.", result)

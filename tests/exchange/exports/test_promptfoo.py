@@ -38,6 +38,7 @@ SAME = [
     *map(samples.with_literal, TEXTS),
     *map(samples.with_default, TEXTS),
     samples.NAMES,
+    sample("indented", {"purpose": "{{ items | tojson(2) }}"}, variables={"items": ["a", {"b": None}]}),
     *(with_cases(each) for name, each in LOGIC.items() if name not in REFUSED),
     with_cases(samples.VANISHING.with_rows(*samples.VANISHING.rows, {"first": " ", "second": "", "input": ""})),
     with_cases(samples.CONVERSATION.with_rows(*samples.CONVERSATION.rows, {"turns": NESTED}, {"turns": CALLS})),

@@ -18,6 +18,7 @@ SAME = [
     samples.VANISHING.with_rows(*samples.VANISHING.rows, {"persona": " "}, {"first": "", "second": " ", "input": ""}),
     samples.CONVERSATION,
     samples.NAMES,
+    sample("choice", {"system": "{% if (a if b else c) %}Yes{% endif %}"}, {"input": "Hi"}, variables={"a": 1, "b": 1}),
     sample("scopes", {"system": "{% set input = 1 %}{{ input }}"}, {"input": "Hi"}),
     sample("format", {"purpose": [{"text": "{{{price:.2f}}}", "engine": "fstring"}]}, variables={"price": 2}),
 ]
@@ -126,7 +127,14 @@ def test_any_text_around_tags_arrives(bench, load, texts):
 
 
 def test_null_content_in_a_history_changes_as_noted(bench, load):
-    turns = [{"role": "assistant", "content": None, "tool_calls": [{"id": "1", "function": {"name": "f"}}]}]
+    call = {"id": "1", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    turns = [{"role": "assistant", "content": None, "tool_calls": [call]}]
     result = exported(bench, "prompty", sample("calls", {"instruction": [{"history": "h"}]}, variables={"h": turns}))
     assert messages(load(result), {"input": "Hi"})[0] == turns[0] | {"content": "None"}
     assert notes_with("“None”", result)
+
+
+@pytest.mark.parametrize("template", ["{{ a | fromjson }}", "{{ [a] | map('fromjson') | list }}"])
+def test_our_own_filters_are_refused(bench, template):
+    with pytest.raises(LogicRefusedError, match="line 1"):
+        exported(bench, "prompty", sample("filter", {"system": template}, variables={"a": "[1]"}))

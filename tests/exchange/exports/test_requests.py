@@ -97,7 +97,7 @@ def test_what_takes_the_workbench_at_run_time_is_listed(services, connect, tmp_p
         assert subject in note
         assert "Python API" in note
     assert "def request(*, gist: str, input: str)" in result.text
-    for name in ("curl", "messages", "batch"):
+    for name in ("curl", "messages", "batch", "promptfoo"):
         with pytest.raises(InputError, match="“gist” is the answer of gist"):
             exported(services, name, project, tmp_path)
         assert "Short" in exported(services, name, project, tmp_path, given={"gist": "Short"}).text
@@ -120,3 +120,21 @@ def test_a_batch_has_each_request_once_and_names_a_faulty_case(services, connect
     assert (result.text.count("\n"), result.dropped) == (1, ("Cases that give the same request share one line.",))
     with pytest.raises(InputError, match="Case 3: Purpose, line 1: This value has no field “word”"):
         exported(services, "batch", project.model_copy(update={"cases": [*same, {"input": {}}]}), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["batch", "promptfoo"])
+def test_a_sample_never_fills_a_gap_in_the_cases(services, connect, tmp_path, name):
+    connect()
+    cases = [{"input": "a", "city": "Rome"}, {"input": "b"}]
+    project = project_of({"system": "{{ city }}"}, variables={"city": "Oslo"}, cases=cases)
+    with pytest.raises(InputError, match="Case 2 has no value for “city”"):
+        exported(services, name, project, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["python", "typescript", "deskllm"])
+@pytest.mark.parametrize("start", ["../en", str(EXAMPLES[0].parent.with_name("en"))], ids=["relative", "absolute"])
+def test_no_copy_lands_outside_the_exports_own_folder(services, connect, name, start):
+    connect()
+    project = project_of({"purpose": [{"image": "{{ shot }}"}]}, variables={"shot": f"{start}/profile.png"})
+    with pytest.raises(InputError, match=r"profile\.png cannot be copied"):
+        exported(services, name, project, EXAMPLES[0].parent.with_name("en"))

@@ -41,14 +41,19 @@ def filled_in(outline: Outline) -> Composition:
 
 def refuse_chains(outline: Outline, given: tuple[str, ...]) -> None:
     for name in (each.name for each in outline.variables if each.name not in given):
-        if (source := outline.project.sources.get(name)) and source.prompt:
+        if name in outline.pending:
             message = tr("“{name}” is the answer of {prompt}, which an export cannot ask. Give it a value (--var).")
-            raise InputError(message.format(name=name, prompt=source.prompt))
+            raise InputError(message.format(name=name, prompt=outline.pending[name]))
+
+
+def refuse_gaps(outline: Outline) -> None:
+    """A sample value never stands in for what a case lacks."""
+    check_coverage(outline.cases, outline.project, [each.name for each in outline.variables], ())
 
 
 def case_calls(outline: Outline, brief: Brief) -> Iterator[tuple[Mapping[str, Any], Call]]:
     """Each with the values that a program would pass. Without cases, there is one for today's values."""
-    check_coverage(outline.cases, outline.project, [each.name for each in outline.variables], ())
+    refuse_gaps(outline)
     required = {each.name: outline.values.get(each.name) for each in outline.variables if each.required}
     connection = server_of(outline)
     for index, values in enumerate(list(outline.case_values()) or [{}]):

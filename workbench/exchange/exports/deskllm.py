@@ -68,7 +68,7 @@ class _Files:
         if block.engine != "jinja2" or not block.enabled:
             return text
         for name, fragment in parsed("jinja2", text, self._outline.order.folder, Problem("")).fragments.items():
-            self.beside[f"{self._folder}/{name}"] = with_included_from(self._folder, fragment).encode()
+            self.beside[self._outline.copy_name(name)] = with_included_from(self._folder, fragment).encode()
         return with_included_from(self._folder, text)
 
     def _picture(self, block: ImageBlock) -> None:
@@ -76,7 +76,7 @@ class _Files:
         images = (image for message in outline.today.prompt.messages for image in message.images)
         name = next((each.source.text for each in images if each.source.block == block.key), block.image.strip())
         try:
-            self.beside[f"{self._folder}/{name}"] = read_bytes(path_inside(outline.order.folder, name))
+            self.beside[self._outline.copy_name(name)] = read_bytes(path_inside(outline.order.folder, name))
         except FileError:
             name = ""
         if name != block.image.strip():

@@ -21,8 +21,8 @@ _ESCAPED = "__lc_escaped__"
 
 
 def write(outline: Outline) -> Export:
-    mustache = Mustache(Shapes.of(outline))
-    chat = Chat(outline, lambda found: _template(found, mustache), "empty")
+    mustache = Mustache(Shapes.of(outline), outline.drop)
+    chat = Chat(outline, lambda found: _template(found, Mustache(mustache.shapes, lambda _: None)), "empty")
     messages = [_message(each, mustache) for each in chat.with_prefix()]
     chat.note_empty_messages()
     chat.note_picture_variables()

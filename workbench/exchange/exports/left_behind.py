@@ -37,5 +37,5 @@ def _at_run_time(outline: Outline) -> Iterator[str]:
     if project.memory.kind != "buffer":
         yield tr("Memory is not kept: a history is sent whole.")
     for name in (each.name for each in outline.variables):
-        if (source := project.sources.get(name)) and source.prompt:
-            yield tr("{prompt} is not asked, so its answer must be given as “{name}”.", prompt=source.prompt, name=name)
+        if prompt := outline.pending.get(name):
+            yield tr("{prompt} is not asked, so its answer must be given as “{name}”.", prompt=prompt, name=name)

@@ -1,6 +1,7 @@
 """A block's template as Jinja2's own tree, whatever its engine, for a format to translate."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Formatter
@@ -21,6 +22,7 @@ from workbench.rendering.sandbox.environment import Sandbox
 Nodes = Sequence[nodes.Node]
 
 _DEFINITIONS = (nodes.Assign, nodes.AssignBlock, nodes.Macro, nodes.Import, nodes.FromImport, nodes.Extends)
+_LOADING = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 _MOST_INLINED = 200  # fragments that include each other would have no end
 
 
@@ -59,7 +61,7 @@ class Template:
 
 def parsed(engine: Engine, source: str, folder: Path, place: Problem) -> Template:
     """Nothing is run here, so it needs no worker."""
-    fragments = _fragments(source, folder) if engine == "jinja2" else {}
+    fragments = fragments_of(source, folder) if engine == "jinja2" else {}
     try:
         if engine == "jinja2":
             found = _Flattener(fragments).flat(Sandbox().parse_exactly(source).body)
@@ -74,11 +76,25 @@ def names_in(found: Iterable[nodes.Node]) -> list[nodes.Name]:
     return [name for node in found for name in ([node] if isinstance(node, nodes.Name) else node.find_all(nodes.Name))]
 
 
-def frozen(template: Template, outcome: Outcome, values: Mapping[str, Any]) -> tuple[Nodes, list[str]]:
+def loadings_in(found: Iterable[nodes.Node]) -> list[nodes.Node]:
+    """The tags that read a file."""
+    return [each for node in found for each in ([node] if isinstance(node, _LOADING) else node.find_all(_LOADING))]
+
+
+def trees_of(sources: Iterable[str]) -> Iterator[nodes.Template]:
+    for source in sources:
+        with suppress(TemplateSyntaxError, RecursionError):  # rendering reports it, if it is reached
+            yield Sandbox().parse_exactly(source)
+
+
+def frozen(
+    template: Template, outcome: Outcome, values: Mapping[str, Any], variables: Iterable[str]
+) -> tuple[Nodes, list[str]]:
     """Today's text, in which a variable that is only ever printed stays one. Also gives those that do not."""
     plain = set(map(id, _printed(template.nodes)))
-    worked = {name.name for name in names_in(template.nodes) if id(name) not in plain}
-    kept = {name.name for name in names_in(template.nodes)} - worked
+    names = names_in([*template.nodes, *(trees_of(template.fragments.values()) if loadings_in(template.nodes) else ())])
+    read = {name.name for name in names}
+    kept = read - {name.name for name in names if id(name) not in plain}
     found = _merged(
         nodes.Name(name, "load", lineno=line)
         if name in kept and (kind == "missing" or text == str(values.get(name)))
@@ -86,7 +102,9 @@ def frozen(template: Template, outcome: Outcome, values: Mapping[str, Any]) -> t
         for text, kind, line, name in outcome["pieces"] or ()
     )
     left = {name.name for name in names_in(found)}
-    return found, [name for name in outcome["variables"] if name not in left]
+    # The outcome lacks those of a fragment that today's values do not reach.
+    unseen = (name for name in variables if template.fragments and name in read)
+    return found, [name for name in dict.fromkeys([*outcome["variables"], *unseen]) if name not in left]
 
 
 def _printed(found: Nodes) -> Iterator[nodes.Name]:
@@ -97,7 +115,7 @@ def _printed(found: Nodes) -> Iterator[nodes.Name]:
             yield from _printed([*node.body, *node.else_])
 
 
-def _fragments(source: str, folder: Path) -> dict[str, str]:
+def fragments_of(source: str, folder: Path) -> dict[str, str]:
     found, wanted = {}, included_names(source)
     while wanted:
         if (name := wanted.pop(0)) not in found:

@@ -64,7 +64,7 @@ class ModuleWriter(ABC):
         outline = self.outline
         text = self._filled("module.jinja", title=self._title(), model=_one_line(outline.model), **self.filling())
         beside = {
-            f"{self.program.pictures_folder}/{part.image.source.text}": part.image.data
+            outline.copy_name(part.image.source.text): part.image.data
             for part in outline.parts
             if isinstance(part, Picture) and part.image and not part.path.is_literal
         }
@@ -75,7 +75,9 @@ class ModuleWriter(ABC):
         for each in (each for each in outline.variables if each.default):
             if each.name in outline.histories or (each.name == DESK and each.default != NO_DESK):
                 outline.drop(tr("“{name}” defaults to the project's sample, so pass your own.", name=each.name))
-        return Export(text, beside | (self._test() if outline.order.with_test else {}))
+        if not outline.order.with_test:
+            return Export(text, beside)
+        return Export(text, beside | self._test(), test=self.test_names()[0])
 
     def kinds(self, variable: Variable) -> list[str]:
         """Of the values that the project and its cases have for it."""
@@ -122,7 +124,7 @@ class ModuleWriter(ABC):
         return self.step("picture_file", [self.expression(part.path)])
 
     def _test(self) -> dict[str, bytes]:
-        recorded, pictures, folder = [], dict[str, bytes](), self.program.pictures_folder
+        recorded, pictures, copy_name = [], dict[str, bytes](), self.outline.copy_name
         named = {
             part.path.place.block
             for part in self.outline.parts
@@ -131,7 +133,7 @@ class ModuleWriter(ABC):
         for values, call in case_calls(self.outline, with_todays_examples(self.outline)):
             recorded.append(format_json({"variables": values, "request": call.request.body}, None))
             images = (image for message in call.prompt.messages for image in message.images)
-            pictures |= {f"{folder}/{each.source.text}": each.data for each in images if each.source.block in named}
+            pictures |= {copy_name(each.source.text): each.data for each in images if each.source.block in named}
         (test, module), data = self.test_names(), f"{self.outline.stem}.recorded.json"
         return {
             test: self._filled("test.jinja", module=module, recorded=data).encode(),

@@ -1,6 +1,7 @@
 """One variant of a prompt for one model, as every format sees it."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -59,7 +60,8 @@ class Outline:
         self.brief = Brief.of(_with_given(order), order.entry, order.folder)
         self.project = project = self.brief.project
         self.today = self.brief.compose(bench.templates)
-        self.values = gather_values(project, order.folder, {}).known
+        values = gather_values(project, order.folder, {})
+        self.values, self.pending = values.known, values.pending  # a pending variable's value is a placeholder
         self._refuse_faults()
         self.params = self.today.params  # the column's, with ReAct's stop text
         self.tools = self.today.prompt.tools  # none under ReAct, whose instruction is among the parts
@@ -81,6 +83,14 @@ class Outline:
     def files_folder(self) -> str:
         """Beside the export, for its pictures and fragments."""
         return re.sub(r"\W+", "_", self.stem) + "_files"
+
+    def copy_name(self, name: str) -> str:
+        """Where the copy of a project's file goes."""
+        inner = posixpath.normpath(name.replace("\\", "/"))
+        if inner.startswith(("/", "../")) or Path(inner).is_absolute():
+            message = tr("{name} cannot be copied into {folder}. Name it from the project's folder, without “..”.")
+            raise InputError(message.format(name=name, folder=self.files_folder))
+        return f"{self.files_folder}/{inner}"
 
     @property
     def model(self) -> str:
@@ -122,13 +132,14 @@ class Outline:
         except InexpressibleError as error:
             line = error.line
         outcome = self.bench.templates.render(template.engine, template.source, self.values, self.order.folder)
-        nodes, fixed = frozen(template, outcome, self.values)
+        nodes, fixed = frozen(template, outcome, self.values, (each.name for each in self.variables))
         cause = tr("{format} cannot express this.", format=self.format_title)
         try:
             result = write(nodes)
         except InexpressibleError as error:
             raise InputError(template.at(error.line, cause)) from None
-        if lacking := [fault["missing"] for fault in outcome["faults"] if fault.get("missing") in fixed]:
+        missing = {fault.get("missing") for fault in outcome["faults"]}
+        if lacking := [name for name in fixed if name in missing or name in self.pending]:
             advice = tr("To freeze it, give {names} a value.", names=quoted(lacking))
             raise InputError(template.at(line, f"{cause} {advice}"))
         if not self.order.freeze:

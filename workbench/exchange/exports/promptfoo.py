@@ -9,6 +9,7 @@ from workbench.cases.case import Case
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.messages import joined
+from workbench.exchange.exports.calling import refuse_chains, refuse_gaps
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.portable.chat import Chat
 from workbench.exchange.exports.portable.nunjucks import Nunjucks
@@ -29,6 +30,8 @@ Test = dict[str, Any]
 
 
 def write(outline: Outline) -> Export:
+    refuse_chains(outline, outline.cases.names)
+    refuse_gaps(outline)
     nunjucks = Nunjucks(Shapes.of(outline), outline.drop)
     chat = Chat(outline, Nunjucks(nunjucks.shapes, lambda _: None).text, "blank")
     target = target_of(outline)

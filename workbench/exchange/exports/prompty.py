@@ -75,7 +75,7 @@ def _turn(turn: Turn, jinja: Jinja) -> Iterator[str]:
         if part.setup:
             yield jinja.text(part.setup).removesuffix("%}") + "-%}"
         if part.condition:
-            yield f"{{% if {jinja.value(part.condition)} -%}}"
+            yield f"{{% if {jinja.test(part.condition)} -%}}"
         yield from (f"{turn.role}:", jinja.text(part.nodes), "{% endif -%}" if part.condition else "")
 
 

@@ -9,11 +9,13 @@ from typing import Any
 from jinja2 import nodes
 from jinja2.defaults import DEFAULT_NAMESPACE
 
+from workbench.core.i18n import tr
 from workbench.exchange.exports.literals import PYTHON, Piece, in_lines
-from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, names_in
+from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, loadings_in, names_in, trees_of
 from workbench.exchange.exports.modules import ModuleWriter
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.program import Header, with_code
+from workbench.exchange.exports.registry import is_taken_by_python
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import Variable
 from workbench.rendering.sandbox.environment import return_stand_in
@@ -48,11 +50,13 @@ _IMPORTS = {
     "from typing import Any": "",
     "from urllib.parse import quote": "token_url",
 }
-_LOADING = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 _SHORT_DEFAULT = 40
 
 
 def write(outline: Outline) -> Export:
+    if is_taken_by_python(outline.stem):
+        note = tr("Python itself uses the name “{name}”, so importing this file may fail. Choose another name.")
+        outline.drop(note.format(name=outline.stem))
     return _Writer(outline).export()
 
 
@@ -93,10 +97,10 @@ class _Writer(ModuleWriter):
         if template.engine == "fstring":
             self._printed |= read
             return f"({_text([(template.source, False)], 8)}).format_map({self._by_name(list(read))})"
-        for node in found:
-            for loading in [node] if isinstance(node, _LOADING) else node.find_all(_LOADING):
-                if not isinstance(getattr(loading, "template", None), nodes.Const):
-                    raise InexpressibleError(loading)
+        within = loadings_in(trees_of(template.fragments.values()))
+        for loading in loadings_in(found):
+            if not all(isinstance(getattr(each, "template", None), nodes.Const) for each in (loading, *within)):
+                raise InexpressibleError(loading)
         self._logic.append(template)
         names = list(self._locals if template.fragments else read)
         return PYTHON.listed("_render(", [_text([(template.source, False)], 12), self._by_name(names, 12)], ")", 8, 8)

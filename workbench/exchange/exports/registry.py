@@ -1,6 +1,8 @@
 """The formats, and the one way to an export."""
 
+import keyword
 import re
+import sys
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,7 +52,13 @@ def format_named(name: str) -> Format:
 def file_name(stem: str, format_name: str) -> str:
     if format_name == "python":  # so that it can be imported
         stem = re.sub(r"^(?=\d)", "prompt_", re.sub(r"\W+", "_", stem))
+        stem += "_prompt" * is_taken_by_python(stem)
     return stem + format_named(format_name).suffix
+
+
+def is_taken_by_python(module: str) -> bool:
+    """A file called email.py would stand in for the package that its own imports need."""
+    return module in sys.stdlib_module_names or keyword.iskeyword(module)
 
 
 def export(name: str, order: "Order", bench: "Bench") -> "Export":

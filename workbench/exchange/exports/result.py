@@ -12,12 +12,15 @@ from workbench.core.i18n import tr
 from workbench.project.attachments import named_files
 from workbench.project.schema import Project
 
+_OUR_MARK = b"Written by `workbench export`"
+
 
 @dataclass(frozen=True, slots=True)
 class Export:
     text: str
     beside: Mapping[str, bytes] = field(default_factory=dict)  # further files, which are named after the export
     dropped: tuple[str, ...] = ()  # the registry takes them from the outline
+    test: str | None = None  # among those beside it
 
     def files(self, path: Path) -> dict[Path, bytes]:
         for name in self.beside:
@@ -41,6 +44,12 @@ def save(export: Export, path: Path, project: Project, project_path: Path | None
         with suppress(OSError):  # not every file system has the bit
             path.chmod(path.stat().st_mode | stat.S_IXUSR)
     return list(files)
+
+
+def refuse_foreign_test(export: Export, path: Path) -> None:
+    """The user did not choose the test's name, and may well have a test of that name."""
+    if export.test and (test := path.parent / export.test).is_file() and _OUR_MARK not in read_bytes(test):
+        raise FileError(tr("{name} was not written by an export. Move it, or choose another name.", name=test))
 
 
 def stale_files(export: Export, path: Path) -> list[Path]:

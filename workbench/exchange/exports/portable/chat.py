@@ -21,6 +21,7 @@ from workbench.exchange.exports.portable.passages import (
     Passage,
     captured,
     conditioned,
+    is_always_blank,
     may_be_blank,
 )
 from workbench.exchange.signature import Variable
@@ -135,7 +136,7 @@ class Chat:
 
     def _passage(self, templates: Sequence[Template]) -> Passage | None:
         blocks = [Block(each, self._outline.written(each, self._checked)) for each in templates]
-        blocks = [block for block in blocks if not _is_blank(block.nodes)]
+        blocks = [block for block in blocks if not is_always_blank(block.nodes)]
         self._blocks += blocks
         if self._sight == "blank":
             blocks = [self._exact(block) for block in blocks]
@@ -213,10 +214,6 @@ class Chat:
                     break
             is_example = any(id(block.template) not in words for block in blocks)
             reachable = set() if is_example else {turn.role, *(reachable if turn.may_vanish else ())}
-
-
-def _is_blank(found: Nodes) -> bool:
-    return all(isinstance(node, nodes.TemplateData) and not node.data.strip() for node in found)
 
 
 def _flattened(found: Nodes) -> Iterator[tuple[str, int]]:

@@ -11,7 +11,7 @@ from jinja2 import nodes
 from workbench.core.i18n import tr
 from workbench.exchange.exports.logic import InexpressibleError, Nodes
 from workbench.exchange.exports.portable.passages import NOT_BLANK
-from workbench.exchange.exports.portable.shapes import Shapes, path_of, printing_note
+from workbench.exchange.exports.portable.shapes import Shapes, dotted_name, null_note, path_of, printing_note
 from workbench.exchange.exports.portable.tags import COMMENT, Tag, Token, Tokens, branched, merged, with_lines_kept
 
 _RESERVED = re.compile(
@@ -85,10 +85,14 @@ class Handlebars:
 
     def _printed(self, node: nodes.Expr) -> Tokens:
         path, kinds = self._path(node), self.shapes.kinds(node)
+        if self.shapes.may_be_null(node):
+            self.note(null_note(node))
         if kinds == {bool} or path in ("@first", "@last"):
             return _section("if", path, ["True"], ["False"])
         if note := printing_note(self.shapes, node):
             self.note(note)
+        if bool in kinds:
+            self.note(tr("“{name}” is printed as JavaScript does: True becomes true.", name=dotted_name(node)))
         return [Tag(f"json {path}" if kinds & {list, dict} else path, prints=True)]
 
     def _branch(self, test: nodes.Node, body: Tokens, other: Tokens) -> Tokens:

@@ -12,6 +12,7 @@ from workbench.exchange.exports.portable.passages import NOT_BLANK
 
 COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 _OPENING_BRACE = re.compile(r"\{(?=[{%#]|\Z)")
+_OWN_FILTERS = ("fromjson", "tojson")  # the stock `tojson` sorts keys, and escapes HTML and other scripts
 _SELF_CONTAINED = (nodes.Name, nodes.Const, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.List, nodes.Dict)
 
 
@@ -37,7 +38,7 @@ class Jinja:
             case nodes.Output():
                 return self.text(node.nodes)
             case nodes.If(elif_=[]):
-                return self._enclosing("if", self.value(node.test), node.body, node.else_)
+                return self._enclosing("if", self.test(node.test), node.body, node.else_)
             case nodes.For(recursive=False):
                 head = f"{self.value(node.target)} in {self._operand(node.iter)}"
                 head += f" if {self.value(node.test)}" if node.test else ""
@@ -56,6 +57,10 @@ class Jinja:
     def _enclosing(self, tag: str, head: str, body: Nodes, other: Nodes = ()) -> str:
         otherwise = "{% else %}" + self.text(other) if other else ""
         return f"{{% {tag} {head} %}}{self.text(body)}{otherwise}{{% end{tag} %}}"
+
+    def test(self, node: nodes.Node) -> str:
+        """The tag `if` takes no bare `a if b else c`."""
+        return self._operand(node) if isinstance(node, nodes.CondExpr) else self.value(node)
 
     def value(self, node: nodes.Node) -> str:
         match node:
@@ -80,8 +85,7 @@ class Jinja:
                 return ":".join(ends).removesuffix(":")
             case nodes.Call():
                 return self._operand(node.node) + (self._arguments(node) or "()")
-            # The stock `tojson` sorts keys, and escapes HTML and other scripts.
-            case nodes.Filter(node=nodes.Expr() as given) if node.name != "tojson":
+            case nodes.Filter(node=nodes.Expr() as given) if node.name not in _OWN_FILTERS:
                 return f"{self._piped(given)} | {node.name}{self._arguments(node)}"
             case nodes.Test() if node.name == NOT_BLANK:
                 return f"{self._piped(node.node)} | trim"
@@ -113,7 +117,7 @@ class Jinja:
         return f"({written})" if written else ""
 
     def _each_argument(self, node: nodes.Call | nodes.Filter | nodes.Test) -> Iterator[str]:
-        if node.dyn_args or node.dyn_kwargs or nodes.Const("tojson") in node.args:
+        if node.dyn_args or node.dyn_kwargs or any(nodes.Const(name) in node.args for name in _OWN_FILTERS):
             raise InexpressibleError(node)
         yield from map(self.value, node.args)
         yield from (f"{each.key}={self.value(each.value)}" for each in node.kwargs)

@@ -1,13 +1,15 @@
 """Writes a template as LangChain's Mustache, which has fields and conditions. Its loops skip empty items."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count, pairwise
 
 from jinja2 import nodes
 
+from workbench.core.i18n import tr
 from workbench.exchange.exports.logic import InexpressibleError, Nodes
 from workbench.exchange.exports.portable.passages import NOT_BLANK
-from workbench.exchange.exports.portable.shapes import Shapes, path_of
+from workbench.exchange.exports.portable.shapes import Shapes, null_note, path_of
 from workbench.exchange.exports.portable.tags import Tag, Tokens, branched, merged, with_lines_kept
 
 _FIRST_ODD_BRACKET = 0x27E6
@@ -16,6 +18,7 @@ _FIRST_ODD_BRACKET = 0x27E6
 @dataclass(frozen=True, slots=True)
 class Mustache:
     shapes: Shapes
+    note: Callable[[str], None]
 
     def text(self, found: Nodes) -> str:
         tokens = merged(self._tokens(found))
@@ -39,13 +42,21 @@ class Mustache:
             return [node.data]
         if isinstance(node, nodes.If):
             return branched(node.test, self._tokens(node.body), self._tokens(node.else_), self._branch)
-        return [Tag(f"&{self._path(node)}", prints=True)]
+        path = self._path(node)
+        if self.shapes.may_be_null(node):
+            self.note(null_note(node))
+        if self.shapes.kinds(node) & {list, dict}:
+            self.note(tr("Where “{name}” is an empty list or object, it is printed as nothing.", name=path))
+        return [Tag(f"&{path}", prints=True)]
 
     def _branch(self, test: nodes.Node, body: Tokens, other: Tokens) -> Tokens:
         if isinstance(test, nodes.Test) and test.name == NOT_BLANK:
             test = test.node
             if self._path(test) and not self.shapes.kinds(test) <= {str}:
                 return body
+        elif not self.shapes.kinds(test):
+            note = tr("“{name}” has no sample. If it is a list, the text that depends on it repeats for each item.")
+            self.note(note.format(name=self._path(test)))
         path = self._path(test)
         # A section would loop over a list, and take an object's fields for variables.
         if self.shapes.kinds(test) & {list, dict}:

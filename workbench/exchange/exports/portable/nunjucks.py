@@ -10,7 +10,7 @@ from jinja2 import nodes
 from workbench.exchange.exports.logic import InexpressibleError, Nodes
 from workbench.exchange.exports.portable.jinja_text import COMPARISONS, escaped_braces
 from workbench.exchange.exports.portable.passages import CAPTURED, NOT_BLANK
-from workbench.exchange.exports.portable.shapes import Shapes, path_of, printing_note
+from workbench.exchange.exports.portable.shapes import Shapes, null_note, path_of, printing_note
 
 Kinds = set[type]
 
@@ -57,6 +57,8 @@ class Nunjucks:
 
     def _printed(self, node: nodes.Node) -> str:
         text, kinds = self._value(node)
+        if self.shapes.may_be_null(node):
+            self.note(null_note(node))
         if path_of(node) and (note := printing_note(self.shapes, node)):
             self.note(note)
             return f"{text} | dump" if kinds & {list, dict} else text
@@ -76,7 +78,9 @@ class Nunjucks:
                 return f"{self._value(node.node)[0]} is {node.name}"
             case nodes.Test() if node.name == NOT_BLANK:
                 text, kinds = self._value(node.node)
-                return f"{text} | trim" if kinds == {str} else f'({text} ~ "") | trim' if kinds <= _SCALARS else "true"
+                if kinds == {str} and not self.shapes.may_be_null(node.node):
+                    return f"{text} | trim"
+                return f'({text} ~ "") | trim' if kinds <= _SCALARS else "true"
             case nodes.Compare(ops=[operand]):
                 return self._comparison(node, operand)
         text, kinds = self._value(node)
@@ -159,4 +163,6 @@ class Nunjucks:
         text, kinds = self._value(node)
         if not kinds <= set(allowed):
             raise InexpressibleError(node)
+        if str in allowed and self.shapes.may_be_null(node):
+            self.note(null_note(node))
         return text

@@ -58,6 +58,10 @@ def may_be_blank(found: Nodes) -> bool:
     return _presence(found) is not True
 
 
+def is_always_blank(found: Nodes) -> bool:
+    return _presence(found) is False
+
+
 def conditioned(block: Block) -> Block | None:
     """With the condition that it is not blank. None if only its rendered text could tell."""
     presence = _presence(block.nodes)

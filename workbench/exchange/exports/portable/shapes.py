@@ -41,10 +41,16 @@ class Shapes:
         return cls({name: [row[name] for row in rows if row.get(name) is not None] for name in names})
 
     def values(self, node: nodes.Node) -> Sequence[Any]:
+        return [value for value in self._with_nulls(node) if value is not None]
+
+    def may_be_null(self, node: nodes.Node) -> bool:
+        return None in self._with_nulls(node)
+
+    def _with_nulls(self, node: nodes.Node) -> Sequence[Any]:
         name, *steps = path_of(node) or ("",)
         found = self.samples.get(str(name), ())
         for step in steps:
-            found = [field for value in found if (field := _field(value, step)) is not None]
+            found = [value[step] for value in found if _has_field(value, step)]
         return found
 
     def kinds(self, node: nodes.Node) -> set[type]:
@@ -62,7 +68,7 @@ class Shapes:
 
 def printing_note(shapes: Shapes, node: nodes.Node) -> str | None:
     """Where JavaScript cannot print a value as Python does."""
-    name = ".".join(map(str, path_of(node) or ()))
+    name = dotted_name(node)
     if shapes.kinds(node) & {list, dict}:
         return tr("“{name}” is printed as JSON, not in Python's notation.", name=name)
     if any(isinstance(each, float) and (each.is_integer() or "e" in repr(each)) for each in shapes.values(node)):
@@ -70,7 +76,15 @@ def printing_note(shapes: Shapes, node: nodes.Node) -> str | None:
     return None
 
 
-def _field(value: Any, step: str | int) -> Any:
+def null_note(node: nodes.Node) -> str:
+    return tr("Where “{name}” is null, it is not printed as None.", name=dotted_name(node))
+
+
+def dotted_name(node: nodes.Node) -> str:
+    return ".".join(map(str, path_of(node) or ()))
+
+
+def _has_field(value: Any, step: str | int) -> bool:
     if isinstance(value, dict):
-        return value.get(step)
-    return value[step] if isinstance(value, list) and isinstance(step, int) and step < len(value) else None
+        return step in value
+    return isinstance(value, list) and isinstance(step, int) and step < len(value)
