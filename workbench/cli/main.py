@@ -36,6 +36,7 @@ _COMMANDS = (
     "eval",
     "ablate",
     "optimize",
+    "lint",
     "desk",
     "export",
     "import",
@@ -51,6 +52,7 @@ app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
 app.command("ablate")(tune.ablate)
 app.command("optimize")(tune.optimize)
+app.command("lint")(lint.lint)
 app.command("desk")(desk.desk)
 app.command("export")(export.export)
 app.command("import")(importing.import_prompt)

@@ -31,7 +31,7 @@ from workbench.project.schema import Project, split_model
 from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 
-_NO_PART_OF_IT = ("id", "name", "description", "variants", "cases", "checks", "session", "save_session")
+_NO_PART_OF_IT = ("id", "name", "description", "variants", "cases", "checks", "silenced", "session", "save_session")
 _OF_THE_REQUEST = ("bad_request", "context_too_large")  # errors that asking again would not mend
 
 

@@ -15,6 +15,7 @@ from workbench.project.blocks import Block, ExamplesBlock, StoredBlocks, TextBlo
 from workbench.project.cases import StoredCases
 from workbench.project.checks import Check
 from workbench.project.desk import Desk, DeskRules, Memory
+from workbench.project.silences import Silence
 from workbench.project.tools import Agent, Tools
 
 FORMAT = 1
@@ -166,6 +167,7 @@ class Project(Node):
     output_schema: dict[str, Any] | None = None
     cases: StoredCases = []
     checks: tuple[Check, ...] = ()
+    silenced: tuple[Silence, ...] = ()
     save_session: StrictBool = True
     session: Session = Session.model_construct()
 

@@ -189,6 +189,8 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         ),
         Action("variables", tr("Go to the variables"), lambda: window.author.focus_variables(), ["Ctrl+8"]),
         Action("problem", tr("Go to the first problem"), lambda: window.author.go_to_first_obstacle(), ["F8"]),
+        Action("lint", tr("Go to the lint findings"), lambda: window.author.lint.go_to_list(), ["Shift+F8"]),
+        Action("lint_fix", tr("Fix the nearest lint finding"), lambda: window.author.lint.fix_nearest(), ["Ctrl+."]),
         None,
         preview("messages", tr("Preview as messages"), "Alt+1"),
         preview("plain", tr("Preview as plain text"), "Alt+2"),

@@ -18,6 +18,7 @@ from workbench.rendering.problems import Problem
 from workbench.ui.author.answers.columns import AnswerColumns
 from workbench.ui.author.editor.find_bar import FindBar
 from workbench.ui.author.editor.layers import LayersEditor
+from workbench.ui.author.lint.commands import LintCommands
 from workbench.ui.author.live import LiveRendering, Snapshot
 from workbench.ui.author.parameters.fields import ParameterField
 from workbench.ui.author.parameters.panel import ParametersPanel
@@ -59,8 +60,9 @@ class AuthorView(QWidget):
         self.preview, self.variables = PreviewPane(document), VariablesForm(document)
         self.answers, self.refusal = AnswerColumns(context, document), Notice()
         self.zoom, self.variants = Zoom(self), VariantCommands(document, self)
+        self.lint = LintCommands(context, document, self.layers, self.zoom)
         split = partial(splitter, context.preferences)
-        left = holding(column(self.find_bar, self.layers, spacing=GAP))
+        left = holding(column(self.find_bar, self.layers, self.lint.panel, spacing=GAP))
         top = split("author/top", ACROSS, {self.preview: 660, self.variables: 280})
         below = holding(column(self.refusal, self.answers, spacing=GAP))
         right = split("author/right", DOWN, {top: 440, below: 340})
@@ -77,7 +79,7 @@ class AuthorView(QWidget):
         self.answers.stop()
 
     async def shut_down(self) -> None:
-        await asyncio.gather(self._starting.stop(), self.live.stop(), self.answers.shut_down())
+        await asyncio.gather(self._starting.stop(), self.live.stop(), self.lint.live.stop(), self.answers.shut_down())
 
     def obstacles(self) -> list[Obstacle]:
         problems = self.live.snapshot.prompt.problems if self.live.snapshot else ()
@@ -120,6 +122,9 @@ class AuthorView(QWidget):
 
     def _connect(self) -> None:
         self.live.updated.connect(self._show_snapshot)
+        self.live.updated.connect(self.lint.live.follow)
+        self.lint.told.connect(self.told)
+        self.lint.variable_wanted.connect(self.variables.focus_variable)
         self.layers.variable_wanted.connect(self.variables.add_variable)
         self.layers.active_changed.connect(self._mark_active_block)
         self.preview.source_clicked.connect(self._go_to)

@@ -1,14 +1,17 @@
 """Lets one pane fill a view, by hiding the others."""
 
 import shiboken6
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSplitterHandle, QWidget
 
 from workbench.ui.widgets.card import Card
 
 
-class Zoom:
+class Zoom(QObject):
+    restored = Signal()
+
     def __init__(self, view: QWidget) -> None:
+        super().__init__(view)
         self._view = view
         self._hidden: list[QWidget] = []
 
@@ -37,6 +40,7 @@ class Zoom:
         for each in filter(shiboken6.isValid, self._hidden):
             each.show()
         self._hidden = []
+        self.restored.emit()
 
 
 def _can_hide(widget: QWidget) -> bool:

@@ -78,6 +78,10 @@ class LayersEditor(QWidget):
         self._activate(spot.block)
         self.views[spot.block].body.select(spot)
 
+    def keep_cursor_in_sight(self) -> None:
+        if (view := self.views.get(self.active or "")) and view.body.editor.hasFocus():
+            self._scroll_timer.start()
+
     def show_matches(self, spots: Sequence[Spot]) -> None:
         for key, view in self.views.items():
             view.body.show_matches([spot for spot in spots if spot.block == key])

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCompleter, QTextEdit
 from workbench.project.blocks import Engine
 from workbench.rendering.problems import Problem
 from workbench.ui.author.editor.highlighter import TemplateHighlighter
-from workbench.ui.theme.theme import code_font, colours
+from workbench.ui.theme.theme import code_font, colours, wash
 from workbench.ui.widgets.offsets import characters
 from workbench.ui.widgets.text_edit import TextEdit
 
@@ -35,6 +35,7 @@ class TemplateEdit(TextEdit):
         self.completer: QCompleter | None = None
         self._closed_at: tuple[int, str] | None = None
         self._problem_marks: list[QTextEdit.ExtraSelection] = []
+        self._finding_marks: list[QTextEdit.ExtraSelection] = []
         self._match_marks: list[QTextEdit.ExtraSelection] = []
 
     @property
@@ -64,13 +65,26 @@ class TemplateEdit(TextEdit):
         look.setUnderlineColor(QColor(colours().danger))
         ranges = (self.range_of(each.line, each.variable) for each in problems[:_MOST_MARKS] if each.line)
         self._problem_marks = self._marks(ranges, look)
-        self.setExtraSelections([*self._match_marks, *self._problem_marks])
+        self._show_marks()
+
+    def mark_findings(self, ranges: Sequence[tuple[int, int]]) -> None:
+        look, text = QTextCharFormat(), self.text()
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+        look.setUnderlineColor(QColor(colours().warning))
+        look.setBackground(wash(colours().warning))
+        # A character without width shows only by its neighbours.
+        widened = (
+            (start, end) if text[start:end].isprintable() else (max(start - 1, 0), min(end + 1, len(text)))
+            for start, end in ranges[:_MOST_MARKS]
+        )
+        self._finding_marks = self._marks(widened, look)
+        self._show_marks()
 
     def mark_matches(self, ranges: Sequence[tuple[int, int]]) -> None:
         look = QTextCharFormat()
         look.setBackground(QColor(colours().match_wash))
         self._match_marks = self._marks(ranges[:_MOST_MARKS], look)
-        self.setExtraSelections([*self._match_marks, *self._problem_marks])
+        self._show_marks()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and self._is_for_popup(event):
@@ -95,6 +109,9 @@ class TemplateEdit(TextEdit):
             self._drop_repeated_closer()
         if asked or self.text() != before or self._is_completing():
             self._offer_names(asked=asked)
+
+    def _show_marks(self) -> None:
+        self.setExtraSelections([*self._finding_marks, *self._match_marks, *self._problem_marks])
 
     def _marks(self, ranges: Iterable[tuple[int, int]], look: QTextCharFormat) -> list[QTextEdit.ExtraSelection]:
         marks = []

@@ -1,0 +1,1 @@
+"""Lint in the Author view."""
