@@ -126,6 +126,9 @@ class Ablation:
             for (piece, (_, tokens)), comparison, done in zip(self._trials.items(), counted, finished, strict=True)
         ]
 
+    def trial_without(self, piece: Piece) -> Trial:
+        return self._trials[piece][0]
+
     def ranked(self) -> list[Effect]:
         """The most needed first."""
         return sorted(self.effects(), key=lambda effect: (effect.comparison is None, -effect.harm, effect.tokens))

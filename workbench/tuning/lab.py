@@ -48,6 +48,11 @@ class Lab:
         """Blocks."""
         return self.start.evaluation.unallowed_code()
 
+    def begin_anew(self, limits: Limits) -> None:
+        """Another run with the same trials. What was spent so far does not count towards these limits."""
+        self.caller.close()
+        self.limits, self.caller = limits, self.bench.caller(self.job, limits)
+
     def require_cases(self, count: int, least: int) -> None:
         if count < least:
             raise InputError(

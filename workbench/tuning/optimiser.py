@@ -85,7 +85,7 @@ class Optimiser:
         self.lab, self.settings = lab, settings
         self.notes: list[str] = []
         self.phase = ""
-        self._for_search = 0
+        self._for_search, self._is_testing = 0, False
 
     async def prepare(self) -> Plan:
         """Sends nothing. Raises `InputError`, which says what is missing."""
@@ -151,8 +151,22 @@ class Optimiser:
             await self._rewrite()
             await self._choose_examples()
         lab.caller.set_limits(replace(limits, calls=self.settings.budget))
-        self.phase = tr("Testing on the held-out cases")
+        self.phase, self._is_testing = tr("Testing on the held-out cases"), True
         return await self._verdict()
+
+    @property
+    def calls_for_search(self) -> int:
+        return self._for_search
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """In calls, cached or not. A search that ends early skips the rest of its share."""
+        cases, budget = self.split.held_out, self.settings.budget
+        if not self._is_testing:
+            return self.search.spent, budget
+        trials = {self.lab.start, self.search.best}
+        share = sum(trial.is_done(case) for trial in trials for case in cases) / (len(trials) * len(cases))
+        return self._for_search + round(share * (budget - self._for_search)), budget
 
     async def _rewrite(self) -> None:
         if not self.settings.reflection_model:

@@ -4,7 +4,7 @@ from itertools import count
 from typing import Any
 
 from workbench.core.i18n import tr
-from workbench.core.layers import LAYERS, layer_title
+from workbench.core.layers import LAYERS, Layer, layer_title
 from workbench.evaluation.summary import Comparison
 from workbench.evaluation.wording import points
 from workbench.project import overrides
@@ -37,10 +37,12 @@ def what_is_sent(prompt: Project) -> Any:
 
 def as_written(prompt: Project) -> str:
     """Its blocks as one text, for a diff."""
-    layers = (
-        (layer, [_text(each, prompt.locale) for each in prompt.blocks(layer) if each.enabled]) for layer in LAYERS
-    )
-    return "".join(f"[{layer_title(layer)}]\n" + "\n\n".join(texts) + "\n\n" for layer, texts in layers if any(texts))
+    texts = ((layer, layer_as_written(prompt, layer)) for layer in LAYERS)
+    return "".join(f"[{layer_title(layer)}]\n{text}\n\n" for layer, text in texts if text)
+
+
+def layer_as_written(prompt: Project, layer: Layer) -> str:
+    return "\n\n".join(filter(None, (_text(each, prompt.locale) for each in prompt.blocks(layer) if each.enabled)))
 
 
 def _text(block: Block, locale: str | None) -> str:

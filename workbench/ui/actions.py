@@ -19,6 +19,7 @@ from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.help import show_about, show_layer_guide
 from workbench.ui.keys import RUN_KEYS, TEST_KEYS
 from workbench.ui.palette import show_palette
+from workbench.ui.projects.page import TUNING_VIEWS
 from workbench.ui.widgets.zoom import Zoom
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 _EDITING = ("author", "desk", "test")
+_WORKING = (*_EDITING, *TUNING_VIEWS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,14 +107,14 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
         return history().canUndo() or bool(window.author.invalid_fields())
 
     return [
-        Action("undo", tr("Undo"), lambda: window.author.undo(), [Key.Undo], can_undo, views=_EDITING),
+        Action("undo", tr("Undo"), lambda: window.author.undo(), [Key.Undo], can_undo, views=_WORKING),
         Action(
             "redo",
             tr("Redo"),
             lambda: history().redo(),
             ["Ctrl+Shift+Z", "Ctrl+Y"],
             lambda: history().canRedo(),
-            views=_EDITING,
+            views=_WORKING,
         ),
         None,
         Action("find", tr("Find…"), find, [Key.Find], views=("author", "test")),
@@ -137,6 +139,8 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
         on_block("block_up", tr("Move block up"), partial(BlockCommands.shift, by=-1), "Alt+Up"),
         on_block("block_down", tr("Move block down"), partial(BlockCommands.shift, by=1), "Alt+Down"),
         on_block("switch_block", tr("Switch block on or off"), BlockCommands.switch, "Ctrl+/"),
+        on_block("lock_block", tr("Lock or unlock block"), BlockCommands.lock, "Ctrl+L"),
+        on_block("rewrite_block", tr("Rewrite or draft block with a model…"), BlockCommands.rewrite, "Ctrl+R"),
     ]
 
 
@@ -230,7 +234,9 @@ def _run_menu(window: "MainWindow") -> list[Item]:
     def run() -> None:
         view = window.workspace.current.view
         (
-            window.test.runs.run_selected
+            window.workspace.current.tuning[view].run
+            if view in TUNING_VIEWS
+            else window.test.runs.run_selected
             if view == "test"
             else window.desk.send
             if view == "desk"
@@ -252,7 +258,7 @@ def _run_menu(window: "MainWindow") -> list[Item]:
         return window.author.preview.curl_call is not None
 
     return [
-        Action("run", tr("Run"), run, RUN_KEYS, views=_EDITING),
+        Action("run", tr("Run"), run, RUN_KEYS, views=_WORKING),
         Action(
             "stop",
             tr("Stop"),
@@ -290,6 +296,13 @@ def _test_menu(window: "MainWindow") -> list[Item]:
     def action(name: str, text: str, do: Callable[["TestView"], object], keys: Sequence[str] = ()) -> Action:
         return Action(name, text, lambda: do(window.test), keys, views=("test",))
 
+    def tuning(view: str, text: str, keys: str) -> Action:
+        def show() -> None:
+            window.workspace.current.show_view(view)
+            window.header.show_page(window.workspace.current)  # its button stays down on a second click
+
+        return Action(view, text, show, [keys], views=())
+
     def run_cases() -> None:
         page = window.workspace.current
         window.test.runs.run_all()  # first, as it asks about the cost unless that was on show
@@ -306,6 +319,9 @@ def _test_menu(window: "MainWindow") -> list[Item]:
         action("link_cases", tr("Link a file of cases…"), lambda view: view.commands.link()),
         action("generate_cases", tr("Generate cases with a model…"), lambda view: view.commands.generate()),
         Action("save_case", tr("Save as test case…"), save_as_case),
+        None,
+        tuning("ablate", tr("Ablate: what is each block worth?"), "Ctrl+Shift+L"),
+        tuning("improve", tr("Improve: search for a better prompt"), "Ctrl+Shift+O"),
         None,
         action("report", tr("Save an HTML report…"), lambda view: view.results.report()),
     ]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 from workbench.core.i18n import tr, trn
 from workbench.ui.author.parameters.fields import summary
 from workbench.ui.keys import TEST_KEYS, keys_text, run_keys_text
-from workbench.ui.projects.page import ProjectPage
+from workbench.ui.projects.page import TUNING_VIEWS, ProjectPage
 from workbench.ui.widgets.controls import STRETCH, button, literal, menu_button, plain_tip, row
 from workbench.ui.widgets.segments import Segments
 
@@ -43,6 +43,12 @@ class Header(QFrame):
         self.report = menu_button(
             tr("Report") + " ▾", lambda menu: window.test.results.fill_report_menu(menu), "", name=tr("Save a report")
         )
+        self.cases = button(f"‹  {tr('Cases')}", actions["test"].trigger, name=tr("Back to the cases"))
+        self.ablate = button(tr("Ablate"), actions["ablate"].trigger)
+        self.improve = button(tr("Improve"), actions["improve"].trigger)
+        for name, each in zip(TUNING_VIEWS, (self.ablate, self.improve), strict=True):
+            each.setCheckable(True)
+            each.setToolTip(plain_tip(f"{actions[name].text()} ({actions[name].shortcut().toString()})"))
         self.run_cases = button("", actions["run_cases"].trigger, "primary", name=tr("Run all cases"))
         self.run_cases.setToolTip(plain_tip(tr("Run all cases") + f" ({keys_text(TEST_KEYS)})"))
         self.run_some = menu_button("▾", lambda menu: window.test.runs.fill_menu(menu), "", name=tr("More ways to run"))
@@ -57,15 +63,16 @@ class Header(QFrame):
         self._controls = {
             "author": (self.variant, self.tools, self.parameters, self.export, self.run),
             "desk": (self.variant, self.model, self.tools, self.memory, self.new_desk),
-            "test": (self.variants, self.models, self.report, self.run_cases, self.run_some),
+            "test": (self.variants, self.models, self.ablate, self.improve, self.report, self.run_cases, self.run_some),
+            **dict.fromkeys(TUNING_VIEWS, (self.cases, self.ablate, self.improve)),
             "history": (self.variant, self.parameters, self.export, self.run),
         }
 
         new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
         left = row(window.workspace.tabs, new, self.variant, self.model, self.variants, self.models, STRETCH, spacing=8)
         runs = row(self.run, self.run_cases, self.run_some, spacing=2)
-        others = self.tools, self.memory, self.new_desk, self.parameters, self.export, self.report
-        right = row(STRETCH, *others, self.stop, runs, spacing=8)
+        others = self.tools, self.memory, self.new_desk, self.parameters, self.export
+        right = row(STRETCH, *others, self.cases, self.ablate, self.improve, self.report, self.stop, runs, spacing=8)
         bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
         for side in (0, 2):
             bar.setStretch(side, 1)
@@ -73,7 +80,9 @@ class Header(QFrame):
         self._show_controls("author")
 
     def show_page(self, page: ProjectPage) -> None:
-        self.views.show_choice(page.view)
+        self.views.show_choice("test" if page.view in TUNING_VIEWS else page.view)
+        self.ablate.setChecked(page.view == "ablate")
+        self.improve.setChecked(page.view == "improve")
         self.stop.setVisible(page.is_running)
         self.parameters.setText(f"{summary(page.document.project)} ▾")
         self.variant.setText(literal(tr("Variant: {name}", name=page.document.variant) + " ▾"))

@@ -50,7 +50,7 @@ class StatusLine(QWidget):
         self.file.setText(f"{document.path.name} · {state}" if document.path else tr("not saved to a file yet"))
         self.problems.setText(trn("{n} problem", "{n} problems", len(obstacles)))
         self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))
-        self.problems.setVisible(bool(obstacles) and page.view not in ("test", "desk"))  # those bring their own values
+        self.problems.setVisible(bool(obstacles) and page.view in ("author", "history"))  # others have their own values
         if document is not self._document:
             self._document = document
             self.spending.clear()

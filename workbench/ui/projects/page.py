@@ -1,12 +1,14 @@
 """The page of one open project: its views, below what there is to say about its file."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from workbench.core.i18n import tr
+from workbench.project.search import Spot
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
 from workbench.ui.projects.storage import Storage
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
     from workbench.ui.history.view import HistoryView
     from workbench.ui.test.view import TestView
+    from workbench.ui.tuning.ablate import AblateView
+    from workbench.ui.tuning.view import TuningView
+
+TUNING_VIEWS = ("ablate", "improve")  # they are reached from the Test view
 
 
 class ProjectPage(QFrame):
@@ -32,11 +38,14 @@ class ProjectPage(QFrame):
         self.author = AuthorView(context, self.document)
         self.conflict_notice, self.import_notice, self.notice = Notice(), Notice(), Notice()
         self.import_notes: Sequence[str] = ()  # what the import that made it left behind
-        layout = column(self.conflict_notice, self.import_notice, self.notice, margins=(GAP,) * 4, spacing=GAP)
+        self.ending_notice = Notice()  # of a run whose view is not on show
+        notices = self.conflict_notice, self.import_notice, self.notice, self.ending_notice
+        layout = column(*notices, margins=(GAP,) * 4, spacing=GAP)
         self._context, self._views = context, QStackedWidget()
         self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None
         self.desk: DeskView | None = None
+        self.tuning: dict[str, TuningView] = {}
         self._views.addWidget(self.author)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
@@ -46,7 +55,7 @@ class ProjectPage(QFrame):
 
     @property
     def view(self) -> str:
-        views = {"author": self.author, "desk": self.desk, "test": self.test, "history": self.history}
+        views = {"author": self.author, "desk": self.desk, "test": self.test, "history": self.history, **self.tuning}
         return next(name for name, view in views.items() if view is self._views.currentWidget())
 
     @property
@@ -62,6 +71,7 @@ class ProjectPage(QFrame):
         """Of the views that have something running."""
         found: dict[str, Callable[[], None]] = {"author": self.author.stop} if self.author.answers.is_running else {}
         found |= {"desk": self.desk.stop} if self.desk and self.desk.is_busy else {}
+        found |= {name: view.stop for name, view in self.tuning.items() if view.is_busy}
         return found | ({"test": self.test.runs.stop} if self.test and self.test.runs.is_busy else {})
 
     def desk_view(self) -> "DeskView":
@@ -83,6 +93,18 @@ class ProjectPage(QFrame):
             self._views.addWidget(self.test)
         return self.test
 
+    def tuning_view(self, name: str) -> "TuningView":
+        if name not in self.tuning:
+            from workbench.ui.tuning.improve import ImproveView
+
+            view = self._new_ablate_view() if name == "ablate" else ImproveView(self._context, self.document)
+            view.status_changed.connect(self.view_changed)
+            view.view_wanted.connect(self.show_view)
+            view.ended.connect(partial(self._tell_of_ending, name))
+            self.tuning[name] = view
+            self._views.addWidget(view)
+        return self.tuning[name]
+
     def show_view(self, view: str) -> None:
         if view == self.view:
             return
@@ -92,6 +114,10 @@ class ProjectPage(QFrame):
         elif view in ("desk", "test"):
             self._views.setCurrentWidget(shown := self.desk_view() if view == "desk" else self.test_view())
             shown.setFocus()
+        elif view in TUNING_VIEWS:
+            self.ending_notice.hide()
+            self._views.setCurrentWidget(self.tuning_view(view))
+            self.tuning[view].setFocus()
         else:
             history = self.history = self.history or self._new_history()
             self._views.setCurrentWidget(history)
@@ -101,9 +127,30 @@ class ProjectPage(QFrame):
 
     async def shut_down(self) -> None:
         await self.author.shut_down()
-        for view in (self.history, self.test, self.desk):
+        for view in (self.history, self.test, self.desk, *self.tuning.values()):
             if view:
                 await view.shut_down()
+
+    def _new_ablate_view(self) -> "AblateView":
+        from workbench.ui.tuning.ablate import AblateView
+
+        view, layers = AblateView(self._context, self.document), self.author.layers
+        view.worths_changed.connect(layers.show_worths)
+        view.spot_wanted.connect(self._go_to)
+        layers.commands.ablation_wanted.connect(view.show_editors_variant)
+        layers.commands.ablation_wanted.connect(lambda: self.show_view("ablate"))
+        return view
+
+    def _go_to(self, spot: Spot) -> None:
+        self.author.zoom.restore()
+        self.show_view("author")
+        self.author.layers.focus_block(spot.block)
+        self.author.layers.select(spot)
+
+    def _tell_of_ending(self, view: str, text: str) -> None:
+        if view != self.view:
+            links: list[Link] = [(tr("Show"), partial(self.show_view, view)), (tr("Dismiss"), self.ending_notice.hide)]
+            self.ending_notice.say(text, links=links)
 
     def _new_history(self) -> "HistoryView":
         from workbench.ui.history.view import HistoryView

@@ -32,6 +32,7 @@ class BlockCommands(QObject):
     """Blocks are named by key, because a menu may be older than the project."""
 
     placed = Signal(str)  # the key of a block that was added or moved, which should get the focus
+    ablation_wanted = Signal()
 
     def __init__(self, context: Context, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -80,6 +81,11 @@ class BlockCommands(QObject):
         blocks = self.document.project.blocks(layer)
         add_item(menu, tr("Rename…"), partial(self.rename, key))
         self._add_options(layer, block, menu)
+        add_item(menu, tr("Lock"), partial(self.lock, key), checked=block.locked)
+        if isinstance(block, TextBlock):
+            is_empty = not block.text_for(self.document.project.locale).strip()
+            title = tr("Draft from a description…") if is_empty else tr("Rewrite with a model…")
+            add_item(menu, title, partial(self.rewrite, key))
         menu.addSeparator()
         add_item(menu, tr("Move up"), partial(self.shift, key, -1), enabled=block is not blocks[0])
         add_item(menu, tr("Move down"), partial(self.shift, key, 1), enabled=block is not blocks[-1])
@@ -157,6 +163,18 @@ class BlockCommands(QObject):
             self.change(
                 tr("Switch block off") if block.enabled else tr("Switch block on"), key, enabled=not block.enabled
             )
+
+    def lock(self, key: str) -> None:
+        if block := self._block(key):
+            self.change(tr("Unlock block") if block.locked else tr("Lock block"), key, locked=not block.locked)
+
+    def rewrite(self, key: str) -> None:
+        from workbench.ui.tuning.rewriting import rewrite_block
+
+        if (found := self.document.project.find(key)) and isinstance(found[1], TextBlock):
+            self._tasks.start(rewrite_block(self._widget, self._context, self.document, found[0], found[1]))
+        elif found:
+            self._tasks.start(tell(self._widget, tr("That is not a text block"), tr("Only text can be rewritten.")))
 
     def switch_layer(self, layer: Layer, enabled: bool) -> None:
         """Switching it on again leaves off the blocks that were off before."""

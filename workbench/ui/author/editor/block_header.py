@@ -89,17 +89,19 @@ class BlockChips(QWidget):
         self._commands, self._key = commands, ""
         self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"), elided=True)
         self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"), elided=True)
-        self._role = label(role="chip")
+        self._role, self.locked = label(role="chip"), label(tr("locked"), "chip")
+        self.locked.setToolTip(tr("Slim and the optimiser leave this block as it is."))
         self.overridden = override_chip(lambda: commands.revert("blocks", self._key))
         self.selection = button(
             "", lambda: commands.select_examples(self._key), "chip", name=tr("How examples are chosen"), elided=True
         )
-        self.setLayout(row(self.overridden, self.selection, self.engine, self.locale_chip, self._role))
+        self.setLayout(row(self.overridden, self.selection, self.engine, self.locale_chip, self._role, self.locked))
 
     def show_block(self, block: Block | None, *, active: bool) -> None:
         document, self._key = self._commands.document, block.key if block else ""
         variant = document.stored.variants.get(document.variant)
         shown: dict[QWidget, bool] = {self.overridden: variant is not None and self._key in variant.blocks}
+        shown[self.locked] = block is not None and block.locked
         if isinstance(block, TextBlock):
             locale = block.locale_for(document.project.locale)
             self.engine.setText(f"{engine_titles()[block.engine]} ▾")
@@ -119,7 +121,7 @@ class BlockChips(QWidget):
             }
             self.selection.setText(f"● {ways[block.select.by]}" if block.select else tr("all"))
             shown[self.selection] = active or block.select is not None
-        for chip in (self.overridden, self.selection, self.engine, self.locale_chip, self._role):
+        for chip in (self.overridden, self.selection, self.engine, self.locale_chip, self._role, self.locked):
             chip.setVisible(shown.get(chip, False))
         self.setVisible(any(shown.values()))
 

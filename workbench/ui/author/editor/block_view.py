@@ -12,6 +12,7 @@ from workbench.rendering.problems import Fix, Problem
 from workbench.ui.author.editor.block_commands import BlockCommands
 from workbench.ui.author.editor.block_header import BlockChips, Heading, kind_title, token_label, token_text
 from workbench.ui.author.editor.bodies import body_for
+from workbench.ui.author.editor.worth_line import WorthLine
 from workbench.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.switch import Switch
@@ -25,7 +26,7 @@ class BlockView(QWidget):
         self._commands, self.block, self._active = commands, block, False
         self._problems_are_of: Block | None = None
         self.body = body_for(commands.document, block, name)
-        self.notice = Notice()
+        self.notice, self.worth = Notice(), WorthLine(commands.ablation_wanted.emit)
         self.chips, self._title, self._tokens = BlockChips(commands), ElidedLabel(), token_label()
         self.switch = Switch()
         self.switch.setAccessibleName(tr("Send this block"))
@@ -36,7 +37,7 @@ class BlockView(QWidget):
         self._heading.clicked.connect(self.body.setFocus)
         controls = row(self._title, self.chips, self._tokens, self.switch, self.menu)
         self._heading.setLayout(column(rule(), controls, spacing=3))
-        self.setLayout(column(self._heading, self.body, self.notice, spacing=2))
+        self.setLayout(column(self._heading, self.body, self.worth, self.notice, spacing=2))
         self.setFocusProxy(self.body)
 
     def show_block(self, block: Block, *, alone: bool) -> None:

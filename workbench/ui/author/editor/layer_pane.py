@@ -117,6 +117,7 @@ class LayerPane(Card):
                 view.switch,
                 view.menu,
                 view.body.editor,
+                view.worth.chip,
             ]
         return stops
 

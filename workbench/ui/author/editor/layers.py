@@ -1,6 +1,6 @@
 """The seven panes. The one that has the focus takes the spare room."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from workbench.ui.author.editor.block_commands import BlockCommands
 from workbench.ui.author.editor.block_view import BlockView
 from workbench.ui.author.editor.bodies import TextBody
 from workbench.ui.author.editor.layer_pane import LayerPane
+from workbench.ui.author.editor.worth_line import Worth
 from workbench.ui.author.live import Snapshot
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
@@ -85,6 +86,10 @@ class LayersEditor(QWidget):
     def show_matches(self, spots: Sequence[Spot]) -> None:
         for key, view in self.views.items():
             view.body.show_matches([spot for spot in spots if spot.block == key])
+
+    def show_worths(self, worths: Mapping[str, Worth]) -> None:
+        for key, view in self.views.items():
+            view.worth.show_worth(worths.get(key))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         project, prompt = snapshot.project, snapshot.prompt

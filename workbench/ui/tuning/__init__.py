@@ -1,0 +1,1 @@
+"""Ablation, slimming, the optimiser, and a model's rewrite of one block."""
