@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
 
 from tests.support.evaluations import EQUALS, asked, words
 from tests.support.server import Reply, fails, says
-from tests.support.window import choose, click, dialog, fill, pick, press, type_text, until, words_in
+from tests.support.window import choose, click, dialog, fill, pick, press, type_text, until
 from tests.tuning.labs import learner, shouts_if, tickets, told
 from workbench.calls.prices import Price
 from workbench.project import edits
@@ -129,7 +129,7 @@ async def test_the_editor_shows_effects_until_an_edit_and_again_after_undo(ablat
         assert worth(app, "instruction") == fresh
     edit(app, variables={"input": "only to try it out"})
     press("Ctrl+L")
-    assert worth(app, "instruction") == fresh and "locked" in words_in(app.author.layers.panes["instruction"])
+    assert worth(app, "instruction") == fresh and app.author.layers.panes["instruction"].chips.locked.isVisible()
     app.page.document.choose_variant("other")
     assert worth(app, "instruction") is None
 
@@ -170,6 +170,14 @@ async def test_a_cap_or_a_stop_ends_an_ablation_and_the_cache_resumes_it(ablatin
     )
 
 
+async def test_the_plan_covers_a_block_that_only_some_cases_send(ablating, server):
+    layers = {"system": "{% if late %}Shout.{% endif %}", "purpose": "{{ input }}"}
+    _, view = await ablating(layers, cases=[{**case, "late": at > 5} for at, case in enumerate(words(8))])
+    assert view.setup.price.text() == "10 calls, free"
+    await run(view)
+    assert view.setup.account.text() == "Finished: 10 calls" and len(server.requests) == 10
+
+
 async def test_code_runs_only_with_consent_and_a_locked_block_is_not_slimmed(ablating, server, tmp_path):
     (tmp_path / "check.py").write_text("def check(answer, values):\n    return answer.isupper()\n")
     layers = {**PLANTED, "system": [{"text": "Be kind.", "locked": True}]}
@@ -200,6 +208,8 @@ async def test_an_improvement_is_stopped_resumed_and_kept_despite_edits(improvin
     await settled(view)
     assert view.setup.scope.text().startswith("7 training, 7 validation and 7 held-out cases")
     assert view.setup.price.text() == "Up to 60 calls, free" and not server.requests
+    press(*["Tab"] * 7)
+    assert view.setup.run.hasFocus()
     gate = held(server, learner, after=7)
     click(view.setup.run)
     await until(lambda: view.chart.steps and len(server.requests) > 7)
@@ -225,6 +235,8 @@ async def test_an_improvement_is_stopped_resumed_and_kept_despite_edits(improvin
 
     click(app.page.ending_notice, "Show")
     assert [step.best for step in view.chart.steps] == [0, 1] and view.result.verdict.text() == "better"
+    lines = view.result.findChild(StyledText).text().splitlines()
+    assert lines == [f"{each.input} → {each.output}" for each in found.blocks("instruction")[0].examples]
     assert "95% interval" in view.result.detail.text() and "has changed since" in view.result.notes.text()
     press("Ctrl+Z")
     assert "variants" not in app.saved_form
@@ -270,12 +282,13 @@ async def test_a_rewrite_streams_shows_its_fault_and_is_one_undo_step(opened, se
     type_text("Warmer.")
     press("Ctrl+Return")
     await until(lambda: asking.text.text() == "```\nGreet ")
+    press("Return")
     gate.set()
     await until(asking.take.isEnabled)
     assert (asking.notice.text(), asking.take.text()) == ("The new text leaves out “name”.", "Accept anyway")
     click(asking, "Write again")
     await until(lambda: asking.take.isEnabled() and asking.take.text() == "Accept")
-    click(asking.take)
+    press("Return")
     await app.back()
     await until(lambda: app.texts("purpose") == ["Greet {{ name }} warmly."])
     assert "Warmer." in asked(server.requests[0].body)

@@ -91,9 +91,10 @@ class Ablation:
         return self.plan()
 
     def plan(self) -> Plan:
-        """A piece that renders blank leaves the request as it is, so it costs nothing."""
-        trials = [self.lab.start, *(trial for trial, tokens in self._trials.values() if tokens)]
-        return Plan.of([trial.forecast(self.cases) for trial in trials])
+        """Where a piece renders blank it leaves the request as it is, so that case costs nothing."""
+        start, cases = self.lab.start, self.cases
+        changed = (t.forecast([c for c in cases if t.key(c) != start.key(c)]) for t, _ in self._trials.values())
+        return Plan.of([start.forecast(cases), *changed])
 
     async def run(self) -> None:
         """Raises `BudgetSpentError` or `ProviderError`."""

@@ -113,6 +113,10 @@ class Trial:
         if run.is_over_budget:
             raise BudgetSpentError
 
+    def key(self, case: int) -> bytes:
+        """Of its call, once the case has been surveyed."""
+        return self.evaluation.needed.key(self.matrix.index(Place(case, 0, 0)))
+
     def cell(self, case: int) -> Cell | None:
         return self.evaluation.results.cells(case, 0)[0]
 

@@ -162,6 +162,8 @@ def _view_menu(window: "MainWindow") -> list[Item]:
 
     def zoom() -> Zoom:
         view = window.workspace.current.view
+        if view in TUNING_VIEWS:
+            return window.workspace.current.tuning[view].zoom
         return window.test.zoom if view == "test" else window.desk.zoom if view == "desk" else window.author.zoom
 
     def theme(choice: str, text: str) -> Action:
@@ -213,7 +215,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             lambda: zoom().toggle(),
             ["Ctrl+Shift+M"],
             checked=lambda: zoom().is_on,
-            views=_EDITING,
+            views=_WORKING,
         ),
         None,
         *_anywhere(

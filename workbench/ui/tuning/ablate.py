@@ -49,7 +49,7 @@ class AblateView(TuningView):
         self._slimming: slimming.Slimming | None = None
         self._calls_a_case = 1
         self._slimming_began = False
-        self._lay_out(self.findings)
+        self._lay_out(self.findings, self.findings.ranking)
         self.findings.ranking.piece_wanted.connect(self._go_to)
         self.findings.slim.author_wanted.connect(lambda: self.view_wanted.emit("author"))
         self.findings.in_editor.toggled.connect(self._show_reports)

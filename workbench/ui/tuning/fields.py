@@ -13,10 +13,14 @@ from workbench.ui.widgets.controls import restyle
 _MOST_DIGITS = 9
 
 
+class FieldError(InputError):
+    """The fault lies in a field, and not in the project."""
+
+
 class CountField(QLineEdit):
     def __init__(self, name: str, *, least: int, usual: int | None = None, when_empty: str = "") -> None:
         """Left empty, it means `usual`."""
-        super().__init__(placeholderText=when_empty or str(usual))
+        super().__init__("" if usual is None else str(usual), placeholderText=when_empty or str(usual))
         self.setAccessibleName(name)
         self._least, self._usual = least, usual
 
@@ -27,7 +31,7 @@ class CountField(QLineEdit):
         restyle(self, invalid=not is_valid)
         if not is_valid:
             message = tr("“{field}” takes a whole number, {least} or more.")
-            raise InputError(message.format(field=self.accessibleName(), least=self._least))
+            raise FieldError(message.format(field=self.accessibleName(), least=self._least))
         return int(text) if text else self._usual
 
 
@@ -43,7 +47,7 @@ class DollarField(QLineEdit):
             dollars = parse_number(text)
         restyle(self, invalid=bool(text) and dollars < 0)
         if text and dollars < 0:
-            raise InputError(tr("“{field}” takes an amount like 2.50, or nothing.", field=self.accessibleName()))
+            raise FieldError(tr("“{field}” takes an amount like 2.50, or nothing.", field=self.accessibleName()))
         return dollars if text else None
 
 

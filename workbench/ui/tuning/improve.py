@@ -58,7 +58,7 @@ class ImproveView(TuningView):
         warning = tr("Not the result: these cases choose the prompt, so they flatter it.")
         _fill_card(search, tr("Pass rate on the validation cases"), warning, self.chart)
         _fill_card(result, tr("Result on the held-out cases"), "", self.result)
-        self._lay_out(splitter(context.preferences, "improve", DOWN, {search: 240, result: 380}))
+        self._lay_out(splitter(context.preferences, "improve", DOWN, {search: 240, result: 380}), self.chart)
         self.result.author_wanted.connect(lambda: self.view_wanted.emit("author"))
 
     def run(self) -> None:

@@ -1,16 +1,17 @@
 """A prompt that was found: what is known of it, its diff, and the variant that it becomes."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.diff import diff
+from workbench.core.diff import Change, diff, line_changes, lines_of
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, layer_title
 from workbench.history.comparison import Section
+from workbench.project.blocks import ExamplesBlock
 from workbench.project.schema import Project
 from workbench.project.variants import apply_variant
 from workbench.tuning.outcome import layer_as_written, what_is_sent, with_new_variant
@@ -111,4 +112,19 @@ class ProposalPane(QWidget):
 
 def _sections(before: Project, after: Project) -> list[Section]:
     texts = ((layer, layer_as_written(before, layer), layer_as_written(after, layer)) for layer in LAYERS)
-    return [Section(layer_title(layer), layer, tuple(diff(old, new))) for layer, old, new in texts if old != new]
+    tabled = {layer for layer, block in after.all_blocks() if isinstance(block, ExamplesBlock)}
+    return [
+        Section(layer_title(layer), layer, tuple((_by_line if layer in tabled else diff)(old, new)))
+        for layer, old, new in texts
+        if old != new
+    ]
+
+
+def _by_line(old: str, new: str) -> Iterator[tuple[Change, str]]:
+    """Word by word, one example would be spliced into another."""
+    before, after = (lines_of(f"{text}\n") if text else [] for text in (old, new))
+    for is_same, gone, come in line_changes(before, after):
+        if gone:
+            yield "same" if is_same else "deleted", "".join(before[gone.start : gone.stop])
+        if come and not is_same:
+            yield "inserted", "".join(after[come.start : come.stop])

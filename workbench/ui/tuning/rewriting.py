@@ -70,8 +70,7 @@ class RewriteDialog(QDialog):
         self.text.setProperty("role", "field")
         self.text.set_pieces([Piece(self._old, "quiet")])
         self.refuse, self.take = button("", self.reject), button("", self.accept)
-        for each in (self.model, self.write, self.refuse, self.take):
-            each.setAutoDefault(True)
+        self.take.setDefault(True)  # or Enter would send
         asking = row(self.plan, self.write, spacing=10)
         asking.setStretchFactor(self.plan, 1)
         fields, buttons = form([(tr("Model"), self.model), (question, self.wish)]), row(STRETCH, self.refuse, self.take)
@@ -133,14 +132,13 @@ class RewriteDialog(QDialog):
             self._writing.cancel()
         elif self._is_priced:
             self._is_writing, self.new = True, None
+            self.text.setFocus()  # from where Enter accepts
             self._show_buttons()
             self._writing.start(self._write()).add_done_callback(lambda _: self._end_writing())
 
     def _end_writing(self) -> None:
         self._is_writing = False
         self._show_buttons()
-        if self.new is not None and not self._has_fault and not self.wish.hasFocus():
-            self.take.setFocus()
 
     async def _write(self) -> None:
         self.notice.say(tr("Asking {model}…", model=self._model))

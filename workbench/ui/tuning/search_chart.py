@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,6 +21,7 @@ class SearchChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Validation pass rate by calls"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for screen readers
         self.setMinimumHeight(self.fontMetrics().height() * 7)
         self.steps: Sequence[Step] = ()
         self._calls = 0

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -25,9 +26,11 @@ from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.tuning.basis import Basis, job_of, state_of
+from workbench.ui.tuning.fields import FieldError
 from workbench.ui.tuning.setup import SetupCard
 from workbench.ui.widgets.controls import column, literal, row
 from workbench.ui.widgets.notice import Link, Notice, Tone
+from workbench.ui.widgets.zoom import Zoom
 from workbench.ui.wording import without_options
 
 _LEAST_PAUSE_SECONDS = 0.25  # between two reports of progress
@@ -46,7 +49,7 @@ class TuningView(QWidget):
         self._context, self._document = context, document
         self._planning, self._running, self._reporting, self._tasks = (Tasks(self) for _ in range(4))
         self.setup = SetupCard(title, purpose, context.preferences.text("test/cap"))
-        self.problem, self.notice = Notice(), Notice()
+        self.problem, self.notice, self.zoom = Notice(), Notice(), Zoom(self)
         self.is_busy = self._is_closed = False
         self._planned: tuple[Lab, Basis] | None = None  # None unless its plan is on show
         self._asked: object = None  # what the latest plan began from
@@ -117,11 +120,14 @@ class TuningView(QWidget):
         self.setup.run.setText(literal(f"■  {tr('Stop')}" if self.is_busy else f"▶  {text}"))
         self.setup.run.setAccessibleName(tr("Stop") if self.is_busy else text)
 
-    def _lay_out(self, findings: QWidget) -> None:
+    def _lay_out(self, findings: QWidget, chart: QWidget) -> None:
+        self._chart = chart
         panes = row(self.setup, findings, spacing=GAP)
         layout = column(self.problem, self.notice, panes, spacing=GAP)
         layout.setStretchFactor(panes, 1)
         self.setLayout(layout)
+        for first, second in pairwise(self.setup.tab_stops()):
+            QWidget.setTabOrder(first, second)
         self.setup.run.clicked.connect(lambda: self.stop() if self.is_busy else self.run())
         for signal in (self.setup.edited, self._document.changed, self._document.session_changed):
             signal.connect(self._follow_change)
@@ -141,7 +147,9 @@ class TuningView(QWidget):
             await self._prepare(lab, basis)
         except InputError as error:
             cases = (tr("Cases and checks"), lambda: self.view_wanted.emit("test"))
-            self.problem.say(without_options(error.message), "warning", [cases])
+            self.problem.say(
+                without_options(error.message), "warning", [] if isinstance(error, FieldError) else [cases]
+            )
             self.setup.show_plan("")
             self._show_no_figures()
         else:
@@ -170,8 +178,10 @@ class TuningView(QWidget):
 
     def _begin(self, work: Callable[[], Awaitable[str]], limits: Callable[[], Limits]) -> None:
         """Only what has been planned, as nothing is sent before its cost was on show. `work` says how it ended."""
-        if self._planned and not self.is_busy:
-            self.setup.run.setFocus()  # the fields are about to be disabled
+        if self.setup.isHidden():  # another pane fills the window
+            self.zoom.restore()
+        elif self._planned and not self.is_busy:
+            self._chart.setFocus()  # the fields are about to be disabled
             self._set_busy(True)
             task = self._running.start(self._attempt(*self._planned, work, limits))
             task.add_done_callback(lambda _: self._set_busy(False))
@@ -179,6 +189,7 @@ class TuningView(QWidget):
     def _set_busy(self, is_busy: bool) -> None:
         self.is_busy = is_busy
         if not self._is_closed:
+            self.setFocusProxy(self._chart if is_busy else self.setup.variant)
             self._show_controls()
             self.refresh()
             self.status_changed.emit()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSizePolicy, QWi
 from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
-from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, row
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, named, row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
 
@@ -89,8 +89,8 @@ class BlockChips(QWidget):
         self._commands, self._key = commands, ""
         self.engine = menu_button("", self._fill_engines, "chip", name=tr("Template kind"), elided=True)
         self.locale_chip = menu_button("", self._fill_locales, "chip", name=tr("Locale"), elided=True)
-        self._role, self.locked = label(role="chip"), label(tr("locked"), "chip")
-        self.locked.setToolTip(tr("Slim and the optimiser leave this block as it is."))
+        self._role, self.locked = label(role="chip"), named(label(role="lock"), tr("Locked"))
+        self.locked.setToolTip(tr("Locked: Slim and the optimiser leave this block as it is."))
         self.overridden = override_chip(lambda: commands.revert("blocks", self._key))
         self.selection = button(
             "", lambda: commands.select_examples(self._key), "chip", name=tr("How examples are chosen"), elided=True
