@@ -10,8 +10,9 @@ from tests.support.server import Reply, fails, says
 from tests.support.window import choose, click, dialog, fill, pick, press, type_text, until
 from tests.tuning.labs import learner, shouts_if, tickets, told
 from workbench.calls.prices import Price
-from workbench.project import edits
+from workbench.project import edits, overrides
 from workbench.project.variants import apply_variant
+from workbench.tuning import outcome
 from workbench.ui.tuning.ranking import EFFECT, PIECE
 from workbench.ui.widgets.styled_text import StyledText
 
@@ -259,6 +260,7 @@ async def test_improving_says_when_it_fails_or_finds_nothing(improving, server):
     server.script = [says("BILLING")]
     await run(view)
     assert view.result.headline.text().startswith("Nothing better was found.") and "variants" not in app.saved_form
+    assert view.result.detail.text() == "Measured on main · test/tiny."
 
 
 async def test_closing_the_project_stops_its_run(improving, server):
@@ -310,3 +312,83 @@ async def test_a_draft_needs_a_description_and_can_be_rejected(opened, server):
     click(asking, "Reject")
     await app.back()
     assert app.texts("purpose") == [""] and len(server.requests) == 1
+
+
+async def test_the_repeats_of_the_test_view_do_not_use_up_the_budget_of_a_search(improving):
+    _, view = await improving(session={"repeats": 3})
+    fill(view.budget, "60")
+    await run(view)
+    assert view.result.verdict.text() == "better" and not view.result.notes.text()
+
+
+async def test_the_variant_follows_the_editor_unless_another_was_chosen_since(ablating):
+    app, view = await ablating(variants={"other": {}, "third": {}})
+    document = app.page.document
+
+    async def after(change):
+        press("Ctrl+Shift+E")
+        change()
+        return (await shown(app, "ablate")).setup.variant.currentText()
+
+    assert await after(lambda: document.choose_variant("other")) == "other"
+    renamed = overrides.rename_variant(document.stored, "other", "terse")
+    assert await after(lambda: document.edit_variants("Rename", renamed, "terse")) == "terse"
+    pick(view.setup.variant, "third")
+    assert await after(lambda: type_text("x")) == "third"
+
+
+@pytest.mark.parametrize(
+    ("fields", "link"),
+    [({"models": ["absent/tiny"]}, "Connections…"), ({"layers": {**PLANTED, "system": "{% if %}"}}, "Edit the prompt")],
+)
+async def test_an_obstacle_links_to_where_it_is_mended(ablating, fields, link):
+    _, view = await ablating(**fields)
+    assert view.problem.links[0].text() == link
+
+
+async def test_a_small_sample_is_blamed_and_a_mended_cap_is_no_longer_marked(ablating):
+    _, view = await ablating()
+    fill(view.calls, "ten")
+    await run(view)
+    fill(view.calls, "10")
+    assert not view.calls.property("invalid")
+    fill(view.sample, "3")
+    await settled(view)
+    assert view.problem.text().startswith("The sample has 3 of the 8 cases.") and not view.problem.links
+
+
+async def test_typing_after_a_run_does_not_write_out_every_example(improving, monkeypatch):
+    app, view = await improving()
+    await run(view)
+    await run(await shown(app, "ablate"))
+    press("Ctrl+1")
+    monkeypatch.setattr(outcome, "encode", lambda _: pytest.fail("With a large pool, each key would wait for this."))
+    type_text("x")
+    assert worth(app, "system") == "stale"
+
+
+async def test_escape_stops_a_rewrite_and_a_failure_brings_the_old_text_back(opened, server):
+    server.script = [says("Half", server.gate()), fails(401, "No key.")]
+    app = await opened({"purpose": "Greet."})
+    press("Ctrl+R")
+    asking = await dialog("Rewrite with a model")
+    await until(asking.write.isEnabled)
+    press("Ctrl+Return")
+    await until(lambda: asking.text.text() == "Half")
+    press("Esc")
+    await until(lambda: asking.write.text() == "Write")
+    assert asking.isVisible() and asking.notice.text() == "Stopped."
+    press("Ctrl+Return")
+    await until(lambda: "No key." in asking.notice.text())
+    assert asking.text.text() == "Greet."
+    press("Esc")
+    await app.back()
+
+
+async def test_slim_can_end_although_one_case_always_errs(ablating, server):
+    _, view = await ablating()
+    server.script = [lambda body: fails(400, "Refused.") if asked(body) == "w1" else shouts_if("Shout.")(body)]
+    await run(view)
+    click(view.slim)
+    await settled(view)
+    assert "Without 1 piece" in view.findings.slim.headline.text()

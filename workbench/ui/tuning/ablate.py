@@ -1,13 +1,14 @@
 """The Ablate view: what each piece of the prompt is worth, and the slim prompt that follows from it."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from workbench.calls.bulk import Limits
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, PromptError
 from workbench.core.i18n import tr, trn
 from workbench.evaluation import selection
 from workbench.project.search import Spot
@@ -18,7 +19,7 @@ from workbench.tuning.pieces import Piece
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tuning.basis import Basis
-from workbench.ui.tuning.fields import CountField
+from workbench.ui.tuning.fields import CountField, FieldError
 from workbench.ui.tuning.findings_pane import FindingsPane
 from workbench.ui.tuning.proposal import Proposal
 from workbench.ui.tuning.reports import Report, Reports
@@ -64,11 +65,6 @@ class AblateView(TuningView):
         if self._report and self._slimming:
             self._begin(partial(self._slim, self._report, self._slimming), partial(self._limits, self._slimming_plan))
 
-    def show_editors_variant(self) -> None:
-        if not self.is_busy:
-            self.setup.show_project(self._document.stored)
-            self.setup.variant.setCurrentText(self._document.variant)
-
     async def shut_down(self) -> None:
         await super().shut_down()
         await self.reports.stop()
@@ -91,7 +87,13 @@ class AblateView(TuningView):
         size = self.sample.value()
         cases = await asyncio.to_thread(selection.sample, lab.cases, lab.scored, size) if size else None
         ablation = Ablation(lab, cases, examples=self.examples.isChecked(), paragraphs=self.paragraphs.isChecked())
-        await ablation.prepare()
+        try:
+            await ablation.prepare()
+        except InputError as error:
+            if isinstance(error, PromptError) or len(ablation.cases) == len(lab.scored):
+                raise
+            share = tr("The sample has {n:,} of the {total:,} cases.", n=len(ablation.cases), total=len(lab.scored))
+            raise FieldError(f"{share} {error.message}") from None
         self._calls_a_case = await asyncio.to_thread(lambda: max(map(lab.most_calls, ablation.cases[:_CASES_TO_WEIGH])))
         await self._take_stock(basis, ablation)
 
@@ -118,7 +120,7 @@ class AblateView(TuningView):
     async def _take_stock(self, basis: Basis, ablation: Ablation) -> Report:
         report = await asyncio.to_thread(Report.of, basis, ablation)
         plan = await asyncio.to_thread(ablation.plan)
-        self._slimming, self._slimming_plan, about_slimming = await asyncio.to_thread(_slimming_of, report)
+        self._slimming, self._slimming_plan, about_slimming = await asyncio.to_thread(_slimming_of, report, plan)
         self._report, self._plan_left = report, plan
         scope = [
             trn("{n:,} case", "{n:,} cases", len(ablation.cases)),
@@ -170,7 +172,7 @@ class AblateView(TuningView):
         return self.spot_wanted.emit(Spot(piece.key, *piece.span, cell))
 
 
-def _slimming_of(report: Report) -> tuple[slimming.Slimming | None, Plan, str]:
+def _slimming_of(report: Report, left: Plan) -> tuple[slimming.Slimming | None, Plan, str]:
     """Blocks. Also says what it would take, or why it cannot be done."""
     if not report.is_complete:
         return None, Plan(0, 0), ""
@@ -179,4 +181,6 @@ def _slimming_of(report: Report) -> tuple[slimming.Slimming | None, Plan, str]:
     except InputError as error:
         return None, Plan(0, 0), error.message
     plan = search.plan()
+    if left.calls and not plan.calls:  # the cache keeps no errors, so those cases are asked again
+        plan = replace(left, is_most=True)
     return search, plan, tr("Slim tests the shortest prompt that is not measurably worse: {plan}.", plan=plan)

@@ -35,6 +35,8 @@ _USUAL_BUDGET = 500
 
 
 class ImproveView(TuningView):
+    is_repeated = False  # its budget is shared out for one answer to each case
+
     def __init__(self, context: Context, document: Document) -> None:
         purpose = tr("Searches for the best examples. With a model for reflection, it also rewrites unlocked text.")
         super().__init__(context, document, tr("Improve"), purpose)

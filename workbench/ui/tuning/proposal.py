@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.diff import Change, diff, line_changes, lines_of
@@ -79,8 +80,9 @@ class ProposalPane(QWidget):
         restyle(self.verdict, tone={"better": "good", "worse": "danger"}.get(proposal.verdict, ""))
         self.headline.setText(proposal.headline)
         restyle(self.headline, role="title" if proposal.verdict else "")
-        self.detail.setText(proposal.detail)
-        self.detail.setVisible(bool(proposal.detail))
+        subject = "" if sections else tr("Measured on {prompt}.", prompt=proposal.basis.title)  # or the caption has it
+        self.detail.setText(proposal.detail or subject)
+        self.detail.setVisible(bool(self.detail.text()))
         caption = tr("Changes from {prompt}", prompt=proposal.basis.title)
         self.differences.show_sections(caption if sections else "", sections)
         self._show_standing()
@@ -92,6 +94,9 @@ class ProposalPane(QWidget):
             project, _ = with_new_variant(document.stored, proposal.basis.variant, proposal.after, proposal.stem)
             document.edit_variants(tr("Add variant"), project, document.variant)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_standing()
+
     def _add_or_open(self) -> None:
         if variant := self.variant:
             self._document.choose_variant(variant)
@@ -100,7 +105,8 @@ class ProposalPane(QWidget):
             self.add_variant()
 
     def _show_standing(self) -> None:
-        if proposal := self.proposal:
+        """Only while it is looked at, as comparing the variants would slow typing down."""
+        if self.isVisible() and (proposal := self.proposal):
             name = self.variant
             self.keep.setText(literal(tr("Open the variant “{name}”", name=name) if name else tr("Add as a variant")))
             self.keep.setVisible(proposal.after is not None)

@@ -3,7 +3,8 @@
 import asyncio
 from contextlib import aclosing
 
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.calls.prepare import Call
@@ -85,6 +86,12 @@ class RewriteDialog(QDialog):
         for tasks in (self._planning, self._writing, self._tasks):
             await tasks.stop()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._is_writing:
+            self._writing.cancel()  # closing would lose the wish
+        else:
+            super().keyPressEvent(event)
+
     def _show_buttons(self) -> None:
         has_text = self.new is not None
         self.write.setText(tr("Stop") if self._is_writing else tr("Write again") if has_text else tr("Write"))
@@ -149,6 +156,8 @@ class RewriteDialog(QDialog):
             fault, changes = await asyncio.to_thread(lambda: (self._fault_of(new), list(diff(self._old, new))))
         except InputError as error:
             self.notice.say(without_options(error.message), "danger")
+            if not self.text.text():
+                self.text.set_pieces([Piece(self._old, "quiet")])
         except asyncio.CancelledError:
             self.notice.say(tr("Stopped."))
             raise

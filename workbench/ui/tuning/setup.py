@@ -12,7 +12,7 @@ from workbench.ui.keys import run_keys_text
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.tuning.fields import Choices, DollarField
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, rule, scrolling
+from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, restyle, rule, scrolling
 from workbench.ui.widgets.form import form
 
 _WIDTH_IN_CHARACTERS = 40
@@ -59,6 +59,7 @@ class SetupCard(Card):
             else:
                 self._form.addRow(label(field.accessibleName()), field)
             if isinstance(field, QLineEdit):
+                field.textEdited.connect(lambda _, field=field: restyle(field, invalid=False))  # until it is read
                 field.textEdited.connect(self.edited)
             elif isinstance(field, Choices):
                 field.activated.connect(self.edited)

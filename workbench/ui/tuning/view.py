@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.calls.budget import BudgetSpentError
 from workbench.calls.bulk import Limits
-from workbench.core.errors import InputError, ProviderError
+from workbench.core.errors import InputError, PromptError, ProviderError
 from workbench.core.files import file_stamp
 from workbench.core.i18n import tr
 from workbench.evaluation.job import Job
@@ -42,6 +42,7 @@ class TuningView(QWidget):
     status_changed = Signal()
     view_wanted = Signal(str)
     ended = Signal(str)  # in words, for a user who is looking elsewhere
+    is_repeated = True  # whether it takes the repeats of the Test view
 
     def __init__(self, context: Context, document: Document, title: str, purpose: str) -> None:
         super().__init__()
@@ -54,8 +55,8 @@ class TuningView(QWidget):
         self._planned: tuple[Lab, Basis] | None = None  # None unless its plan is on show
         self._asked: object = None  # what the latest plan began from
         self._outside: object = None  # the connection and the prices then
-        self.setup.show_project(document.stored)
-        self.setup.variant.setCurrentText(document.variant)
+        self._editors_variant: str | None = None  # when it was last taken over
+        self.show_editors_variant()
         self.setFocusProxy(self.setup.variant)
 
     @property
@@ -68,13 +69,19 @@ class TuningView(QWidget):
     def stop(self) -> None:
         self._running.cancel()
 
+    def show_editors_variant(self) -> None:
+        if not self.is_busy:
+            self._editors_variant = self._document.variant
+            self.setup.show_project(self._document.stored)
+            self.setup.variant.setCurrentText(self._editors_variant)
+
     def refresh(self, *, again: bool = False) -> None:
         """It plans only while it is looked at. `again` is for a change that it cannot see, as of the cache."""
         self._asked = None if again else self._asked
         if self.is_busy or not self.isVisible():
             return
         self.setup.show_project(self._document.stored)
-        job = job_of(self._document, self.setup.variant.currentText(), self.setup.entry)
+        job = job_of(self._document, self.setup.variant.currentText(), self.setup.entry, is_repeated=self.is_repeated)
         blocks = [(b.key, b.name, b.locked) for _, b in apply_variant(job.project, job.variants[0]).all_blocks()]
         asked = self._choices(), job.variants, job.folder, job.path, blocks, state_of(job)
         if asked != self._asked:
@@ -90,6 +97,8 @@ class TuningView(QWidget):
             await tasks.stop()
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self._document.variant != self._editors_variant:
+            self.show_editors_variant()
         self.refresh(again=not self._is_complete())
         self._look_outside()
 
@@ -140,16 +149,13 @@ class TuningView(QWidget):
         self.refresh()
 
     async def _plan(self, job: Job) -> None:
+        self._outside = await asyncio.to_thread(self._outside_state, job.models[0].model)
         try:
             lab = await asyncio.to_thread(lambda: Lab(self._context.services.bench, job, Limits()))
-            basis = await asyncio.to_thread(Basis, job, lab)
-            self._outside = await asyncio.to_thread(self._outside_state, lab)
+            basis = await asyncio.to_thread(Basis, job, lab, is_repeated=self.is_repeated)
             await self._prepare(lab, basis)
         except InputError as error:
-            cases = (tr("Cases and checks"), lambda: self.view_wanted.emit("test"))
-            self.problem.say(
-                without_options(error.message), "warning", [] if isinstance(error, FieldError) else [cases]
-            )
+            self.problem.say(without_options(error.message), "warning", self._remedies(error))
             self.setup.show_plan("")
             self._show_no_figures()
         else:
@@ -157,16 +163,32 @@ class TuningView(QWidget):
             self.problem.say("")
         self._show_controls()
 
-    def _outside_state(self, lab: Lab) -> object:
-        """Blocks."""
+    def _remedies(self, error: InputError) -> list[Link]:
+        if isinstance(error, FieldError):
+            return []
+        prompt = (tr("Edit the prompt"), self._edit_prompt)
+        cases = (tr("Cases and checks"), lambda: self.view_wanted.emit("test"))
+        connections = [self._connections_link()] if self._outside is None else []
+        return [*connections, *([prompt] if isinstance(error, PromptError) else []), cases]
+
+    def _connections_link(self) -> Link:
+        return tr("Connections…"), lambda: self._tasks.start(edit_connections(self._context, self))
+
+    def _edit_prompt(self) -> None:
+        self._document.choose_variant(self.setup.variant.currentText())
+        self.view_wanted.emit("author")
+
+    def _outside_state(self, model: str) -> object:
+        """Blocks. None if its connection is missing."""
         services = self._context.services
         with suppress(InputError):
-            return services.connections.get(split_model(lab.entry.model)[0]), file_stamp(services.prices.path)
+            return services.connections.get(split_model(model)[0]), file_stamp(services.prices.path)
         return None
 
     async def _has_changed_outside(self, lab: Lab, basis: Basis) -> bool:
         await asyncio.to_thread(basis.look_at_files, self._document.folder)
-        return self._outside != await asyncio.to_thread(self._outside_state, lab) or not basis.holds_for(self._document)
+        outside = await asyncio.to_thread(self._outside_state, lab.entry.model)
+        return outside != self._outside or not basis.holds_for(self._document)
 
     def _look_outside(self) -> None:
         async def look() -> None:
@@ -212,8 +234,7 @@ class TuningView(QWidget):
         except InputError as error:
             self._say(error.message, "danger")
         except ProviderError as error:
-            mend = (tr("Connections…"), lambda: self._tasks.start(edit_connections(self._context, self)))
-            self._say(error.message, "danger", [mend])
+            self._say(error.message, "danger", [self._connections_link()])
         self.ended.emit(self.notice.text())
 
     async def _followed(self, lab: Lab, work: Callable[[], Awaitable[str]]) -> str:
