@@ -3,16 +3,18 @@ import json
 import pytest
 
 from tests.support.command import workbench, workbench_json
-from tests.support.evaluations import EQUALS, words
+from tests.support.evaluations import EQUALS, asked, words
 from tests.support.projects import write_project
+from tests.support.server import fails
 from tests.tuning.labs import learner, shouts_if, tickets
+from workbench import load
 
 SYSTEM = [{"text": "Shout.", "translations": {"zh": "Shout. 喊"}}, {"text": "Be nice."}]
 
 
 @pytest.fixture
-def project(tmp_path, server):
-    workbench("connection", "add", "test", "--base-url", server.url)
+def project(tmp_path, connect):
+    connect()
     return lambda **fields: write_project(
         tmp_path / "p.json", {"system": SYSTEM}, models=["test/tiny"], checks=EQUALS, **fields
     )
@@ -31,14 +33,11 @@ def test_ablate_plans_keeps_to_a_budget_resumes_and_slims(project, server):
         {"layer": "system", "index": 1, "tokens": 3, "fixed": 0, "broken": 0, "p_value": 1, "verdict": "unclear"},
     ]
     printed = workbench("ablate", path, "--slim", "--locale", "zh").stdout
-    assert "System, block 1, 4 tokens: without this, 10 cases break" in printed
+    assert " tokens: without this, 10 cases break (fixed 0, broken 10; 95% interval " in printed
     assert "\n-Be nice.\n" in printed
     assert "locale" not in json.loads(path.read_bytes())
-    for variant, text in (("slim", "Shout."), ("main", "Shout.\n\nBe nice.")):
-        assert (
-            workbench_json("render", path, "--variant", variant, "--var", "input=x")[1]["messages"][0]["content"]
-            == text
-        )
+    saved = load(path, variant="slim"), load(path)
+    assert [each.render({"input": "x"}).messages[0]["content"] for each in saved] == ["Shout.", "Shout.\n\nBe nice."]
 
 
 def test_optimize_adds_a_variant_and_overwrites_nothing(project, server):
@@ -67,6 +66,13 @@ def test_a_project_that_changes_meanwhile_is_not_overwritten(project, server):
     status, result = workbench_json("optimize", path, "--budget", 100, "--concurrency", 1)
     assert (status, result["verdict"], "variants" in path.read_text()) == (3, "better", False)
     assert "changed by another program" in result["error"]["message"]
+
+
+def test_an_error_among_the_held_out_cases_gives_status_3(project, server):
+    path = project(cases=[case | {"part": "test" if n > 17 else "train"} for n, case in enumerate(tickets(27))])
+    server.script = [lambda body: fails(400, "No") if asked(body).endswith(" 20.") else learner(body)]
+    status, result = workbench_json("optimize", path, "--budget", 100, "--split-by", "part")
+    assert (status, result["held_out"], result["variant"]) == (3, 8, "optimized")
 
 
 @pytest.mark.parametrize("command", [["ablate"], ["optimize", "--budget", "100"]])

@@ -9,15 +9,27 @@ from tests.support.server import says
 from workbench.calls.bulk import Limits
 from workbench.evaluation.job import Job
 from workbench.tuning.lab import Lab
+from workbench.tuning.optimiser import Optimiser, Settings
 
 TEAMS = ("billing", "login", "parcel")
+START = {"system": "Name the team."}
 
 
 @contextmanager
-def lab_of(services, layers, *, limits=None, folder=Path(), variants=(), **fields):
+def lab_of(services, layers, *, limits=None, folder=Path(), variants=(), repeats=1, **fields):
     project = project_of(layers, **{"models": ["test/tiny"], "checks": EQUALS, **fields})
-    with closing(Lab(services.bench, Job(project, folder, variants=variants), limits or Limits())) as lab:
+    with closing(
+        Lab(services.bench, Job(project, folder, variants=variants, repeats=repeats), limits or Limits())
+    ) as lab:
         yield lab
+
+
+async def optimised(services, layers=START, *, cases=None, fields=None, budget=200, dollars=None, **settings):
+    limits = Limits(dollars=dollars, calls=budget)
+    with lab_of(services, layers, cases=cases or tickets(45), limits=limits, **fields or {}) as lab:
+        optimiser = Optimiser(lab, Settings(budget, **settings))
+        await optimiser.prepare()
+        return optimiser, await optimiser.run()
 
 
 def told(body):

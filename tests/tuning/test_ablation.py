@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.evaluations import asked, words
+from tests.support.projects import write_project
 from tests.support.server import Reply, fails, says
 from tests.tuning.labs import lab_of, shouts_if, told
 from workbench.calls.budget import BudgetSpentError
@@ -162,3 +163,33 @@ async def test_slim_does_not_take_errors_for_harmlessness(services, server):
         ablation = await ablated(lab)
         found = await Slimming(ablation).run()
     assert (found.removed, ablation.notes()) == ((), ["11 cells erred and are left out."])
+
+
+async def test_the_plan_counts_each_distinct_request_once(services, server):
+    cases = [case | {"vip": n in (7, 11)} for n, case in enumerate(LOUD)]
+    texts = ["Shout.", "{% if vip %}Bow.{% endif %}", "Be nice.", "Be nice."]
+    with lab_of(services, {"system": [{"text": text} for text in texts]}, cases=cases) as lab:
+        ablation = Ablation(lab)
+        plan = await ablation.prepare()
+        await ablation.run()
+    assert plan.calls == len(server.requests) == 12 + 12 + 2 + 12
+
+
+def test_a_block_that_gets_the_input_through_a_chain_stays(services, tmp_path):
+    write_project(tmp_path / "gist.json", {"purpose": "Sum up: {{ input }}"}, models=["test/tiny"])
+    layers, sources = {"system": "Shout.", "purpose": "{{ gist }}"}, {"gist": {"prompt": "gist.json"}}
+    with lab_of(services, layers, cases=LOUD, sources=sources, folder=tmp_path) as lab:
+        assert [piece.layer for piece in pieces_of(lab, examples=False, paragraphs=False)] == ["system"]
+
+
+async def test_an_error_in_one_repeat_is_reported(services, server):
+    server.script = [fails(400, "No"), shouts_if("Shout.")]
+    with lab_of(services, {"system": "Shout."}, cases=LOUD[:6], repeats=2) as lab:
+        assert (await ablated(lab)).notes() == ["1 cell erred and is left out."]
+
+
+async def test_it_warns_of_cases_that_are_among_the_examples(services):
+    with lab_of(services, {"instruction": [{"examples": [{"input": "W3.", "output": "W3"}]}]}, cases=LOUD) as lab:
+        ablation = Ablation(lab)
+        await ablation.prepare()
+    assert ablation.notes()[0].startswith("1 case is among the prompt's examples")

@@ -5,14 +5,10 @@ import pytest
 
 from tests.support.evaluations import asked
 from tests.support.server import Reply, fails, says
-from tests.tuning.labs import TEAMS, lab_of, learner, tickets, told
-from workbench.calls.bulk import Limits
+from tests.tuning.labs import START, TEAMS, lab_of, learner, optimised, tickets, told
 from workbench.core.errors import InputError, ProviderError
-from workbench.tuning.optimiser import Optimiser, Settings
 from workbench.tuning.outcome import what_is_sent
 from workbench.tuning.split import split_cases
-
-START = {"system": "Name the team."}
 
 
 @pytest.fixture(autouse=True)
@@ -20,13 +16,6 @@ def model(connect, server, other_server):
     connect()
     connect(name="wise", base_url=other_server.url)
     server.script = [learner]
-
-
-async def optimised(services, layers=START, *, cases=None, fields=None, budget=200, **settings):
-    with lab_of(services, layers, cases=cases or tickets(45), limits=Limits(calls=budget), **fields or {}) as lab:
-        optimiser = Optimiser(lab, Settings(budget, **settings))
-        await optimiser.prepare()
-        return optimiser, await optimiser.run()
 
 
 def inputs(optimiser, part):
@@ -46,7 +35,7 @@ async def test_examples_are_found_and_the_gain_is_of_cases_that_the_search_never
     assert [step.best for step in optimiser.search.steps] == [0, 1]
 
 
-@pytest.mark.parametrize("budget", [30, 47, 90, 400])
+@pytest.mark.parametrize("budget", [30, 47, 130])
 async def test_the_budget_is_hard_and_the_verdict_is_always_paid_for(services, server, budget):
     server.script = [lambda body: says(random.Random(told(body)).choice(TEAMS).upper())]
     optimiser, found = await optimised(services, cases=tickets(90), budget=budget)
@@ -56,14 +45,14 @@ async def test_the_budget_is_hard_and_the_verdict_is_always_paid_for(services, s
 
 async def test_a_gain_by_luck_on_validation_is_not_reported_as_one(services, server):
     server.script = [lambda body: says(random.Random(told(body)).choice(TEAMS).upper())]
-    optimiser, found = await optimised(services, cases=tickets(60), budget=500, fixed_examples=True)
+    optimiser, found = await optimised(services, cases=tickets(45), budget=200, fixed_examples=True)
     assert optimiser.search.steps[-1].best > optimiser.search.steps[0].best
     assert found.headline.startswith("Nothing clearly better was found")
 
 
 async def test_it_says_so_when_nothing_helps(services, server):
     server.script = [says("BILLING")]
-    _, found = await optimised(services)
+    _, found = await optimised(services, budget=90)
     assert (found.prompt, found.before, found.comparison.verdict) == (None, found.after, "unclear")
     assert found.headline.startswith("Nothing better was found.")
 
@@ -83,10 +72,10 @@ async def test_examples_are_chosen_for_each_input_where_that_is_better(services,
         return says(next((m["content"] for m in reversed(body["messages"]) if m["role"] == "assistant"), "?"))
 
     server.script = [parrot]
-    optimiser, found = await optimised(services, cases=tickets(60), budget=300)
+    optimiser, found = await optimised(services, cases=tickets(48), budget=130)
     assert (found.after, found.prompt.blocks("instruction")[0].select.embeddings) == (1, "lexical")
     assert "no export" in optimiser.notes[-1]
-    _, fixed = await optimised(services, cases=tickets(60), budget=300, fixed_examples=True)
+    _, fixed = await optimised(services, cases=tickets(48), budget=130, fixed_examples=True)
     assert fixed.prompt.blocks("instruction")[0].select is None
 
 

@@ -8,7 +8,7 @@ from workbench.cli.tuning import Tuning, UnfinishedError, followed
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.evaluation import selection
-from workbench.evaluation.wording import percent
+from workbench.evaluation.wording import percent, points
 from workbench.tuning import slimming
 from workbench.tuning.ablation import Ablation, Effect
 from workbench.tuning.lab import Lab
@@ -29,6 +29,8 @@ class Ablating:
         plan = await ablation.prepare()
         pieces = trn("{n:,} piece", "{n:,} pieces", len(ablation.effects()))
         tuning.show_plan(plan, f"{trn('{n:,} case', '{n:,} cases', len(ablation.cases))}, {pieces}")
+        if self.slim:
+            say(tr("Note: Slimming comes on top, with at most one more run of the cases for each piece."))
         if tuning.only_plan:
             return 0
 
@@ -102,8 +104,10 @@ def _as_json(effect: Effect) -> dict[str, Any]:
 
 def _line(effect: Effect) -> str:
     found = effect.comparison
-    counts = (
-        tr(" (fixed {fixed:,}, broken {broken:,})", fixed=len(found.fixed), broken=len(found.broken)) if found else ""
-    )
+    counts = ""
+    if found and found.pairs:
+        low, high = map(points, found.interval)
+        figures = {"fixed": len(found.fixed), "broken": len(found.broken), "low": low, "high": high}
+        counts = tr(" (fixed {fixed:,}, broken {broken:,}; 95% interval {low} to {high} points)", **figures)
     head = trn("{piece}, {n:,} token", "{piece}, {n:,} tokens", effect.tokens, piece=effect.piece.title)
     return f"\n{head}: {effect}{counts}\n  {effect.piece.excerpt}\n"

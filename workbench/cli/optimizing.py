@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.cli.output import print_json, say, write
+from workbench.cli.output import CALL_FAILED, print_json, say, write
 from workbench.cli.tuning import Tuning, UnfinishedError, followed
 from workbench.core.i18n import tr
 from workbench.evaluation.wording import percent
@@ -28,6 +28,7 @@ async def optimizing(tuning: Tuning, settings: Settings, lab: Lab) -> int:
     try:
         found = await followed(optimiser.run(), lab, status)
         result |= _as_json(found)
+        exit_status = CALL_FAILED if found.errors else 0
         if not tuning.as_json:
             write(f"{found.headline} {found.detail}".strip() + "\n")
         result["variant"] = tuning.add_variant(lab, found.prompt, VARIANT) if found.prompt else None

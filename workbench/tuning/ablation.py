@@ -13,6 +13,7 @@ from workbench.evaluation.summary import Comparison, with_verdicts
 from workbench.rendering.prompt import count_tokens
 from workbench.tuning.lab import Lab, Plan, Trial, trial_of
 from workbench.tuning.pieces import Piece, pieces_of, without
+from workbench.tuning.shots import among_examples
 
 _CASES_TO_COUNT = 5
 _TOKENS_A_PICTURE = 1000
@@ -50,7 +51,8 @@ def fewest_cases(comparisons: int) -> int:
 
 def tokens_of(trial: Trial, cases: Sequence[int]) -> int:
     """Blocks. An estimate, and the mean of some cases."""
-    prompts = [trial.matrix.call(Place(case, 0, 0)).composition.prompt for case in cases[:_CASES_TO_COUNT]]
+    spread = cases[:: max(1, len(cases) // _CASES_TO_COUNT)][:_CASES_TO_COUNT]
+    prompts = [trial.matrix.call(Place(case, 0, 0)).composition.prompt for case in spread]
     pictures = sum(len(message.images) for prompt in prompts for message in prompt.messages)
     return round(
         (sum(count_tokens(each.spans()).total() for each in prompts) + pictures * _TOKENS_A_PICTURE) / len(prompts)
@@ -80,6 +82,14 @@ class Ablation:
         lab.require_cases(len(self.cases), fewest_cases(len(pieces)))
         await lab.start.survey(self.cases)
         self.tokens = await asyncio.to_thread(tokens_of, lab.start, self.cases)
+        if shown := await asyncio.to_thread(among_examples, lab, self.cases):
+            self._notes.append(
+                trn(
+                    "{n:,} case is among the prompt's examples, which makes those look more needed than they are.",
+                    "{n:,} cases are among the prompt's examples, which makes those look more needed than they are.",
+                    len(shown),
+                )
+            )
         for piece in pieces:
             trial = await trial_of(lab, without(lab.prompt, [piece]))
             try:
@@ -91,10 +101,16 @@ class Ablation:
         return self.plan()
 
     def plan(self) -> Plan:
-        """Where a piece renders blank it leaves the request as it is, so that case costs nothing."""
-        start, cases = self.lab.start, self.cases
-        changed = (t.forecast([c for c in cases if t.key(c) != start.key(c)]) for t, _ in self._trials.values())
-        return Plan.of([start.forecast(cases), *changed])
+        """A request that an earlier trial makes costs nothing, as where a piece renders blank or is there twice."""
+        forecasts, keys = [], set[bytes]()
+        for trial in self._all_trials:
+            forecasts.append(trial.forecast([case for case in self.cases if trial.key(case) not in keys]))
+            keys.update(map(trial.key, self.cases))
+        return Plan.of(forecasts)
+
+    @property
+    def _all_trials(self) -> list[Trial]:
+        return [self.lab.start, *(trial for trial, _ in self._trials.values())]
 
     async def run(self) -> None:
         """Raises `BudgetSpentError` or `ProviderError`."""
@@ -105,7 +121,7 @@ class Ablation:
 
     @property
     def progress(self) -> tuple[int, int]:
-        trials = [self.lab.start, *(trial for trial, _ in self._trials.values())]
+        trials = self._all_trials
         return sum(trial.is_done(case) for trial in trials for case in self.cases), len(trials) * len(self.cases)
 
     def effects(self) -> list[Effect]:
@@ -154,5 +170,5 @@ class Ablation:
 
     @property
     def errors(self) -> int:
-        trials = [self.lab.start, *(trial for trial, _ in self._trials.values())]
-        return sum(trial.is_done(case) and trial.rate(case) is None for trial in trials for case in self.cases)
+        results = [trial.evaluation.results for trial in self._all_trials]
+        return sum(each.statuses(case, 0).count("error") for each in results for case in self.cases)

@@ -19,6 +19,10 @@ from workbench.rendering.templates import Templates
 MOST_TOKENS = 4096
 
 _TAG = {"jinja2": re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL), "fstring": re.compile(r"(?<!\{)\{\w[^{}]*\}")}
+_PRINTED = {
+    "jinja2": re.compile(r"\{\{[-+]?\s*(\w+(?:\.\w+)*)"),
+    "fstring": re.compile(r"(?<!\{)\{(\w+(?:\.\w+)*)"),
+}
 _FENCED = re.compile(r"^(`{3,})[\w-]*[ \t]*\r?\n(.*)\r?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 # These go to a model, so they are not translated.
 _PURPOSES: dict[Layer, str] = {
@@ -72,6 +76,11 @@ def text_in(answer: Answer) -> str:
     return text
 
 
+def _printed(block: TextBlock, text: str) -> list[str]:
+    """Such as `user.plan`. A text that only tests a variable still reads it, but no longer shows it."""
+    return [] if block.engine == "static" else list(dict.fromkeys(_PRINTED[block.engine].findall(text)))
+
+
 def fault_of(
     block: TextBlock, old: str, new: str, templates: Templates, values: Mapping[str, Any], folder: Path
 ) -> str | None:
@@ -82,6 +91,11 @@ def fault_of(
         return tr("The new text does not render: {cause}", cause=fault["message"])
     if lost := [
         name for name in (*before["variables"], *before["files"]) if name not in (*after["variables"], *after["files"])
+    ]:
+        return tr("The new text leaves out {names}.", names=quoted(lost))
+    printed = _printed(block, new)
+    if lost := [
+        path for path in _printed(block, old) if path.split(".")[0] in before["variables"] and path not in printed
     ]:
         return tr("The new text leaves out {names}.", names=quoted(lost))
     if added := [

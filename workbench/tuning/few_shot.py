@@ -34,15 +34,22 @@ class FewShot:
         self._leading = self._own if self._block and not self._block.select else []  # the best prompt's fixed examples
         self._room = _MOST_TOKENS
         self.pool: list[Example] = []
+        self.obstacle = ""  # why nothing was tried
 
     async def run(self) -> None:
         """Ends with `BudgetSpentError`, unless nothing is left to try."""
         search = self._search
         self.pool = [*self._own, *(each for each in await gather_shots(search) if each not in self._own)]
         if not self.pool:
+            self.obstacle = tr(
+                "There were no examples to try: no training case is a plain text that has a right answer or was passed."
+            )
             return
         call = await asyncio.to_thread(search.best.matrix.call, Place(search.validation[0], 0, 0))
         self._room = min(_MOST_TOKENS, (call.context_size or 2 * _MOST_TOKENS) // 2)
+        if not any(self._fitting(self.pool)):
+            self.obstacle = tr("The examples are too long: none fits into {n:,} tokens.", n=self._room)
+            return
         first, *other_sizes = self._sizes()
         await self._try(self._drawn(first))
         await self._try(self._drawn(other_sizes[0]) if other_sizes else [])
@@ -91,12 +98,12 @@ class FewShot:
             return examples
         failures = self._search.failures()
         for case in self._random.sample(failures, min(len(failures), _MENDED_AT_ONCE, len(spare))):
-            asked = await asyncio.to_thread(question_of, self._search.lab, case)
+            asked = await asyncio.to_thread(question_of, self._search.lab, self._prompt, case)
             examples.append(spare.pop(chosen(spare, asked, Selection(count=1), None)[0]))
-        return examples[-self._most :]
+        return examples
 
     async def _try(self, examples: Sequence[Example]) -> None:
-        kept = list(self._fitting(examples))
+        kept = list(self._fitting(examples[-self._most :]))
         if kept and not self._search.is_perfect:
             title = trn("{n} example", "{n} examples", len(kept))
             if await self._search.challenge(self._with(kept, None), title):

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import cast
 
+from workbench.agent.links import involved
 from workbench.calls.budget import BudgetSpentError
 from workbench.calls.bulk import Limits
 from workbench.core.errors import FailureKind, InputError, ProviderError
@@ -39,10 +41,15 @@ class Lab:
         self.needs = needs_of(bench, self.job)
         self.cases = cases_of(self.job, self.needs)
         self.caller = bench.caller(job, limits)
+        self.varies = cache(self._varies)
         self.start = Trial(self, self.prompt)
         self.scored = [case for case in range(len(self.cases.cases)) if self.start.matrix.can_score([case])]
         if not self.scored:
             raise InputError(tr("There are no checks that pass or fail, so no prompt can be told from another."))
+
+    def _varies(self, name: str) -> bool:
+        first, *others = self.cases.cases
+        return any(case.values.get(name) != first.values.get(name) for case in others)
 
     def unallowed_code(self) -> list[Code]:
         """Blocks."""
@@ -65,14 +72,20 @@ class Lab:
             )
 
     def most_calls(self, case: int) -> int:
-        """For one answer to the case, its judges included."""
+        """Blocks. For one answer to the case, its judges included."""
         prompt, own = self.prompt, self.cases.cases[case]
-        steps = prompt.agent.max_steps + 1 if prompt.agent and prompt.tools else 1
-        links = sum(bool(source.prompt) for source in prompt.sources.values())
+        chain = (each for each, _ in involved(prompt, self.job.folder))
+        steps = sum(each.agent.max_steps + 1 if each.agent and each.tools else 1 for each in chain)
         memory = len(own.turns) * (prompt.memory.kind in ("summary", "facts"))
         checks = self.start.matrix.task(Place(case, 0, 0)).checks
         judges = sum(each.judge_calls for each in checks if not compares_columns(each.check))
-        return (len(own.turns) + 1) * (steps + links) + memory + judges
+        return (len(own.turns) + 1) * steps + memory + judges
+
+    def most_calls_of(self, cases: Iterable[int]) -> int:
+        """Blocks. For the dearest of them. Only turns and checks of its own set a case apart."""
+        own = self.cases.cases
+        kinds = {(len(own[case].turns), *(check.type for check in own[case].checks)): case for case in cases}
+        return max(map(self.most_calls, kinds.values()))
 
     def account(self) -> str:
         tally = self.caller.tally
@@ -119,6 +132,10 @@ class Trial:
 
     def cell(self, case: int) -> Cell | None:
         return self.evaluation.results.cells(case, 0)[0]
+
+    def cost(self, cases: Iterable[int]) -> float:
+        """Of the answers, also those from the cache."""
+        return sum(cell.cost or 0 for cell in map(self.cell, cases) if cell)
 
     def is_done(self, case: int) -> bool:
         return None not in self.evaluation.results.cells(case, 0)

@@ -7,16 +7,17 @@ from importlib.util import find_spec
 
 from workbench.calls.budget import BudgetSpentError, highest_cost
 from workbench.core.chunks import Usage
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr, trn
-from workbench.evaluation.summary import Comparison, with_verdicts
+from workbench.evaluation.summary import Comparison, compare, with_verdicts
 from workbench.evaluation.wording import percent
 from workbench.project.blocks import ExamplesBlock, TextBlock
-from workbench.project.schema import Project, split_model
+from workbench.project.schema import Project
 from workbench.tuning import drafting
 from workbench.tuning.few_shot import FewShot
 from workbench.tuning.lab import Lab, Plan
 from workbench.tuning.outcome import change_text
+from workbench.tuning.purse import Purse
 from workbench.tuning.search import Search
 from workbench.tuning.split import FEWEST, Split, split_cases
 
@@ -48,6 +49,7 @@ class Improvement:
     before: float
     after: float
     comparison: Comparison
+    errors: int = 0  # cases that are left out
 
     @property
     def headline(self) -> str:
@@ -94,17 +96,18 @@ class Optimiser:
         self.notes += split.notes
         if not (settings.most_examples or settings.reflection_model):
             raise InputError(tr("Without examples and without a model for reflection, there is nothing to search."))
-        sample = [*split.training[:50], *split.validation[:50], *split.held_out[:50]]
-        weight = await asyncio.to_thread(lambda: max(map(lab.most_calls, sample)))
+        weight = await asyncio.to_thread(lab.most_calls_of, lab.scored)
         self._share_out(weight)
-        self.search = Search(lab, split.training, split.validation, weight)
+        purse = Purse(lab, split.validation, len(split.held_out))
+        self.search = Search(lab, split.training, split.validation, weight, purse)
         await lab.start.survey([*split.validation, *split.held_out])
         self.notes += lab.start.evaluation.results.notes
         usual = lab.start.evaluation.forecast(split.validation, fresh=True)
         reflecting = await asyncio.to_thread(self._cost_of_reflection) if settings.reflection_model else 0
         if usual.dollars is None or reflecting is None:
             return Plan(settings.budget, None, is_most=True)
-        return Plan(settings.budget, usual.dollars / usual.calls * settings.budget * _GROWTH + reflecting, is_most=True)
+        guess, cap = usual.dollars / usual.calls * settings.budget * _GROWTH + reflecting, lab.limits.dollars
+        return Plan(settings.budget, guess if cap is None else min(guess, cap), is_most=True)
 
     def _share_out(self, weight: int) -> None:
         split, answers = self.split, self.settings.budget // weight
@@ -127,12 +130,12 @@ class Optimiser:
     def _cost_of_reflection(self) -> float | None:
         if not find_spec("gepa"):
             raise InputError(tr("Rewriting needs the library gepa, which does not support this version of Python."))
-        from workbench.tuning.reflection import asking
+        from workbench.tuning.reflection import asking, pricer_of
 
         if not rewritable(self.lab.prompt):
             raise InputError(tr("No text block can be rewritten: each is locked, or holds nothing but variables."))
         call = asking(self.lab, self.settings.reflection_model or "", "?")
-        price = self.lab.bench.prices.pricer(call.connection, split_model(call.model)[1])
+        price = pricer_of(self.lab, call)
         if self.lab.limits.dollars is not None:
             highest_cost(call, price)
         each = price(_REFLECTION)
@@ -141,8 +144,7 @@ class Optimiser:
     async def run(self) -> Improvement:
         """Raises `ProviderError`, or `BudgetSpentError` if even the held-out cases could not be paid for."""
         lab, search, limits = self.lab, self.search, self.lab.limits
-        dollars = None if limits.dollars is None else limits.dollars * self._for_search / self.settings.budget
-        lab.caller.set_limits(replace(limits, calls=self._for_search, dollars=dollars))
+        lab.caller.set_limits(replace(limits, calls=self._for_search))
         self.phase, search.allowance = tr("Scoring the prompt as it is"), self._for_search
         await search.begin(tr("The prompt as it is"))
         if search.is_perfect:
@@ -150,6 +152,8 @@ class Optimiser:
         else:
             await self._rewrite()
             await self._choose_examples()
+        if search.purse.has_refused:
+            self.notes.append(tr("The cap on spending ended the search early."))
         lab.caller.set_limits(replace(limits, calls=self.settings.budget))
         self.phase, self._is_testing = tr("Testing on the held-out cases"), True
         return await self._verdict()
@@ -175,6 +179,7 @@ class Optimiser:
 
         search, self.phase = self.search, tr("Rewriting from the failures")
         search.allowance = (search.spent + self._for_search) // 2 if self.settings.most_examples else self._for_search
+        search.purse.share = 0.5 if self.settings.most_examples else 1
         reflection = Reflection(search, rewritable(self.lab.prompt), self.settings.reflection_model, self.settings.seed)
         with suppress(BudgetSpentError):
             await reflection.run()
@@ -187,14 +192,14 @@ class Optimiser:
         if search.is_perfect or not settings.most_examples:
             return
         self.phase, search.allowance = tr("Choosing examples"), self._for_search
+        search.purse.share = 1
         # Only a user of the embedded model has agreed to a download.
         is_embedded = self.lab.start.matrix.connection(self.lab.entry.model).is_embedded
         embeddings = [] if settings.fixed_examples else ["local", "lexical"] if is_embedded else ["lexical"]
         few_shot = FewShot(search, settings.seed, settings.most_examples, embeddings)
         with suppress(BudgetSpentError):
             await few_shot.run()
-        if not few_shot.pool:
-            self.notes.append(tr("There were no examples to try: no training case has a right answer, or was passed."))
+        self.notes += filter(None, [few_shot.obstacle])
 
     async def _verdict(self) -> Improvement:
         start, best, cases = self.lab.start, self.search.best, self.split.held_out
@@ -202,20 +207,34 @@ class Optimiser:
             await trial.run(cases)
             trial.require_scores(cases)
         paired = [case for case in cases if None not in (start.rate(case), best.rate(case))]
-        if errors := len(cases) - len(paired):
-            self.notes.append(
-                trn(
-                    "{n:,} held-out case erred and is left out.", "{n:,} held-out cases erred and are left out.", errors
-                )
-            )
+        if not paired:
+            raise ProviderError("bad_request", tr("No held-out case could be scored with both prompts."))
+        self._note_errors(len(cases) - len(paired))
         if best is not start and any(
             isinstance(b, ExamplesBlock) and b.select and b.enabled for _, b in best.prompt.all_blocks()
         ):
             self.notes.append(
                 tr("The new prompt chooses examples for each input. The Python API can do that, but no export.")
             )
-        [comparison] = with_verdicts([best.against(start, paired)])
-        assert comparison is not None
-        return Improvement(
-            None if best is start else best.prompt, start.mean(paired) or 0, best.mean(paired) or 0, comparison
-        )
+        comparison = _judged(best.against(start, paired))
+        # Errors that the new prompt causes must not be what makes it better.
+        strict = _judged(compare(None, [start.rate(c) for c in cases], [best.rate(c) or 0 for c in cases]))
+        if comparison.verdict == "better" and strict.verdict != "better":
+            comparison = replace(comparison, verdict="unclear")
+        before, after = start.mean(paired) or 0, best.mean(paired) or 0
+        return Improvement(None if best is start else best.prompt, before, after, comparison, len(cases) - len(paired))
+
+    def _note_errors(self, count: int) -> None:
+        if not count:
+            return
+        start, best = self.lab.start, self.search.best
+        note = trn("{n:,} held-out case erred and is left out.", "{n:,} held-out cases erred and are left out.", count)
+        if caused := sum(best.rate(case) is None and start.rate(case) is not None for case in self.split.held_out):
+            note += " " + tr("{n:,} of them only with the new prompt.", n=caused)
+        self.notes.append(note)
+
+
+def _judged(comparison: Comparison) -> Comparison:
+    [judged] = with_verdicts([replace(comparison, bias=None)])
+    assert judged is not None
+    return judged

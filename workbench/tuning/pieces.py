@@ -57,9 +57,16 @@ def inputs_of(lab: Lab) -> set[str]:
     return varied & {"input"} or varied & asked or varied
 
 
+def chained_variables(lab: Lab) -> set[str]:
+    """Those whose value is another prompt's answer."""
+    return {name for name, source in lab.prompt.sources.items() if source.prompt and name not in lab.cases.names}
+
+
 def pieces_of(lab: Lab, *, examples: bool, paragraphs: bool) -> Iterator[Piece]:
     """Blocks. Whatever carries the input is not among them."""
     inputs = inputs_of(lab)
+    if all(inputs.isdisjoint(variables_of(lab, block)) for _, block in lab.prompt.all_blocks() if block.enabled):
+        inputs |= chained_variables(lab)
     for layer in LAYERS:
         blocks = lab.prompt.blocks(layer)
         for index, block in enumerate(blocks):

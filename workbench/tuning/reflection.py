@@ -10,9 +10,11 @@ from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
 from gepa.strategies.instruction_proposal import InstructionProposalSignature
 
+from workbench.calls.budget import highest_cost
 from workbench.calls.bulk import Health, call_key
 from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
+from workbench.calls.prices import Pricer
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.evaluation.wording import reason_of
@@ -47,6 +49,11 @@ def asking(lab: Lab, model: str, text: str) -> Call:
     """Blocks."""
     brief = plain_brief(model, lab.project, {"max_tokens": drafting.MOST_TOKENS}, purpose=text)
     return lab.bench.prepare(brief.compose(lab.bench.templates), lab.bench.connections.get(split_model(model)[0]))
+
+
+def pricer_of(lab: Lab, call: Call) -> Pricer:
+    """Blocks."""
+    return lab.bench.prices.pricer(call.connection, split_model(call.model)[1])
 
 
 class Reflection:
@@ -156,7 +163,7 @@ class Reflection:
         answers = await asyncio.to_thread(self._lab.bench.cache.get, [cell.key for cell in cells if cell])
         records = [
             {
-                "Input": (await asyncio.to_thread(question_of, self._lab, case))[:_LONGEST_SHOWN],
+                "Input": (await asyncio.to_thread(question_of, self._lab, trial.prompt, case))[:_LONGEST_SHOWN],
                 "Answer": answers[cell.key].text[:_LONGEST_SHOWN] if cell.key in answers else "",
                 "Verdict": "Right." if trial.rate(case) else f"Wrong. {reason_of(cell)}",
             }
@@ -172,8 +179,11 @@ class Reflection:
         call = await asyncio.to_thread(
             asking, lab, self._model, str(InstructionProposalSignature.prompt_renderer(lesson))
         )
+        if lab.limits.dollars is not None:
+            self._search.purse.admit(dollars=highest_cost(call, await asyncio.to_thread(pricer_of, lab, call)))
         self._search.spend(1)
         answer = await lab.caller.shared_answer(call, call_key(call), self._health)
+        self._search.purse.pay(answer.cost)
         if self._health.fault:
             raise self._health.fault
         try:

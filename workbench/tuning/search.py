@@ -9,6 +9,7 @@ from workbench.core.jsontext import format_json
 from workbench.project.schema import Project
 from workbench.tuning.lab import Lab, Trial, trial_of
 from workbench.tuning.outcome import what_is_sent
+from workbench.tuning.purse import Purse
 
 _CASES_AT_ONCE = 8  # a challenger that can no longer win is dropped between such lots
 
@@ -25,9 +26,11 @@ class Step(NamedTuple):
 class Search:
     """It counts each call that it asks for, cached or not, so that a resumed search takes the same path."""
 
-    def __init__(self, lab: Lab, training: Sequence[int], validation: Sequence[int], calls_a_case: int) -> None:
+    def __init__(
+        self, lab: Lab, training: Sequence[int], validation: Sequence[int], calls_a_case: int, purse: Purse
+    ) -> None:
         self.lab, self.training, self.validation = lab, training, validation
-        self.best = lab.start
+        self.best, self.purse = lab.start, purse
         self.steps: list[Step] = []
         self.spent = self.allowance = 0
         self._calls_a_case = calls_a_case
@@ -60,13 +63,17 @@ class Search:
     async def ask(self, trial: Trial, cases: Sequence[int]) -> None:
         """Raises `BudgetSpentError` before it sends what would not fit."""
         new = [case for case in cases if (id(trial), case) not in self._asked]
+        self.purse.admit(cases=len(new))
         self.spend(len(new) * self._calls_a_case)
         self._asked.update((id(trial), case) for case in new)
-        await trial.run(new)
+        with self.purse.watching():
+            await trial.run(new)
+        self.purse.pay(trial.cost(new))
 
     async def begin(self, title: str) -> None:
         await self.ask(self.best, self.validation)
         self.best.require_scores(self.validation)
+        await self.purse.reserve_for(self.best)
         self._note(title, self.best)
 
     async def challenge(self, prompt: Project, title: str) -> bool:
@@ -86,7 +93,9 @@ class Search:
                     break
         except InputError:  # it cannot be sent for some case
             missed = len(failures)
-        self.best = trial if missed < len(failures) else self.best
+        if missed < len(failures):
+            await self.purse.reserve_for(trial)
+            self.best = trial
         self._note(title, trial)
         return self.best is trial
 

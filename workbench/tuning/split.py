@@ -11,10 +11,11 @@ from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.core.suggest import nearest_or_all
-from workbench.project.blocks import ExamplesBlock
 from workbench.tuning.ablation import fewest_cases
 from workbench.tuning.lab import Lab
+from workbench.tuning.lint.case_facts import comparable
 from workbench.tuning.pieces import inputs_of
+from workbench.tuning.shots import among_examples
 
 FEWEST = fewest_cases(1)  # in each part
 
@@ -44,9 +45,16 @@ def split_cases(lab: Lab, seed: int, column: str | None) -> Split:
     lab.require_cases(len(lab.scored), 3 * FEWEST)
     twins = _Twins(lab, seed)
     split = _by_column(lab, twins, column) if column else _by_lot(lab, twins)
-    blocks = (block for _, block in lab.prompt.all_blocks() if isinstance(block, ExamplesBlock) and block.enabled)
-    shown = {_plain(example.input) for block in blocks for example in block.examples}
-    if seen := {case for case in (*split.validation, *split.held_out) if twins.text(case) in shown}:
+    if copies := len(split.held_out) - len(distinct := twins.distinct(split.held_out)):
+        split.held_out = distinct
+        split.notes.append(
+            trn(
+                "{n:,} held-out case is a copy of another, so it is not scored.",
+                "{n:,} held-out cases are copies of others, so they are not scored.",
+                copies,
+            )
+        )
+    if seen := among_examples(lab, [*split.validation, *split.held_out]):
         split.validation, split.held_out = (
             [c for c in part if c not in seen] for part in (split.validation, split.held_out)
         )
@@ -63,27 +71,41 @@ def split_cases(lab: Lab, seed: int, column: str | None) -> Split:
     return split
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
 class _Twins:
+    """Cases with the same input, or if only few inputs differ, with the same values. They share a lot."""
+
     def __init__(self, lab: Lab, seed: int) -> None:
-        self._cases, self._seed = lab.cases.cases, seed
-        self._read, self._inputs = (
-            [name for name in lab.cases.names if name in lab.needs.prompt],
-            sorted(inputs_of(lab)),
-        )
-        labels = [name for name in lab.cases.names if name in lab.needs.checks and name not in lab.needs.prompt]
-        self._label = likely_expected(labels) or next(iter(labels), "")
+        self._cases, inputs = lab.cases.cases, sorted(inputs_of(lab))
+        self._read = [name for name in lab.cases.names if name in lab.needs.prompt]
+        self._checked = [name for name in lab.cases.names if name in lab.needs.checks and name not in self._read]
+        self._label = likely_expected(self._checked) or next(iter(self._checked), "")
+        keys = {case: self._key(case, inputs) for case in lab.scored}
+        if len(set(keys.values())) < 3 * FEWEST:
+            keys = {case: self._key(case, self._read) for case in lab.scored}
+        lots: dict[str, bytes] = {}
+        for case, key in keys.items():  # the least of the twins' own, so that the order of rows does not matter
+            own = self._own_lot(case, seed)
+            lots[key] = min(own, lots.get(key, own))
+        self.lot = {case: lots[key] for case, key in keys.items()}.__getitem__
 
-    def text(self, case: int) -> str:
-        return _plain(" ".join(as_text(self._cases[case].values.get(name, "")) for name in self._inputs))
+    def distinct(self, cases: Iterable[int]) -> list[int]:
+        """The first of those that are asked and checked alike."""
+        first: dict[tuple[str, str], int] = {}
+        for case in cases:
+            checked = repr((self._texts(case, self._checked), self._cases[case].checks))
+            first.setdefault((self._key(case, self._read), checked), case)
+        return list(first.values())
 
-    def lot(self, case: int) -> bytes:
+    def _texts(self, case: int, names: Iterable[str]) -> list[str]:
+        return [as_text(self._cases[case].values.get(name, "")) for name in names]
+
+    def _key(self, case: int, names: Iterable[str]) -> str:
         own = self._cases[case]
-        values = [_plain(as_text(own.values.get(name, ""))) for name in self._read]
-        return hashlib.sha256(json.dumps([self._seed, values, own.turns, own.desk]).encode()).digest()
+        return json.dumps([list(map(comparable, self._texts(case, names))), own.turns, own.desk])
+
+    def _own_lot(self, case: int, seed: int) -> bytes:
+        own, values = self._cases[case], [" ".join(text.casefold().split()) for text in self._texts(case, self._read)]
+        return hashlib.sha256(json.dumps([seed, values, own.turns, own.desk]).encode()).digest()
 
     def shuffled(self, cases: Iterable[int]) -> list[int]:
         return sorted(cases, key=self.lot)

@@ -75,6 +75,8 @@ def test_an_optional_variable_may_resemble_one_that_is_used(rules, known, option
         ('As {"tone": {tone}}', 'As {"tone": {{ tone }}}'),
         ("请保持{tone}的语气", "请保持{{ tone }}的语气"),
         ("```\n{tone}\n```", "```\n{{ tone }}\n```"),
+        ("Be { tone }.", "Be {{ tone }}."),
+        ("Begin with {tone[0]}.", "Begin with {{ tone[0] }}."),
     ],
 )
 def test_single_braces_are_doubled(fixed, text, right):

@@ -12,7 +12,7 @@ from workbench.tuning.lint.subject import Subject
 from workbench.tuning.lint.syntax import literal_only
 
 # Not a shell's ${name}, a route's /{name}, or LaTeX's \frac{a}{b} and x^{n}.
-_FIELD = re.compile(r"(?<![A-Za-z0-9_$\\/^}{])\{([^\W\d]\w*)\}")
+_FIELD = re.compile(r"(?<![A-Za-z0-9_$\\/^}{])\{ ?([^\W\d]\w*)((?:\.\w+|\[\d+\])*) ?\}")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _MOST_NAMES = 500  # in one block
 
@@ -28,16 +28,17 @@ def single_braces(subject: Subject) -> Iterator[Finding]:
         in_prose = _fields(source, with_code=False)
         for name, field in islice(_fields(source, with_code=True).items(), _MOST_NAMES):
             is_lost = name in known and name not in read
-            looks_meant = name in in_prose and (name in known or not (read or name in answers or len(name) < 3))
+            field = in_prose.get(name, field)
+            # “{ name }” and “{user.name}” are as often JavaScript, so they count only if the variable is lost.
+            is_plain = name in in_prose and field[0] == f"{{{name}}}"
+            looks_meant = is_plain and (name in known or not (read or name in answers or len(name) < 3))
             if not (is_lost or looks_meant):
                 continue
-            right = f"{{{{ {name} }}}}"
+            right = _as_jinja(field)
             message = tr("Jinja2 sends {wrong} as it is. A variable is written {right}.", wrong=field[0], right=right)
-            change = partial(_doubled, name=name, with_code=name not in in_prose)
-            fix = subject.text_fix(
-                tr("Write {right}", right=right), block.key, change, automatic=is_lost and name in in_prose
-            )
-            location = subject.locate_characters(block.key, *in_prose.get(name, field).span())
+            change = partial(_doubled, wrong=field[0], with_code=name not in in_prose)
+            fix = subject.text_fix(tr("Write {right}", right=right), block.key, change, automatic=is_lost and is_plain)
+            location = subject.locate_characters(block.key, *field.span())
             yield Finding("single-braces", message, location, name, fix)
 
 
@@ -47,15 +48,18 @@ def _searched(source: str, *, with_code: bool) -> str:
 
 
 def _fields(source: str, *, with_code: bool) -> dict[str, re.Match[str]]:
-    """The first of each name."""
+    """The first of each name, or its first plain one."""
     first: dict[str, re.Match[str]] = {}
-    for field in _FIELD.finditer(_searched(source, with_code=with_code)):
+    fields = _FIELD.finditer(_searched(source, with_code=with_code))
+    for field in sorted(fields, key=lambda each: each[0] != f"{{{each[1]}}}"):
         first.setdefault(field[1], field)
     return first
 
 
-def _doubled(source: str, name: str, with_code: bool) -> str:
-    starts = {field.start() for field in _FIELD.finditer(_searched(source, with_code=with_code)) if field[1] == name}
-    return re.sub(
-        re.escape(f"{{{name}}}"), lambda field: f"{{{{ {name} }}}}" if field.start() in starts else field[0], source
-    )
+def _as_jinja(field: re.Match[str]) -> str:
+    return f"{{{{ {field[1]}{field[2]} }}}}"
+
+
+def _doubled(source: str, wrong: str, with_code: bool) -> str:
+    fields = {field.start(): field for field in _FIELD.finditer(_searched(source, with_code=with_code))}
+    return re.sub(re.escape(wrong), lambda at: _as_jinja(fields[at.start()]) if at.start() in fields else wrong, source)
