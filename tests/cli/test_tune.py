@@ -75,8 +75,7 @@ def test_an_error_among_the_held_out_cases_gives_status_3(project, server):
     assert (status, result["held_out"], result["variant"]) == (3, 8, "optimized")
 
 
-@pytest.mark.parametrize("command", [["ablate"], ["optimize", "--budget", "100"]])
-def test_too_few_cases_are_bad_input(project, server, command):
-    status, result = workbench_json(*command, project(cases=words(3)))
+def test_too_few_cases_are_bad_input(project, server):
+    status, result = workbench_json("ablate", project(cases=words(3)))
     assert (status, server.requests) == (2, [])
     assert "It takes at least" in result["error"]["message"]

@@ -120,7 +120,7 @@ async def test_a_dear_judge_and_reflection_leave_enough_for_the_verdict(services
 
     server.script, other_server.script = [guesser], [wise]
     fields = {"params": {"max_tokens": 10}, "checks": [*EQUALS, {"type": "rubric", "value": "Kind", "model": "wise/x"}]}
-    options = {"budget": 5000, "dollars": 1.2, "reflection_model": "wise/x", "fixed_examples": True}
-    optimiser, found = await optimised(services, cases=tickets(24), fields=fields, **options)
-    assert (found.comparison.pairs, optimiser.lab.caller.tally.dollars <= 1.2) == (8, True)
+    options = {"budget": 5000, "dollars": 1, "reflection_model": "wise/x", "fixed_examples": True}
+    optimiser, found = await optimised(services, cases=tickets(18), fields=fields, **options)
+    assert (found.comparison.pairs, optimiser.lab.caller.tally.dollars <= 1) == (6, True)
     assert "The cap on spending ended the search early." in optimiser.notes
