@@ -1,21 +1,19 @@
-from pathlib import Path
-
 import pytest
 
-from workbench.project.blocks import TextBlock
-from workbench.tuning.drafting import fault_of
+from workbench.core.answer import Answer
+from workbench.tuning.drafting import text_in
+
+WITH_CODE = 'Reply like this:\n```json\n{"a": 1}\n```\nNothing else.'
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "lost"),
+    ("said", "text"),
     [
-        ("{% if note %}Mind {{ note }}{% endif %}", "{% if note %}Mind the note{% endif %}", "note"),
-        ("{{ user.name }} has {{ user.plan }}", "Greet {{ user.name }}", "user.plan"),
-        ("Mind {{ note }}", "Heed {{note | upper}}", None),
-        ("{% for a in rules %}{{ a }}{% endfor %}", "{% for b in rules %}- {{ b }}{% endfor %}", None),
+        ("Here it is:\n```text\nBe brief.\n```\nEnjoy.", "Be brief."),
+        ("```xml\n<rules/>\n```", "<rules/>"),
+        (f"```\n{WITH_CODE}\n```", WITH_CODE),
+        (WITH_CODE, WITH_CODE),
     ],
 )
-def test_a_rewrite_must_print_all_that_the_old_text_printed(services, old, new, lost):
-    values = {"note": "n", "user": {"name": "A", "plan": "B"}, "rules": ["r"]}
-    fault = fault_of(TextBlock(text=old), old, new, services.templates, values, Path())
-    assert fault == (lost and f"The new text leaves out “{lost}”.")
+def test_the_new_text_is_taken_whole_with_or_without_its_fence(said, text):
+    assert text_in(Answer(id="", model="m", text=said, finish="stop")) == text

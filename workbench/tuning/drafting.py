@@ -23,7 +23,8 @@ _PRINTED = {
     "jinja2": re.compile(r"\{\{[-+]?\s*(\w+(?:\.\w+)*)"),
     "fstring": re.compile(r"(?<!\{)\{(\w+(?:\.\w+)*)"),
 }
-_FENCED = re.compile(r"^(`{3,})[\w-]*[ \t]*\r?\n(.*)\r?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^(`{3,})([\w-]*)[ \t]*\r?\n(.*)\r?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_OF_PROSE = ("", "text", "txt", "plaintext", "markdown", "md", "jinja", "jinja2", "prompt")
 # These go to a model, so they are not translated.
 _PURPOSES: dict[Layer, str] = {
     "system": "the role, scope and background of the assistant",
@@ -71,7 +72,9 @@ def text_in(answer: Answer) -> str:
     if answer.finish != "stop":
         raise InputError(answer.error.message if answer.error else tr("The model did not finish its text."))
     found = _FENCED.search(answer.text)
-    if not (text := (found[2] if found else answer.text).strip()):
+    # Amid words, a block of code is a part of the text, around which the model forgot the fence.
+    is_around = found and (found[2].lower() in _OF_PROSE or found[0].strip() == answer.text.strip())
+    if not (text := (found[3] if found and is_around else answer.text).strip()):
         raise InputError(tr("The model wrote nothing."))
     return text
 
