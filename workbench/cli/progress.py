@@ -15,9 +15,7 @@ class ProgressLine:
         self._on_screen = False
 
     def show(self, progress: Progress) -> None:
-        share = progress.share
-        text = progress.message.replace("\n", " ") + ("" if share is None else f" {share:.0%}")
-        self.show_text(text, (progress.message, int((share or 0) * 4)))
+        self.show_text(progress.line, (progress.message, int((progress.share or 0) * 4)))
 
     def show_text(self, text: str, step: object) -> None:
         if sys.stderr.isatty():

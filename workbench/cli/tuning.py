@@ -104,7 +104,7 @@ async def followed(work: Coroutine[Any, Any, T], lab: Lab, status: Callable[[], 
     try:
         while (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[1]:
             text, step = status()
-            line.show_text(f"{text} · {lab.account()}", step)
+            line.show_text(lab.progress_text(text), step)
         return task.result()
     except asyncio.CancelledError:
         task.cancel()

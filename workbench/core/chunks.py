@@ -20,6 +20,10 @@ class Progress:
     def share(self) -> float | None:
         return self.done / self.total if self.total and self.done is not None else None
 
+    @property
+    def line(self) -> str:
+        return self.message.replace("\n", " ") + ("" if self.share is None else f" {self.share:.0%}")
+
 
 @dataclass(frozen=True, slots=True)
 class Sent:

@@ -74,7 +74,7 @@ class Run:
             parts.append(minutes if seconds > 90 else tr("about {n:.0f} s left", n=max(1, seconds)))
         parts += [money(self.tally.dollars)] if self.tally.dollars else []
         if remark:
-            parts.append(remark.message.replace("\n", " ") + ("" if remark.share is None else f" {remark.share:.0%}"))
+            parts.append(remark.line)
         return " · ".join(parts)
 
     def faults(self) -> list[str]:

@@ -90,9 +90,11 @@ class Lab:
     def account(self) -> str:
         tally = self.caller.tally
         parts = [trn("{n:,} call", "{n:,} calls", tally.calls), *([money(tally.dollars)] if tally.dollars else [])]
-        if remark := tally.remark:
-            parts.append(remark.message.replace("\n", " ") + ("" if remark.share is None else f" {remark.share:.0%}"))
         return " · ".join(parts)
+
+    def progress_text(self, phase: str) -> str:
+        remark = self.caller.tally.remark
+        return " · ".join([phase, self.account(), *([remark.line] if remark else [])])
 
     def close(self) -> None:
         self.caller.close()

@@ -255,5 +255,5 @@ class TuningView(QWidget):
         while True:
             began = time.monotonic()
             text, progress = await self._show_findings()
-            self.setup.show_progress(f"{text} · {lab.account()}", progress)
+            self.setup.show_progress(lab.progress_text(text), progress)
             await asyncio.sleep(max(_LEAST_PAUSE_SECONDS, 5 * (time.monotonic() - began)))
