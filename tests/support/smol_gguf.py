@@ -1,4 +1,4 @@
-"""Downloads SmolLM2-135M-Instruct and converts it to an 8-bit GGUF file for llama-server, without PyTorch."""
+"""Downloads a SmolLM2 Instruct model and converts it to an 8-bit GGUF file for llama-server, without PyTorch."""
 
 import json
 import tempfile
@@ -7,8 +7,7 @@ from pathlib import Path
 import gguf
 import numpy as np
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODEL_FILE = Path(__file__).resolve().parents[2] / ".tools" / "smollm2-135m-instruct-q8_0.gguf"
+_TOOLS = Path(__file__).resolve().parents[2] / ".tools"
 _SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
@@ -16,26 +15,27 @@ class DownloadError(Exception):
     pass
 
 
-def model_file():
-    if not MODEL_FILE.exists():
-        MODEL_FILE.parent.mkdir(exist_ok=True)
+def model_file(size="135M"):
+    target = _TOOLS / f"smollm2-{size.lower()}-instruct-q8_0.gguf"
+    if not target.exists():
+        _TOOLS.mkdir(exist_ok=True)
         # Only a finished file gets the final name.
-        with tempfile.TemporaryDirectory(dir=MODEL_FILE.parent) as name:
+        with tempfile.TemporaryDirectory(dir=_TOOLS) as name:
             folder = Path(name)
-            _download(folder)
-            _convert(folder, folder / MODEL_FILE.name)
-            (folder / MODEL_FILE.name).replace(MODEL_FILE)
-    return MODEL_FILE
+            _download(f"HuggingFaceTB/SmolLM2-{size}-Instruct", folder)
+            _convert(folder, folder / target.name)
+            (folder / target.name).replace(target)
+    return target
 
 
-def _download(folder):
+def _download(repository, folder):
     try:
         from huggingface_hub import hf_hub_download
 
         for name in _SOURCE_FILES:
-            hf_hub_download(REPOSITORY, name, local_dir=folder)
+            hf_hub_download(repository, name, local_dir=folder)
     except Exception as error:  # the hub's, its HTTP client's and the system's errors share no other base
-        raise DownloadError(f"{REPOSITORY} could not be downloaded: {error}") from error
+        raise DownloadError(f"{repository} could not be downloaded: {error}") from error
 
 
 def _convert(folder, target):
