@@ -135,8 +135,9 @@ def ours(task, *options):
 
 
 def answers_in(home):
+    """An answer whose examples were chosen by embeddings is cached under two keys."""
     with closing(sqlite3.connect(home / "cache" / "answers.sqlite")) as cache:
-        return cache.execute("SELECT count(*) FROM answers").fetchone()[0]
+        return cache.execute("SELECT count(DISTINCT json_extract(answer, '$.id')) FROM answers").fetchone()[0]
 
 
 def dspy_python():
