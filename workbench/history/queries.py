@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.history.records import HistoryError, Owner, Search, StoredCall, StoredRun, Summary, Totals
+from workbench.history.records import HistoryError, Owner, Search, SortKey, StoredCall, StoredRun, Summary, Totals
 from workbench.history.stored_forms import folded, path_text, read_asked, read_batch, storable
 
 DEFAULT_LIMIT = 2**30
@@ -26,6 +26,14 @@ _HAS_WORD = """(instr(folded_note, :{word}) OR id = :{word} OR EXISTS (
         OR (SELECT instr(text, :{word}) FROM texts WHERE number = folded_answer)
         OR folded_prompt IN (
             SELECT number FROM texts WHERE number IN (SELECT folded_prompt FROM calls) AND instr(text, :{word})))))"""
+_SORTED_BY: dict[SortKey, str] = {
+    "time": "number",
+    "project": "project_name COLLATE NOCASE",
+    "model": "(SELECT model || ' ' || ifnull(variant, '') FROM calls WHERE run = runs.number ORDER BY number DESC)",
+    "answer": "(SELECT lower(nullif(excerpt, '')) FROM calls WHERE run = runs.number ORDER BY number DESC)",
+    "tokens": "(SELECT sum(input_tokens + output_tokens) FROM calls WHERE run = runs.number)",
+    "cost": "(SELECT sum(dollars) FROM calls WHERE run = runs.number)",
+}
 
 
 def find(database: Connection, search: Search, most: int | None) -> list[int]:
@@ -37,10 +45,11 @@ def find(database: Connection, search: Search, most: int | None) -> list[int]:
     for index, (phrase, word) in enumerate(_WORD.findall(folded(search.words))[:_MOST_WORDS]):
         conditions.append(_HAS_WORD.format(word=f"word{index}"))
         values[f"word{index}"] = phrase or word
-    matching = f"SELECT number FROM runs WHERE {' AND '.join(conditions)} ORDER BY number DESC LIMIT :most"
+    order = f"{_SORTED_BY[search.sort_by]} {'DESC' if search.descending else 'ASC'} NULLS LAST, number DESC"
+    matching = f"SELECT number FROM runs WHERE {' AND '.join(conditions)} ORDER BY {order} LIMIT :most"
     # As one value, since each row would have to win the interpreter's lock back from the window.
     (numbers,) = database.execute(f"SELECT json_group_array(number) FROM ({matching})", values).fetchone()
-    return sorted(json.loads(numbers), reverse=True)
+    return list(json.loads(numbers))
 
 
 def summaries(database: Connection, numbers: Sequence[int]) -> list[Summary]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from workbench.core.chunks import Chunk, FinishReason
 from workbench.core.errors import FileError
 from workbench.project.schema import ModelEntry, Project
 
 TimedChunk = tuple[float, Chunk]  # seconds since the call began
+SortKey = Literal["time", "project", "model", "answer", "tokens", "cost"]
 
 
 class HistoryError(FileError):
@@ -83,6 +84,8 @@ class Search:
     words: str = ""
     owner: Owner | None = None
     starred_only: bool = False
+    sort_by: SortKey = "time"
+    descending: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,33 @@
 """The card with the list of runs, its filters and its totals."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
 from workbench.core.i18n import tr, trn
 from workbench.history.records import Owner, Search, Totals
 from workbench.history.store import History
 from workbench.history.wording import describe_totals
 from workbench.ui.history.details import HEADER_HEIGHT
-from workbench.ui.history.model import RunsModel
+from workbench.ui.history.model import COST, SORT_KEYS, TOKENS, WHEN, RunsModel
 from workbench.ui.history.table import RunsTable
 from workbench.ui.keys import run_keys_text
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, holding, label, named, row, rule
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    add_item,
+    button,
+    column,
+    holding,
+    label,
+    menu_button,
+    named,
+    row,
+    rule,
+)
 from workbench.ui.widgets.segments import Segments
 
 _TYPING_MS = 150
@@ -31,6 +45,8 @@ class Listing(Card):
         self.scopes.show_choice(self._scope)
         self.starred = button(f"★ {tr('Starred')}", self._start_over, "chip", name=tr("Only starred runs"))
         self.starred.setCheckable(True)
+        self._sorted_by, self._is_descending = WHEN, True
+        self.order = menu_button(tr("Sort") + " ▾", self._fill_order_menu, "chip", name=tr("Sort the runs"))
         self.words = named(QLineEdit(placeholderText=tr("Search prompts, answers and notes")), tr("Search the runs"))
         self.words.setMaximumWidth(300)
         self.count, self.totals = label(role="muted"), ElidedLabel(to_the_right=True)
@@ -40,9 +56,21 @@ class Listing(Card):
         typing.timeout.connect(self._start_over)
         self.words.textChanged.connect(lambda: typing.start())
         self.scopes.chosen.connect(self._choose_scope)
+        self.table.horizontalHeader().sectionClicked.connect(self.sort)
+        self._show_order()
 
     def search(self, owner: Owner) -> Search:
-        return Search(self.words.text(), owner if self._scope == "project" else None, self.starred.isChecked())
+        filters = self.words.text(), owner if self._scope == "project" else None, self.starred.isChecked()
+        return Search(*filters, SORT_KEYS[self._sorted_by], self._is_descending)
+
+    def sort(self, section: int) -> None:
+        """Figures begin with the largest, and a second time turns the order round."""
+        if section in SORT_KEYS:
+            is_again = section == self._sorted_by
+            self._is_descending = not self._is_descending if is_again else section in (WHEN, TOKENS, COST)
+            self._sorted_by = section
+            self._start_over()
+        self._show_order()
 
     def show_runs(self, numbers: list[int], totals: Totals) -> None:
         self._pages.setCurrentWidget(self.table if numbers else self._empty)
@@ -70,7 +98,7 @@ class Listing(Card):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.table)
-        filters = (self.scopes, self.starred)
+        filters = (self.scopes, self.starred, self.order)
         header = row(label(tr("Runs"), "title"), *filters, STRETCH, margins=(PADDING, 0, PADDING, 0), spacing=8)
         header.addWidget(self.words, 4)
         header.addStrut(HEADER_HEIGHT)
@@ -80,6 +108,15 @@ class Listing(Card):
         layout = column(header, rule(), self._pages, rule(), footer, margins=(1, 0, 1, 0), spacing=0)
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
+
+    def _show_order(self) -> None:
+        order = Qt.SortOrder.DescendingOrder if self._is_descending else Qt.SortOrder.AscendingOrder
+        self.table.horizontalHeader().setSortIndicator(self._sorted_by, order)
+
+    def _fill_order_menu(self, menu: QMenu) -> None:
+        for section in SORT_KEYS:
+            title = self.runs.headerData(section, Qt.Orientation.Horizontal)
+            add_item(menu, title, partial(self.sort, section), checked=section == self._sorted_by)
 
     def _choose_scope(self, scope: str) -> None:
         self._scope = scope

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from workbench.core.i18n import tr
 from workbench.core.money import money
-from workbench.history.records import HistoryError, Summary
+from workbench.history.records import HistoryError, SortKey, Summary
 from workbench.history.store import History
 from workbench.history.wording import outcome, when
 from workbench.ui.tasks import Tasks
@@ -18,6 +18,14 @@ from workbench.ui.widgets.controls import plain_tip
 Index = QModelIndex | QPersistentModelIndex
 
 STAR, WHEN, PROJECT, MODEL, VERSION, ANSWER, TOKENS, COST = range(8)
+SORT_KEYS: dict[int, SortKey] = {
+    WHEN: "time",
+    PROJECT: "project",
+    MODEL: "model",
+    ANSWER: "answer",
+    TOKENS: "tokens",
+    COST: "cost",
+}
 
 _PAGE = 100
 _MOST_KEPT = 3000

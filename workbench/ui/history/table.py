@@ -77,6 +77,8 @@ class RunsTable(QTableView):
         self.setModel(runs)
         self.setItemDelegate(_Cells(runs))
         set_up_rows(self)
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().sectionPressed.disconnect()  # a click sorts, and does not select the column
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(ANSWER, QHeaderView.ResizeMode.Stretch)
