@@ -16,7 +16,7 @@ from tests.support import ollama
 from tests.support.private_keyring import private_keyring
 from tests.support.processes import accepts_connections, free_port, running
 
-_TOOLS = Path(__file__).resolve().parents[2] / ".tools"
+TOOLS = Path(__file__).resolve().parents[2] / ".tools"
 _OLDEST_NODE = 24
 _NPM_PACKAGES = ("dotprompt", "promptfoo", "typescript", "@types/node")
 
@@ -55,7 +55,7 @@ def llama_tools_server():
 
 @contextmanager
 def _serving_llama(*options):
-    server = shutil.which("llama-server", path=_TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
+    server = shutil.which("llama-server", path=TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
     model = _smol_file()
     port = free_port()
     command = [server, "--model", model, "--alias", "smol", "--host", "127.0.0.1", "--port", str(port)]
@@ -69,7 +69,7 @@ def _serving_llama(*options):
 @pytest.fixture(scope="session")
 def ollama_server(tmp_path_factory):
     """The root URL of a real Ollama. "smol" has its stock template; "smol-prefill" continues an assistant message."""
-    server = shutil.which("ollama", path=_TOOLS / "ollama" / "bin") or program("ollama", "ollama")
+    server = shutil.which("ollama", path=TOOLS / "ollama" / "bin") or program("ollama", "ollama")
     with ollama.serving(server, _smol_file(), tmp_path_factory.mktemp("ollama")) as url:
         yield url
 
@@ -130,7 +130,7 @@ def microsocks():
 @pytest.fixture(scope="session")
 def node():
     """The path of a Node that is new enough to run TypeScript and promptfoo."""
-    binary = shutil.which("node", path=_TOOLS / "node" / "bin") or program("node", "nodejs")
+    binary = shutil.which("node", path=TOOLS / "node" / "bin") or program("node", "nodejs")
     version = subprocess.run([binary, "--version"], capture_output=True, text=True, check=True).stdout.strip()
     if int(version.removeprefix("v").split(".")[0]) < _OLDEST_NODE:
         unavailable(f"Node {version} is older than {_OLDEST_NODE}")
@@ -140,7 +140,7 @@ def node():
 @pytest.fixture(scope="session")
 def npm_folder():
     """The folder whose node_modules holds the packages. Node finds them when it runs `--eval` there."""
-    folder = _TOOLS / "npm"
+    folder = TOOLS / "npm"
     if missing := [name for name in _NPM_PACKAGES if not (folder / "node_modules" / name / "package.json").exists()]:
         unavailable(f"{folder} lacks the npm packages {', '.join(missing)}")
     return folder
@@ -148,13 +148,17 @@ def npm_folder():
 
 @pytest.fixture(scope="session")
 def without_network():
-    """The start of a command that runs the rest in a network of its own, which has nothing but loopback."""
-    start = [program("unshare", "util-linux"), "-rn", "sh", "-c", '"$0" link set lo up && exec "$@"']
-    start.append(shutil.which("ip", path="/usr/sbin:/sbin") or program("ip", "iproute2"))
+    start = offline_command()
     trial = subprocess.run([*start, "true"], capture_output=True, text=True)
     if trial.returncode:
         pytest.skip(f"a network namespace cannot be made: {trial.stderr.strip()}")
     return start
+
+
+def offline_command():
+    """The start of a command that runs the rest in a network of its own, which has nothing but loopback."""
+    start = [program("unshare", "util-linux"), "-rn", "sh", "-c", '"$0" link set lo up && exec "$@"']
+    return [*start, shutil.which("ip", path="/usr/sbin:/sbin") or program("ip", "iproute2")]
 
 
 def _smol_file():
