@@ -2,16 +2,22 @@
 
 import errno
 import os
+import re
 import secrets
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.errors import FileError
 from workbench.core.i18n import tr
 
 MAX_FILE_BYTES = 32 * 2**20
+
+_TURN_SECONDS = 2
+_LONGEST_START_SECONDS = 60
 
 
 def read_bytes(path: Path, name: str | None = None, *, most: int = MAX_FILE_BYTES) -> bytes:
@@ -21,9 +27,14 @@ def read_bytes(path: Path, name: str | None = None, *, most: int = MAX_FILE_BYTE
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise FileError(tr("{name} is not a file.", name=name))
-        if status.st_size > most:
-            raise FileError(tr("{name} is larger than the limit of {mb} MB.", name=name, mb=most >> 20))
-        return path.read_bytes()
+        if status.st_size <= most:
+            with path.open("rb") as file:
+                data = file.read(status.st_size + 1)
+                if len(data) > status.st_size:  # it is growing, or its size was not true
+                    data += file.read(most + 1 - len(data))
+            if len(data) <= most:
+                return data
+        raise FileError(tr("{name} is larger than the limit of {mb} MB.", name=name, mb=most >> 20))
     except FileNotFoundError:
         raise FileError(tr("{name} does not exist.", name=name)) from None
     except OSError as error:
@@ -51,35 +62,99 @@ def path_inside(folder: Path, name: str) -> Path:
     return path
 
 
-def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
-    """Leave the file wholly old or wholly new, whatever happens. Links and permissions are kept."""
+def write_atomically(
+    path: Path, data: bytes | Iterable[bytes], *, last_check: Callable[[], None] | None = None
+) -> None:
+    """Leave the file wholly old or wholly new, whatever happens. Links and permissions are kept.
+
+    `last_check` may raise to keep the old file. No other write that has one comes between it and the replacing.
+    """
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    stem = f".{target.name[:40]}."
+    temporary = target.with_name(f"{stem}{secrets.token_hex(4)}.tmp")
     try:
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-        if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):
-            raise PermissionError(errno.EACCES, tr("the file is read-only"))
+        mode = _mode_to_keep(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("xb") as file:
+        _remove_leftovers(target.parent, stem)
+        with ExitStack() as held:
+            file = held.enter_context(temporary.open("xb"))
+            _try_lock(file.fileno())
             if mode is not None:
                 temporary.chmod(mode)
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
+            if sys.platform == "win32":
+                file.close()  # there an open file cannot be renamed
+            if last_check:
+                held.enter_context(_turn_in(target.parent))
+                last_check()
+            temporary.replace(target)
     except OSError as error:
         raise FileError(tr("{name} was not saved: {cause}.", name=path, cause=error.strerror)) from error
     finally:
         with suppress(OSError):
             temporary.unlink()
-    _sync_folder(target.parent)
+    with suppress(OSError), _opened(target.parent) as folder:
+        os.fsync(folder)  # so that the rename survives a power cut, on the systems that can
 
 
-def _sync_folder(folder: Path) -> None:
-    """Make a rename survive a power cut, on the systems that can."""
+def _mode_to_keep(target: Path) -> int | None:
+    if not target.exists():
+        return None
+    mode = target.stat().st_mode
+    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):  # a pipe or a device would be replaced, not written to
+        raise OSError(errno.EINVAL, tr("it is not an ordinary file"))
+    if not mode & 0o222:
+        raise PermissionError(errno.EACCES, tr("the file is read-only"))
+    if not os.access(target, os.W_OK):
+        is_alone = os.access(target.parent, os.W_OK)
+        raise PermissionError(errno.EACCES, tr("the file is read-only") if is_alone else tr("its folder is read-only"))
+    return stat.S_IMODE(mode)
+
+
+def _remove_leftovers(folder: Path, stem: str) -> None:
+    """The temporary files of writers that were killed. One that lives locks its file before it writes to it."""
+    is_temporary = re.compile(re.escape(stem) + r"[0-9a-f]{8}\.tmp").fullmatch
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+        for name in filter(is_temporary, os.listdir(folder)):  # noqa: PTH208, as a Path for each name is slow
+            status = (folder / name).lstat()
+            is_begun = status.st_size or time.time() - status.st_mtime > _LONGEST_START_SECONDS
+            if stat.S_ISREG(status.st_mode) and is_begun:
+                with _opened(folder / name) as descriptor:
+                    is_abandoned = _try_lock(descriptor)
+                if is_abandoned:
+                    (folder / name).unlink()
+
+
+@contextmanager
+def _turn_in(folder: Path) -> Iterator[None]:
+    """The lock is on the folder itself, which leaves no file behind. Without it, the write still goes ahead."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    with ExitStack() as held:
+        with suppress(OSError):
+            descriptor = held.enter_context(_opened(folder))
+            while not _try_lock(descriptor) and time.monotonic() < deadline:
+                time.sleep(0.002)
+        yield
+
+
+def _try_lock(descriptor: int) -> bool:
+    """False if it is held. A lock ends with its descriptor, and so with its process."""
+    if sys.platform != "win32":
+        import fcntl
+
         try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)  # some file systems have no locks
+    return True
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -26,6 +26,8 @@ class Draft:
     project: Project
     path: Path | None  # None if the project was never saved
     base_version: str | None  # the version of the file that the edits started from
+    purpose: str = ""  # typed in the Desk view, and not yet part of a round
+    is_modified: bool = True  # false if only the purpose is unsaved
 
 
 class DraftSlot:
@@ -56,14 +58,17 @@ class DraftSlot:
     def write(self, draft: Draft) -> None:
         self.claim()
         record = {"path": draft.path and str(draft.path), "base_version": draft.base_version}
-        write_atomically(self._file, format_json({**record, "project": encode(draft.project)}, indent=None).encode())
+        extras = {"purpose": draft.purpose, "is_modified": draft.is_modified}
+        text = format_json({**record, **extras, "project": encode(draft.project)}, indent=None)
+        write_atomically(self._file, text.encode())
 
     def read(self) -> Draft | None:
         if not self._file.exists():
             return None
         record = json.loads(self._file.read_bytes())
         path = Path(record["path"]) if record["path"] else None
-        return Draft(Project.model_validate(record["project"]), path, record["base_version"])
+        purpose, is_modified = str(record.get("purpose", "")), bool(record.get("is_modified", True))
+        return Draft(Project.model_validate(record["project"]), path, record["base_version"], purpose, is_modified)
 
     def clear(self) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -74,7 +79,8 @@ class DraftSlot:
         self._lock.release()
 
     def discard(self) -> None:
-        self.clear()
+        with suppress(OSError):
+            self.clear()
         self.release()
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -87,7 +93,7 @@ def abandoned_drafts(drafts_folder: Path) -> Iterator[tuple[DraftSlot, Draft]]:
             continue
         try:
             draft = slot.read()
-        except (OSError, ValueError, KeyError, TypeError, WorkbenchError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError, WorkbenchError) as error:
             logger.warning("The draft in %s cannot be read and is left there: %s", folder, error)
             slot.release()
             continue

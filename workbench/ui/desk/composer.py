@@ -51,6 +51,11 @@ class Composer(QWidget):
             signal.connect(self.refresh)
         self.field.edited.connect(lambda _: self.refresh())
 
+    def unanswered_text(self) -> str:
+        """What was typed here and is in no finished round: the purpose of one under way, and the next."""
+        running = self._work.turn.so_far().purpose if self._work.turn else ""
+        return "\n".join(text for text in (running, self.field.text()) if text.strip())
+
     def refresh(self) -> None:
         self._is_stale = True
         if self.isVisible() and self.tasks.is_idle:

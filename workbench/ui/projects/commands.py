@@ -1,5 +1,6 @@
 """The commands of the File menu. Each reads from top to bottom: ask, work, report."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -147,6 +148,8 @@ class FileCommands:
                 self._workspace.remember_open()
             except InputError as error:
                 failures[path] = error.message
+            except Exception as error:  # one that is reopened at each start must not keep the window shut
+                sys.excepthook(type(error), error, error.__traceback__)
         return failures
 
 

@@ -1,6 +1,9 @@
 """Ties a document to its file: saving, drafts, and changes that other programs make."""
 
-from concurrent.futures import ThreadPoolExecutor
+import logging
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +16,8 @@ from workbench.project.attachments import copy_files, named_files
 from workbench.project.drafts import Draft, DraftSlot
 from workbench.project.files import ChangedOnDiskError, Loaded, load_project, save_project, version_on_disk
 from workbench.ui.projects.document import Document
+
+logger = logging.getLogger(__name__)
 
 _DRAFT_DELAY_MS = 800
 # Polling, unlike a watcher, survives a file being replaced and works on network drives.
@@ -38,7 +43,9 @@ class Storage(QObject):
         self.document = document
         document.path = path
         self.conflict: Conflict | None = None
+        self.unsent_purpose: Callable[[], str] = str  # no part of the project, but kept in its draft
         self._slot, self._version = slot, version
+        self._drafted_purpose, self._is_draft_behind = "", False
         self._file_stamp: object = ()  # unlike any, so that the first poll looks
         self._read_stamps: dict[str, object] = {}
         self._writer = ThreadPoolExecutor(1, "draft")  # one thread keeps the writes in order
@@ -104,12 +111,13 @@ class Storage(QObject):
             self._set_conflict(None)
             self._schedule_draft()
 
-    def write_draft(self) -> None:
+    def write_draft(self) -> Future[bool]:
+        """The future says whether it worked."""
         self._draft_timer.stop()
-        document = self.document
-        self._writer.submit(
-            self._store, Draft(document.to_save(), self.path, self._version) if document.is_modified else None
-        )
+        document, purpose = self.document, self.unsent_purpose()
+        self._drafted_purpose = purpose
+        draft = Draft(document.to_save(), self.path, self._version, purpose, document.is_modified)
+        return self._writer.submit(self._store, draft if document.is_modified or purpose else None)
 
     def close(self, *, keep_draft: bool) -> None:
         if keep_draft:
@@ -119,7 +127,7 @@ class Storage(QObject):
         self._draft_timer.stop()
         self._poll_timer.stop()
         self._writer.shutdown()
-        if keep_draft and self.document.is_modified:
+        if keep_draft and (self.document.is_modified or self._drafted_purpose):
             self._slot.release()
         else:
             self._slot.discard()
@@ -161,6 +169,10 @@ class Storage(QObject):
         self.changed.emit()
 
     def _poll(self) -> None:
+        if self.unsent_purpose() != self._drafted_purpose:
+            self.write_draft()
+        elif self._is_draft_behind:  # the disk may have room again
+            self._schedule_draft()
         if self.path and file_stamp(self.path) != self._file_stamp:
             self.check_file()
         old = self._read_stamps
@@ -173,8 +185,17 @@ class Storage(QObject):
         if not self._draft_timer.isActive():  # not restarted, or steady typing would never be saved
             self._draft_timer.start()
 
-    def _store(self, draft: Draft | None) -> None:
+    def _store(self, draft: Draft | None) -> bool:
+        was_behind, self._is_draft_behind = self._is_draft_behind, False
         try:
             self._slot.write(draft) if draft else self._slot.clear()
         except (FileError, OSError) as error:
-            self.draft_failed.emit(tr("Unsaved edits would not survive a crash. {cause}", cause=error))
+            self._is_draft_behind = True
+            if not was_behind:
+                logger.warning("The draft was not written: %s", error)
+                self.draft_failed.emit(tr("Unsaved edits would not survive a crash. {cause}", cause=error))
+            return False
+        except Exception as error:  # the future would swallow it
+            sys.excepthook(type(error), error, error.__traceback__)
+            return False
+        return True

@@ -1,9 +1,12 @@
 """The projects that are open in a window, as tabs."""
 
+import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from workbench.core.errors import InputError
@@ -67,9 +70,12 @@ class Workspace(QObject):
     def open_example(self, path: Path) -> ProjectPage:
         """An example opens as a copy that has no file yet."""
         project, slot = load_project(path).project, DraftSlot.create(self._drafts)
-        # Without a writable data folder the example still opens, reading its files where they are.
+        # With a data folder that is read-only or full the example still opens, reading its files where they are.
         folder = slot.files_folder if slot.claim() else path.parent
-        copy_files(named_files(project, path.parent), path.parent, folder)
+        try:
+            copy_files(named_files(project, path.parent), path.parent, folder)
+        except InputError:
+            folder = path.parent
         page = self._add(Storage(Document(project, folder), slot, None, None))
         if project.session.desk.original:
             page.show_view("desk")
@@ -90,9 +96,10 @@ class Workspace(QObject):
 
     def restore_drafts(self) -> None:
         for slot, draft in abandoned_drafts(self._drafts):
-            page = self._add(_storage_from(slot, draft))
-            page.say(tr("Unsaved work was restored, as the program did not close normally. Save to keep it."))
-            page.storage.check_file()
+            try:
+                self._restore(slot, draft)
+            except Exception as error:  # or this draft would keep the window from ever opening again
+                sys.excepthook(type(error), error, error.__traceback__)
 
     async def close(self, page: ProjectPage, *, keep_draft: bool = False) -> None:
         await page.shut_down()
@@ -109,8 +116,23 @@ class Workspace(QObject):
     def remember_open(self) -> None:
         self._context.preferences.set("open", [page.storage.path for page in self.pages if page.storage.path])
 
+    def _restore(self, slot: DraftSlot, draft: Draft) -> None:
+        page = self._add(_storage_from(slot, draft))
+        page.say(
+            tr("Unsaved work was restored, as the program did not close normally. Save to keep it.")
+            if draft.is_modified
+            else tr("The purpose that you had typed was restored, as the program did not close normally.")
+        )
+        if draft.purpose:
+            field = page.desk_view().composer.field
+            field.set_text(draft.purpose)
+            field.moveCursor(QTextCursor.MoveOperation.End)
+            page.show_view("desk")
+        page.storage.check_file()
+
     def _add(self, storage: Storage) -> ProjectPage:
         page = ProjectPage(self._context, storage)
+        storage.unsent_purpose = partial(_unsent_purpose, page)
         self.pages.append(page)
         self._context.documents.append(page.document)
         self.stack.addWidget(page)
@@ -155,8 +177,13 @@ class Workspace(QObject):
 def _storage_from(slot: DraftSlot, draft: Draft) -> Storage:
     """It keeps the version that the edits began from, so a file that has changed since shows as a conflict."""
     document = Document(draft.project, draft.path.resolve().parent if draft.path else slot.files_folder)
-    document.undo_stack.resetClean()
+    if draft.is_modified:
+        document.undo_stack.resetClean()
     return Storage(document, slot, draft.path, draft.base_version)
+
+
+def _unsent_purpose(page: ProjectPage) -> str:
+    return page.desk.composer.unanswered_text() if page.desk else ""
 
 
 def _same(one: Path, other: Path) -> bool:
