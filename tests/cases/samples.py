@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import openpyxl
 
@@ -28,3 +29,33 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(data)
     return data.getvalue()
+
+
+_MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_FRAME = {
+    "_rels/.rels": '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+    f'<Relationship Id="r" Type="{_RELATIONS}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+    "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}">'
+    '<sheets><sheet name="A" sheetId="1" r:id="r"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": "<Relationships>"
+    f'<Relationship Id="r" Type="{_RELATIONS}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>',
+    "xl/styles.xml": f'<styleSheet {_MAIN}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/></cellXfs>'
+    "</styleSheet>",
+}
+HEADER_ROW = '<row r="1"><c r="A1" t="inlineStr"><is><t>input</t></is></c></row>'
+
+
+def zipped(parts, method=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method, compresslevel=1) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def raw_workbook(rows, texts="", *, before="", after="", claim="", method=zipfile.ZIP_DEFLATED):
+    """One sheet from its XML, as no library would write it. Style 1 is a date, and 2 a duration."""
+    sheet = f"<worksheet {_MAIN}>{before}<sheetData>{rows}</sheetData>{after}</worksheet>"
+    parts = {"xl/worksheets/sheet1.xml": sheet, "xl/sharedStrings.xml": f"<sst {_MAIN} {claim}>{texts}</sst>"}
+    return zipped(_FRAME | parts, method)

@@ -118,7 +118,7 @@ def test_a_guess_can_be_overridden(load, content, reading, read):
         ("input\na\n", {"encoding": "utf-9"}, "“utf-9” is not an encoding"),
         (b"input\n\xe9\n", {"encoding": "utf-8"}, "not text in utf-8"),
         (b"\xd0\xcf\x11\xe0....", {}, "Save it as .xlsx or .csv"),
-        (",".join(f"c{number}" for number in range(1001)), {}, "more than 1000 columns"),
+        (",".join(f"c{number}" for number in range(1001)), {}, "limit of 1,000 columns"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -1,14 +1,11 @@
 import datetime
-import io
 import json
-import zipfile
 
 import pytest
 import yaml
 
 from tests.cases.samples import OBJECTS, ROWS, delimited, values, workbook
 from tests.support.projects import corpus
-from workbench.cases import workbook as workbooks
 from workbench.core.errors import InputError
 
 LINES = [json.dumps(each) for each in OBJECTS]
@@ -85,33 +82,6 @@ def test_a_sheet_can_be_chosen(load):
     assert values(load(book, "c.xlsx", sheet="Second")) == [{"input": "b"}]
     with pytest.raises(InputError, match="Did you mean “Second”"):
         load(book, "c.xlsx", sheet="Secnd")
-
-
-def with_rows(xml):
-    data = io.BytesIO()
-    with (
-        zipfile.ZipFile(io.BytesIO(FILES["c.xlsx"][0])) as old,
-        zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</sheetData>", xml + b"</sheetData>"))
-    return data.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("xml", "cause"),
-    [
-        (b" " * 2**20, "Unpacked it is larger"),
-        (b'<row r="500"><c r="Z500"><v>1</v></c></row>', "spans more than"),
-        (b'<row r="500">' + b"<c><v>1</v></c>" * 26 + b"</row>", "spans more than"),
-    ],
-    ids=["packed", "far cell", "far cell without an address"],
-)
-def test_a_small_workbook_cannot_fill_the_memory(load, monkeypatch, xml, cause):
-    monkeypatch.setattr(workbooks, "MOST_UNPACKED_BYTES", 2**20)
-    monkeypatch.setattr(workbooks, "MOST_CELLS", 10_000)
-    with pytest.raises(InputError, match=cause):
-        load(with_rows(xml), "c.xlsx")
 
 
 ALIASES = "- a0: &a0 x\n" + "".join(f"  a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9))

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.cases.paste import pasted_cases, pasted_cells
+from workbench.cases.paste import pasted_cases
 from workbench.core.errors import InputError
 
 
@@ -25,5 +25,15 @@ def test_two_columns_of_one_name_are_refused():
         pasted_cases("input\tInput\na\tb", ["input"])
 
 
-def test_pasted_cells_keep_empty_rows():
-    assert pasted_cells("a\t\n\nb\n") == [["a", ""], [""], ["b"]]
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (lambda: "a" * (32 * 2**20 + 1), "limit of 32 MB"),
+        (lambda: "a\t" * 1001, "limit of 1,000 columns"),
+        (lambda: "\n" * 2_000_001 + "a", "limit of 2,000,000 lines"),
+        (lambda: "a\n" * 5001 + "\t" * 999 + "a", "limit of 5,000,000 cells"),
+    ],
+)
+def test_a_paste_has_the_limits_of_a_file(text, cause):
+    with pytest.raises(InputError, match=f"The clipboard.*{cause}"):
+        pasted_cases(text(), ["input"])

@@ -2,14 +2,23 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from workbench.cases.table import SAMPLE_ROWS, GridRow, Table, fill_from_grid, filled, find_header, known_count
+from workbench.cases.table import (
+    SAMPLE_ROWS,
+    GridRow,
+    Table,
+    fill_from_grid,
+    filled,
+    find_header,
+    known_count,
+    used_width,
+)
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.project.cases import NO_SEPARATOR
+from workbench.project.cases import MOST_COLUMNS, NO_SEPARATOR
 
 SEPARATORS = (",", ";", "\t", "|")
 _NEVER_IN_TEXT = "\udfff"  # half a character, which no decoder gives
@@ -33,6 +42,7 @@ def separator_name(separator: str) -> str:
 
 def read_delimited(table: Table, text: str, known: Collection[str]) -> None:
     """`text` has "\\n" for every line end."""
+    table.check_lines(text)
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
         table.settle(separator=table.reading.separator or declared[1])
@@ -42,7 +52,7 @@ def read_delimited(table: Table, text: str, known: Collection[str]) -> None:
     if spaced:
         table.notes.append(tr("The space after each separator was left out."))
     try:
-        grid = list(_rows(text, separator, spaced=spaced, strict=True))
+        grid = _kept(table, _rows(text, separator, spaced=spaced, strict=True))
     except _BadQuoteError as error:
         if separator not in ("\t", NO_SEPARATOR):
             cause = tr(
@@ -51,17 +61,33 @@ def read_delimited(table: Table, text: str, known: Collection[str]) -> None:
             )
             raise table.error(error.line, cause) from None
         # Many programs write these two kinds without quoting, and a quote is then just a character.
-        grid = list(_rows(text, separator, quoted=False))
+        grid = _kept(table, _rows(text, separator, quoted=False))
         note = tr("The double quotes in line {line} of {name} enclose no whole cell, so all of them are read as text.")
         table.notes.append(note.format(line=error.line, name=table.name))
     fill_from_grid(table, grid, known)
 
 
-def tabbed_rows(text: str) -> list[GridRow]:
+def tabbed_rows(table: Table, text: str) -> list[GridRow]:
+    """Those that are not empty."""
+    table.check_lines(text)
     try:
-        return list(_rows(text, "\t", strict=True))
+        return _kept(table, _rows(text, "\t", strict=True))
     except _BadQuoteError:
-        return list(_rows(text, "\t", quoted=False))
+        return _kept(table, _rows(text, "\t", quoted=False))
+
+
+def _kept(table: Table, rows: Iterable[GridRow]) -> list[GridRow]:
+    """The rows that are not empty. The limits apply while they are gathered, before they fill the memory."""
+    kept, cells = [], 0
+    for row in filled(rows):
+        width = len(row.cells) if row.cells[-1] else used_width(row.cells)
+        if len(row.cells) > MOST_COLUMNS:
+            table.check_columns(row.line, used_width(row.cells))
+            row = GridRow(row.line, row.cells[:MOST_COLUMNS])
+        kept.append(row)
+        table.check_cells(cells := cells + width)
+        table.check_cases(len(kept) - SAMPLE_ROWS)  # less a title and a header
+    return kept
 
 
 def _rows(
@@ -88,7 +114,7 @@ def _sample(table: Table, text: str, separator: str, known: Collection[str]) -> 
     """The first rows from the header on, and how many stand above it."""
     start = table.reading.header_row
     rows = (row for row in filled(_rows(text, separator, spaced=separator != " ")) if row.line >= (start or 0))
-    sample = list(islice(rows, SAMPLE_ROWS))
+    sample = [GridRow(line, cells[: MOST_COLUMNS + 1]) for line, cells in islice(rows, SAMPLE_ROWS)]
     at = find_header(sample, known) if sample and start is None else 0
     return sample[at:], at
 

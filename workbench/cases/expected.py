@@ -30,7 +30,7 @@ _SYNONYMS = {"grade": "rubric", "similar:cosine": "similar"}
 _ALL_NAMES = (*TYPE_NAMES, *_CODE, *_LACKING, *_SYNONYMS, "contains-json")
 _CELL = re.compile(
     r"(?P<type>(?:not-)?similar:(?:cosine|dot|euclidean)\b|[A-Za-z][A-Za-z0-9_ -]{0,40}?)"
-    r" *(?:\((?P<threshold>\d+(?:\.\d+)?|\.\d+)\))? *(?::\s*(?P<value>.*))?",
+    r" *+(?:\((?P<threshold>\d++(?:\.\d++)?|\.\d++)\))? *+(?::\s*(?P<value>.*))?",
     re.DOTALL,
 )
 

@@ -77,6 +77,9 @@ def build_cases(
     keys = list(dict.fromkeys(name for case in typed for name in case))
     from_file = _file_targets(table, wanted, renames) if table else {}
     check_renames(renames, [*from_file, *keys])
+    if table and stored.check_count((record.fields for record in records), from_file) > stored.MOST_OWN_CHECKS:
+        cause = tr("Its cases have more than the limit of {most:,} checks.", most=stored.MOST_OWN_CHECKS)
+        raise table.error(None, cause)
     from_typed = assign(keys, {*wanted, *from_file.values()}, renames, tidy=False)
     kinds = {name: sample for name, sample in samples.items() if not isinstance(sample, str | None)}
     sources = ((records, from_file), ([Record(None, case) for case in typed], from_typed))

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from workbench.cases.expected import assertion_fields
-from workbench.cases.table import MOST_COLUMNS, Record, Table
+from workbench.cases.table import Record, Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.core.jsontext import VALUE_DEPTH, check_value_count, parse_json
 from workbench.project.cases import CHECKS, fold
 
 LIST_KEYS = ("cases", "tests", "data", "examples", "rows", "items", "records")
@@ -21,8 +21,14 @@ Placed = tuple[int, Any]  # a line, and the value that starts on it
 
 def read_json(table: Table, text: str, known: Collection[str]) -> None:
     """Takes one list as well as one object a line, whichever the file's name promises."""
-    lines = [(number, line.lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if len(lines) > 1 and _is_object(lines[0][1]):
+    try:
+        check_value_count(text)
+    except InputError as error:
+        raise table.error(None, error.message) from None
+    first, _, rest = text.lstrip().partition("\n")
+    if rest.strip() and _is_object(first.lstrip("\ufeff")):
+        table.check_lines(text)
+        lines = ((number, line.lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1) if line.strip())
         fill_from_objects(table, ((number, _parsed(table, line, number)) for number, line in lines))
         return
     whole = _parsed(table, text, None)
@@ -74,9 +80,9 @@ def fill_from_objects(table: Table, items: Iterable[Placed]) -> None:
             fields = _from_promptfoo(item) if _is_promptfoo(item) else item
         except InputError as error:
             raise table.error(line, error.message) from None
-        table.records.append(Record(line, {headers.setdefault(name, name): value for name, value in fields.items()}))
-        if len(headers) > MOST_COLUMNS:
-            raise table.error(line, tr("It has more than {most} columns.", most=MOST_COLUMNS))
+        if new := [name for name in fields if name not in headers]:
+            table.check_columns(line, len(headers) + len(new), new)
+        table.add(Record(line, {headers.setdefault(name, name): value for name, value in fields.items()}))
     table.headers = list(headers)
 
 

@@ -9,11 +9,13 @@ from workbench.cases.case import is_workbook, place_of
 from workbench.cases.names import USUAL_NAMES
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
-from workbench.project.cases import CaseFile, fold
+from workbench.project.cases import MOST_CASES, MOST_COLUMNS, CaseFile, fold
 
 SAMPLE_ROWS = 100
-MOST_COLUMNS = 1000
+MOST_CELLS = 5_000_000
+MOST_LINES = 2_000_000  # twice the rows of an Excel sheet, all of which an export may have
 MOST_TITLE_ROWS = 20
+_LONGEST_NAME = 1000  # each case repeats it in its identity
 
 
 class GridRow(NamedTuple):
@@ -47,21 +49,49 @@ class Table:
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(f"{place_of(self.name, line, 0) if line else self.name}: {cause}")
 
+    def add(self, record: Record) -> None:
+        self.check_cases(len(self.records) + 1)
+        self.records.append(record)
+
+    def check_cases(self, count: int) -> None:
+        if count > MOST_CASES:
+            raise self.error(None, tr("It has more than the limit of {most:,} cases.", most=MOST_CASES))
+
+    def check_lines(self, text: str) -> None:
+        if text.count("\n") > MOST_LINES:
+            raise self.error(None, tr("It has more than the limit of {most:,} lines.", most=MOST_LINES))
+
+    def check_columns(self, line: int | None, count: int, names: Iterable[str] = ()) -> None:
+        if count > MOST_COLUMNS:
+            raise self.error(line, tr("It has more than the limit of {most:,} columns.", most=MOST_COLUMNS))
+        if any(len(name) > _LONGEST_NAME for name in names):
+            cause = tr("A column's name is longer than the limit of {most:,} characters.", most=_LONGEST_NAME)
+            raise self.error(line, cause)
+
+    def check_cells(self, count: int) -> None:
+        if count > MOST_CELLS:
+            raise self.error(None, tr("It has more than the limit of {most:,} cells.", most=MOST_CELLS))
+
 
 def filled(rows: Iterable[GridRow]) -> Iterable[GridRow]:
     return (row for row in rows if any(map(str.strip, row.cells)))
 
 
+def used_width(cells: Sequence[str]) -> int:
+    """Without the empty cells at its end."""
+    return next((len(cells) - at for at, cell in enumerate(reversed(cells)) if cell.strip()), 0)
+
+
 def known_count(row: GridRow, known: Collection[str]) -> int:
     """How many of its cells name a variable, a mapped column or something reserved. `known` is folded."""
-    names = {fold(cell) for cell in row.cells if len(cell) < 200}
+    names = {fold(cell) for cell in row.cells[:MOST_COLUMNS] if len(cell) < 200}
     return sum(name in known or name.startswith(("__expected", "__id", "__tags", "__checks")) for name in names)
 
 
 def find_header(sample: Sequence[GridRow], known: Collection[str]) -> int:
     """The index of the header among rows that are not empty. What stands above it is a title."""
     top = sample[:MOST_TITLE_ROWS]
-    widths = [sum(bool(cell.strip()) for cell in row.cells) for row in top]
+    widths = [sum(bool(cell.strip()) for cell in row.cells[: MOST_COLUMNS + 1]) for row in top]
     counts = [known_count(row, known) for row in top]
     if not any(counts):
         counts = [known_count(row, USUAL_NAMES) for row in top]
@@ -100,23 +130,27 @@ def _is_gap_before(rows: Sequence[GridRow], at: int) -> bool:
 def fill_from_grid(table: Table, grid: Iterable[GridRow], known: Collection[str]) -> None:
     rows = iter(filled(grid))
     header, rest = _split_header(table, rows, known)
-    titles = [" ".join(cell.split()) for cell in header]
-    while titles and not titles[-1]:
-        titles.pop()
-    names = _unique_names(table, titles)
+    width = used_width(header)
+    table.check_columns(table.reading.header_row, width, header)
+    titles = [" ".join(cell.split()) for cell in header[:width]]
+    columns = _Columns(table)
+    names = columns.add(titles)
     table.headers = [name for name, title in zip(names, titles, strict=True) if title]
-    may_grow, repeats = not header or is_workbook(table.name), 0
+    may_grow, repeats, cell_count = not header or is_workbook(table.name), 0, 0
     for line, cells in rest:
         if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
             if not may_grow and len(cells) > len(header):
                 raise table.error(line, _too_many_cells(cells, names))
-            titles += [""] * (len(cells) - len(titles))
-            names = _unique_names(table, titles)
+            table.check_columns(line, width := used_width(cells))
+            titles += [""] * (width - len(titles))
+            names = columns.add(titles[len(names) :])
         # Files that were joined bring their header, and their byte order mark.
         if len(header) > 1 and cells[1:] == header[1:] and cells[0].lstrip("\ufeff") == header[0]:
             repeats += 1
         else:
-            table.records.append(Record(line, dict(zip(names, cells, strict=False))))
+            fields = dict(zip(names, cells, strict=False))
+            table.check_cells(cell_count := cell_count + len(fields))
+            table.add(Record(line, fields))
     _drop_unused(table, names, titles)
     if repeats:
         table.notes.append(
@@ -146,32 +180,41 @@ def _split_header(
     return sample[at].cells, chain(sample[at + 1 :], rows)
 
 
-def _unique_names(table: Table, titles: Sequence[str]) -> list[str]:
-    if len(titles) > MOST_COLUMNS:
-        raise table.error(None, tr("It has more than {most} columns.", most=MOST_COLUMNS))
-    names: dict[str, str] = {}
-    for number, title in enumerate(titles, 1):
-        name = first = title if fold(title) else f"column {number}"
-        count = 1
-        while fold(name) in names:
-            count += 1
-            name = f"{first} ({count})"
-        if count > 1:
-            table.twins[name] = names[fold(first)]
-        names[fold(name)] = name
-    return list(names.values())
+class _Columns:
+    """Gives each column a name of its own."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._names: dict[str, str] = {}  # by their folded form
+        self._counts: dict[str, int] = {}
+
+    def add(self, titles: Sequence[str]) -> list[str]:
+        """The names of all columns so far."""
+        for number, title in enumerate(titles, len(self._names) + 1):
+            name = first = title if fold(title) else f"column {number}"
+            key = fold(first)
+            while fold(name) in self._names:
+                self._counts[key] = self._counts.get(key, 1) + 1
+                name = f"{first} ({self._counts[key]})"
+            if name != first:
+                self._table.twins[name] = self._names[key]
+            self._names[fold(name)] = name
+        return list(self._names.values())
 
 
 def _drop_unused(table: Table, names: Sequence[str], titles: Sequence[str]) -> None:
     """A column without a header counts only if something stands in it."""
-    table.headers = list(names)
-    for name in (name for name, title in zip(names, titles, strict=True) if not title):
-        if not any(record.fields.get(name, "").strip() for record in table.records):
-            table.headers.remove(name)
-            for record in table.records:
-                record.fields.pop(name, None)
-        elif table.reading.header_row:
-            table.notes.append(tr("A column has no header, and is called “{name}”.", name=name))
+    untitled = [name for name, title in zip(names, titles, strict=True) if not title]
+    unused = set(untitled)
+    for record in table.records if unused else ():
+        unused.difference_update(name for name, cell in record.fields.items() if cell.strip())
+    for record in table.records if unused else ():
+        for name in [name for name in record.fields if name in unused]:
+            del record.fields[name]
+    table.headers = [name for name in names if name not in unused]
+    if table.reading.header_row:
+        note = tr("A column has no header, and is called “{name}”.")
+        table.notes += [note.format(name=name) for name in untitled if name not in unused]
 
 
 def _too_many_cells(cells: Sequence[str], names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """YAML, read from the parser's events: no tag builds an object, and `no` or `1.10` stays the text it is."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -12,12 +13,14 @@ from workbench.cases.values import as_text, exact_number
 from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, parse_number
+from workbench.core.jsontext import MOST_VALUES, VALUE_DEPTH, parse_number, too_many_values
 from workbench.project.cases import CHECKS, CaseFile
 
 _LITERALS = {"true": True, "false": False, "null": None}
 _TAGS = ("str", "int", "float", "bool", "seq", "map")
 _COST_OF_A_VALUE = 16  # in characters
+# The parser copies its prefix into each tag, and compares each such directive with all before it.
+_TAG_DIRECTIVE = re.compile(r"%TAG[ \t](?<![^\n\r\x85\u2028\u2029\ufeff].{5})")
 
 
 class _Anchored(NamedTuple):
@@ -33,9 +36,11 @@ def _as_typed(text: str) -> Any:
 class _Builder:
     def __init__(self, table: Table, text: str, plain: Callable[[str], Any] = _as_typed) -> None:
         self._table, self._plain = table, plain
+        if found := _TAG_DIRECTIVE.search(text):
+            raise table.error(text.count("\n", 0, found.start()) + 1, tr("“%TAG” is not supported."))
         self._events = yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         self._anchors: dict[str, _Anchored] = {}
-        self._size = self._repeated = self._deepest = 0
+        self._size = self._repeated = self._deepest = self._count = 0
         self.lines: dict[int, list[int]] = {}  # of the items of the outer lists, by the list's id
 
     def documents(self) -> Iterator[Placed]:
@@ -49,6 +54,9 @@ class _Builder:
             raise self._table.error(mark and mark.line + 1, tr("Not valid YAML: {cause}.", cause=cause)) from None
 
     def _value(self, event: Any, depth: int) -> Any:
+        self._count += 1
+        if self._count > MOST_VALUES:
+            raise self._table.error(None, too_many_values())
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         size, deepest, self._deepest = self._size, self._deepest, 0
@@ -100,6 +108,7 @@ class _Builder:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self._members():
+            self._count -= 1  # as in JSON, a key is no value
             key, value = as_text(self._value(event, depth + 1)), self._value(next(self._events), depth + 1)
             bases = value if isinstance(value, list) else [value]
             if isinstance(event, yaml.CollectionStartEvent):

@@ -11,7 +11,7 @@ from workbench.core.encodings import decode
 from workbench.core.errors import InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json, parse_number
+from workbench.core.jsontext import check_value_count, parse_json, parse_number
 from workbench.core.suggest import did_you_mean
 from workbench.project.edits import model_entry
 from workbench.project.files import Loaded, load_project
@@ -71,6 +71,7 @@ def _read_vars(path: Path) -> dict[str, Any]:
     if warning:
         _warn(warning)
     try:
+        check_value_count(text)
         values = parse_json(text)
     except InputError as error:
         raise InputError(f"{path}: {error.message}") from None

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -11,8 +12,10 @@ from workbench.core.i18n import tr
 
 MAX_DEPTH = 100
 VALUE_DEPTH = MAX_DEPTH - 10  # for a value that will be saved inside a project
+MOST_VALUES = 2_000_000  # in one file
 
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 
 
@@ -29,9 +32,25 @@ def parse_json(text: str, *, deepest: int = MAX_DEPTH) -> Any:
     except InputError:
         raise
     except ValueError:
-        raise InputError(tr("It holds a number with too many digits.")) from None
+        cause = tr("It holds a number with more than the limit of {most:,} digits.", most=sys.get_int_max_str_digits())
+        raise InputError(cause) from None
     _check_depth(value, deepest)
     return value
+
+
+def check_value_count(text: str) -> None:
+    """For a file, before it is parsed: a value of two bytes may take a hundred in memory."""
+    if _most_values(text) > MOST_VALUES and _most_values(_STRING.sub("0", text)) > MOST_VALUES:
+        raise InputError(too_many_values())
+
+
+def too_many_values() -> str:
+    return tr("It holds more than the limit of {most:,} values.", most=MOST_VALUES)
+
+
+def _most_values(text: str) -> int:
+    """Each value in a list or an object follows its opening bracket or a comma."""
+    return text.count(",") + text.count("[") + text.count("{") - text.count("[]") - text.count("{}")
 
 
 def parse_number(text: str) -> int | float:

@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import FileError, InputError
-from workbench.core.files import path_inside, read_bytes, write_atomically
+from workbench.core.files import MAX_FILE_BYTES, path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
 from workbench.project.blocks import ImageBlock, TextBlock
 from workbench.project.cases import CHECKS, fold, linked_file, read_checks, typed_cases
@@ -105,6 +105,8 @@ def adopt_file(folder: Path, picked: Path) -> str:
 
 
 def adopt_bytes(folder: Path, name: str, data: bytes) -> str:
+    if len(data) > MAX_FILE_BYTES:  # it could not be read again
+        raise FileError(tr("{name} is larger than the limit of {mb} MB.", name=name, mb=MAX_FILE_BYTES >> 20))
     picked = Path(name)
     names = (picked.name if number == 1 else f"{picked.stem}-{number}{picked.suffix}" for number in count(1))
     return next(name for name in names if _place(folder / name, data))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Discriminator, Field, StrictInt, Tag, ValidationError
@@ -18,6 +19,10 @@ from workbench.project.validation import findings
 RESERVED = ("__id", "__tags", "__must_pass", "__checks", "__expected", "__turns", "__desk")
 ID, TAGS, MUST_PASS, CHECKS, EXPECTED, TURNS, DESK = RESERVED
 NO_SEPARATOR = "none"
+MOST_CASES = 500_000  # in a file, or typed
+MOST_COLUMNS = 1000
+MOST_CHECKS = 1000  # in one list
+MOST_OWN_CHECKS = 500_000  # of all cases together
 
 _YES, _NO = ("true", "yes", "y", "1", "x", "是"), ("false", "no", "n", "0", "", "否")
 _DESCRIBING = ("__description", "__metric", "__metadata")  # promptfoo's, which change no result
@@ -72,6 +77,8 @@ def read_checks(value: Any) -> tuple[Check, ...]:
             value = parse_json(value, deepest=VALUE_DEPTH) if value.strip() else []
         except InputError as error:
             raise InputError(f"{CHECKS}: {error.message}") from None
+    if isinstance(value, list) and len(value) > MOST_CHECKS:
+        raise InputError(tr("“__checks” holds more than the limit of {most:,} checks.", most=MOST_CHECKS))
     checks = []
     for index, item in enumerate(value if isinstance(value, list) else [value]):
         try:
@@ -80,6 +87,20 @@ def read_checks(value: Any) -> tuple[Check, ...]:
             finding = findings(error)[0]
             raise InputError(str(finding._replace(place=(CHECKS, index, *finding.place)))) from None
     return tuple(checks)
+
+
+def check_count(cases: Iterable[Mapping[str, Any]], targets: Mapping[str, str]) -> int:
+    """How many checks they hold, without reading any. `targets` gives the name that each column fills."""
+    lists = {column for column, name in targets.items() if fold(name) == CHECKS}
+    columns = lists | {column for column, name in targets.items() if fold(name).startswith(EXPECTED)}
+    cells = ((name, case[name]) for case in (cases if columns else ()) for name in case.keys() & columns)
+    return sum(_list_length(cell) if name in lists else 1 for name, cell in cells if cell not in (None, ""))
+
+
+def _list_length(cell: Any) -> int:
+    if isinstance(cell, str):  # an object that follows another may also be part of one check's value
+        return 1 + len(re.findall(r"\}\s*+,\s*+\{", cell))
+    return len(cell) if isinstance(cell, list) else 1
 
 
 def read_turns(value: Any) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError, ProjectError
 from workbench.core.files import MAX_FILE_BYTES, read_bytes, write_atomically
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, line_of, parse_json
+from workbench.core.jsontext import check_value_count, format_json, line_of, parse_json
 from workbench.project.encode import encode
+from workbench.project.limits import check_limits
 from workbench.project.schema import FORMAT, Project
-from workbench.project.validation import Finding, findings, unknown_fields
+from workbench.project.validation import MOST_FINDINGS, Finding, findings, unknown_fields
 from workbench.project.variants import idle_overrides
-
-_MOST_FINDINGS = 8
 
 
 class ChangedOnDiskError(FileError):
@@ -43,17 +43,20 @@ def parse_project(text: str, name: str) -> tuple[Project, list[str]]:
         return tr("{name}, line {line}: {finding}", name=name, line=line_of(text, finding.place), finding=finding)
 
     try:
+        check_value_count(text)
         data = parse_json(text)
         _check_format(data)
+        check_limits(data)
         project = Project.model_validate(data)
-        remarks = [*unknown_fields(project), *idle_overrides(project)]
+        idle = list(idle_overrides(project))  # to the end, as it also finds an override that is not valid
+        remarks = list(islice(chain(unknown_fields(project), idle), MOST_FINDINGS))
     except ValidationError as error:
-        raise ProjectError("\n".join(map(placed, findings(error)[:_MOST_FINDINGS]))) from None
+        raise ProjectError("\n".join(map(placed, findings(error)))) from None
     except UnicodeError:
         raise ProjectError(tr("{name}: A name in it holds half of a character, such as \\ud800.", name=name)) from None
     except InputError as error:
         raise ProjectError(f"{name}: {error.message}") from None
-    return project, [placed(remark) for remark in remarks[:_MOST_FINDINGS]]
+    return project, [placed(remark) for remark in remarks]
 
 
 def _check_format(data: Any) -> None:
@@ -85,21 +88,29 @@ def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
     if old is not None and _version(old) != replacing:
         raise ChangedOnDiskError(tr("{name} was changed by another program, so it was not overwritten.", name=path))
     text = project_text(project)
+    if old is not None and b"\r\n" in old:
+        text = text.replace("\n", "\r\n")
+    data = text.encode()
+    if len(data) > MAX_FILE_BYTES:
+        message = tr("{name} was not saved: at more than the limit of {mb} MB it could not be opened again.")
+        raise FileError(message.format(name=path, mb=MAX_FILE_BYTES >> 20) + " " + _how_to_shrink(project))
     try:
         parse_project(text, path.name)
     except ProjectError as error:
         message = tr("{name} was not saved, as it could not be opened again. {cause}", name=path, cause=error.message)
         raise FileError(message) from None
-    if old is not None and b"\r\n" in old:
-        text = text.replace("\n", "\r\n")
-    data = text.encode()
-    if len(data) > MAX_FILE_BYTES:
-        message = tr(
-            "{name} was not saved: at over {mb} MB it could not be opened again. Move large values into files."
-        )
-        raise FileError(message.format(name=path, mb=MAX_FILE_BYTES >> 20))
     write_atomically(path, data)
     return _version(data)
+
+
+def _how_to_shrink(project: Project) -> str:
+    ways = {
+        "cases": tr("Its cases are the largest part. Keep them in a linked file."),
+        "session": tr("Its answers and its desk are the largest part. Clear some, or save it without its session."),
+    }
+    parts = {name: part for name, part in encode(project).items() if name != "session" or project.save_session}
+    largest = max(parts, key=lambda name: len(format_json(parts[name], indent=None)))
+    return ways.get(largest, tr("Move large values into files."))
 
 
 def _version(data: bytes) -> str:

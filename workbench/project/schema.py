@@ -1,5 +1,6 @@
 """The project file, format 1."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
@@ -43,9 +44,8 @@ def _short_layer_names(value: Any) -> Any:
 def _usable_blocks(layers: dict[Layer, tuple[Block, ...]]) -> dict[Layer, tuple[Block, ...]]:
     if not all(isinstance(block, TextBlock) for block in layers.get("prefix", ())):
         raise ValueError(tr("The prefix layer takes only text blocks."))
-    ids = [block.id for blocks in layers.values() for block in blocks if block.id]
-    if len(set(ids)) < len(ids):
-        twice = next(name for name in ids if ids.count(name) > 1)
+    ids = Counter(block.id for blocks in layers.values() for block in blocks if block.id)
+    if twice := next((name for name, count in ids.items() if count > 1), None):
         raise ValueError(tr("Two blocks have the id “{id}”. Remove it from one of them.", id=twice))
     return layers
 

@@ -13,6 +13,9 @@ from workbench.project.base import Node
 
 Place = tuple[str | int, ...]
 
+MOST_FINDINGS = 8
+_MOST_FAULTS = 200_000  # pydantic hands over all or none, at a kilobyte each
+
 
 class Finding(NamedTuple):
     place: Place
@@ -27,10 +30,15 @@ def dotted(place: Sequence[str | int]) -> str:
 
 
 def findings(error: ValidationError) -> list[Finding]:
+    """The first few."""
+    if error.error_count() > _MOST_FAULTS:
+        return [Finding((), tr("It has more than {most:,} faults, too many to name.", most=_MOST_FAULTS))]
     by_place: dict[Place, str] = {}
-    for details in error.errors():
+    for details in error.errors(include_url=False):
         place = tuple(step for step in details["loc"] if not _is_branch_name(step))
         by_place.setdefault(place, _cause(details))
+        if len(by_place) == MOST_FINDINGS:
+            break
     return [Finding(*item) for item in by_place.items()]
 
 

@@ -10,9 +10,19 @@ from workbench.evaluation.checks import patterns, runtime
     "check", [{"type": "regex", "value": "(a|aa)+$"}, {"type": "is-json", "extract": {"regex": "(a|aa)+$"}}]
 )
 async def test_a_runaway_pattern_is_an_error(mark, monkeypatch, check):
-    monkeypatch.setattr(patterns, "_IN_A_THREAD_SECONDS", 0.05)
+    monkeypatch.setattr(patterns, "_IN_THE_INSPECTOR_SECONDS", 0.05)
     made = await mark(check, "a" * 80 + "!")
-    assert (made.status, made.reason) == ("error", "the pattern was stopped: it takes too long on this answer")
+    assert (made.status, made.reason) == ("error", "the pattern was stopped after 0.05 seconds")
+
+
+async def test_a_slow_pattern_gives_what_a_quick_one_would(mark, monkeypatch):
+    monkeypatch.setattr(patterns, "_ON_THE_LOOP_SECONDS", 1e-9)
+    text = "a" * 18 + "! é 42"
+    found = await mark({"type": "not-regex", "value": r"(a|aa)+$|É \d+", "ignore_case": True}, text)
+    assert (found.status, found.reason) == ("failed", "must not match, but “é 42” does")
+    assert (await mark({"type": "regex", "value": r"(a|aa)+$|É \d+"}, text)).status == "failed"
+    part = {"type": "equals", "value": "42", "extract": {"regex": r"(a|aa)+$|(\d+)"}}
+    assert (await mark(part, text)).status == "passed"
 
 
 async def test_the_inspector_is_stopped_and_replaced(mark, bind, monkeypatch):
@@ -26,10 +36,11 @@ async def test_the_inspector_is_stopped_and_replaced(mark, bind, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
-async def test_the_inspectors_memory_is_limited(mark):
+async def test_the_inspectors_memory_is_limited(mark, monkeypatch):
+    monkeypatch.setattr(runtime, "TIME_LIMIT_SECONDS", 120)  # a busy machine is slow to fill it
     rows = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r LIMIT 100) SELECT zeroblob(15000000) FROM r"
     made = await mark({"type": "sql", "value": "SELECT 1"}, rows)
-    assert (made.status, made.reason) == ("failed", "the query failed: it needs too much memory")
+    assert (made.status, made.reason) == ("failed", "the query failed: it needs more than the limit of 1 GB of memory")
 
 
 async def test_a_schema_reads_neither_an_address_nor_a_file(bind, mark, server, tmp_path):

@@ -40,7 +40,7 @@ def extractor(runtime: CheckRuntime, check: Check) -> Extractor | None:
 
     async def group(answer: Answer) -> str:
         found = await search(runtime, pattern, answer.text)
-        parts = (found.groups() or (found[0],)) if found else ()
+        parts = found[1:] or found
         part: str | None = next((part for part in parts if part is not None), None)
         if part is None:
             raise UnfitError(tr("nothing to extract: no match for {pattern}", pattern=quoted(pattern.pattern)))

@@ -2,20 +2,20 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.findings import quoted
-from workbench.evaluation.checks.marks import CheckError
 from workbench.evaluation.checks.runtime import CheckRuntime
 
 if TYPE_CHECKING:
-    from regex import Match, Pattern
+    from regex import Pattern
 
 _ON_THE_LOOP_SECONDS = 0.005
-_IN_A_THREAD_SECONDS = 1
+_IN_THE_INSPECTOR_SECONDS = 1
 _SURELY_SMALL = 10_000
 _COUNT = re.compile(r"\{([\d\s]+)")
 
@@ -42,11 +42,11 @@ def _may_be_large(source: str) -> bool:
     return has_comments or size * len(source) > _SURELY_SMALL * 100 or len(source) > _SURELY_SMALL
 
 
-async def search(runtime: CheckRuntime, pattern: "Pattern[str]", text: str) -> "Match[str] | None":
+async def search(runtime: CheckRuntime, pattern: "Pattern[str]", text: str) -> Sequence[str | None]:
+    """The first match and its groups, or nothing."""
     try:
-        try:
-            return pattern.search(text, concurrent=False, timeout=_ON_THE_LOOP_SECONDS)
-        except TimeoutError:
-            return await runtime.in_thread(lambda: pattern.search(text, concurrent=True, timeout=_IN_A_THREAD_SECONDS))
-    except (TimeoutError, MemoryError):
-        raise CheckError(tr("the pattern was stopped: it takes too long on this answer")) from None
+        found = pattern.search(text, concurrent=False, timeout=_ON_THE_LOOP_SECONDS)
+    except (TimeoutError, MemoryError):  # in a second, a pattern can take a gigabyte
+        job = ("search", pattern.pattern, int(pattern.flags), text, _IN_THE_INSPECTOR_SECONDS)
+        return list(await runtime.in_thread(runtime.inspect, *job))
+    return (found[0], *found.groups()) if found else ()

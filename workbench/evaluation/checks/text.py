@@ -108,7 +108,7 @@ def regex(settings: Settings) -> Test:
 
     async def test(trial: Trial) -> Finding:
         if found := await search(runtime, pattern, trial.text):
-            return Finding(True, tr("must not match, but {text} does", text=quoted(found[0])))
+            return Finding(True, tr("must not match, but {text} does", text=quoted(found[0] or "")))
         return Finding(False, tr("no match for {pattern}", pattern=quoted(pattern.pattern)))
 
     return test

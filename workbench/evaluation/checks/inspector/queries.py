@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.core.i18n import tr, trn
 from workbench.evaluation.checks.findings import Finding, UnfitError, clipped, shown
+from workbench.evaluation.checks.inspector.memory import too_much_memory
 from workbench.evaluation.checks.marks import CheckError
 
 _Row = tuple[Any, ...]
@@ -93,7 +94,7 @@ def _rounded(value: Any) -> Any:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, MemoryError):
-        return tr("it needs too much memory")
+        return too_much_memory()
     match getattr(error, "sqlite_errorcode", None):
         case sqlite3.SQLITE_INTERRUPT:
             return tr("it was stopped after {n:,} steps", n=_MOST_STEPS)

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.findings import UnfitError, clipped
 from workbench.evaluation.checks.inspector import paths, queries, schemas, syntax, texts
+from workbench.evaluation.checks.inspector.memory import too_much_memory
 from workbench.evaluation.checks.marks import CheckError
 from workbench.rendering.outcome import MEMORY_LIMIT_BYTES
 from workbench.scripts.pool import serve
@@ -15,6 +16,7 @@ from workbench.scripts.pool import serve
 # Each loads its library on first use, as most projects need only one.
 _JOBS: dict[str, Callable[..., Any]] = {
     "pattern": texts.try_pattern,
+    "search": texts.search,
     "distance": texts.distance,
     "schema": schemas.try_schema,
     "json-schema": schemas.matches_schema,
@@ -36,7 +38,7 @@ def _do(job: list[Any]) -> dict[str, Any]:
     except CheckError as error:
         return {"error": str(error)}
     except MemoryError:
-        return {"error": tr("it needs too much memory")}
+        return {"error": too_much_memory()}
     except RecursionError:
         return {"error": tr("it is nested too deeply, or refers to itself without end")}
     except Exception as error:  # the libraries raise all sorts for odd input
