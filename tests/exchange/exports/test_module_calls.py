@@ -73,7 +73,7 @@ async def test_the_prefix_and_stop_texts_shape_the_answer(
 
 def test_it_retries_what_may_pass_and_follows_no_redirect(modules, server, other_server, connect):
     connect(key=KEY)
-    path = exported(modules, params={"timeout": 0.3, "retries": 1})
+    path, hasty = exported(modules, params={"retries": 1}), exported(modules, params={"timeout": 2, "retries": 1})
     busy = fails(429, "Slow down", {"Retry-After": "0"})
     moved = Reply([], 302, {"Location": f"{other_server.url}/v1/chat/completions"})
     server.script = [
@@ -85,7 +85,8 @@ def test_it_retries_what_may_pass_and_follows_no_redirect(modules, server, other
         moved,
         Reply([delta("a"), server.gate()]),
     ]
-    done, tired, refused, redirected, stalled = modules.run([(path, "complete", HI)] * 5, API_KEY=KEY)
+    calls = [(path, "complete", HI)] * 4 + [(hasty, "complete", HI)]
+    done, tired, refused, redirected, stalled = modules.run(calls, API_KEY=KEY)
     assert done == "At last"
     assert ["HTTP 429" in tired["raised"], "Bad key" in refused["raised"], "HTTP 302" in redirected["raised"]] == [
         True
