@@ -5,14 +5,15 @@ from tests.support.projects import write_project
 
 AT_ONCE, CASES, ROUNDS = 16, 1000, 3
 CHECKS = [{"type": "contains", "value": "positive"}, {"type": "regex", "value": "^[a-z]+$"}]
-PROMPT = "Classify the sentiment: {{ text | trim }}"  # the filter calls for a render worker
+PROMPT = "Classify the sentiment: {{ text }}"
+FILTERED = "Classify the sentiment: {{ text | trim }}"  # which takes a render worker
 
 
-def project(folder, cases):
+def project(folder, cases, prompt=PROMPT):
     lines = (f"Review number {number}: I liked it\n" for number in range(cases))
     (folder / f"{cases}.csv").write_text("text\n" + "".join(lines))
     fields = {"models": ["bench/a", "bench/b"], "cases": f"{cases}.csv", "checks": CHECKS}
-    return write_project(folder / f"{cases}.json", {"purpose": PROMPT}, **fields)
+    return write_project(folder / f"{cases}-{len(prompt)}.json", {"purpose": prompt}, **fields)
 
 
 def used(command, **options):
@@ -26,12 +27,17 @@ def evaluated(path):
 
 
 def rows(folder):
-    path = project(folder, CASES)
+    path, filtered = project(folder, CASES), project(folder, CASES, FILTERED)
     with new_home(folder) as url:
         loop = python("tests.benchmarks.baselines.httpx_loop", f"{url}/chat/completions", 2 * CASES)
-        ours, bare, single = medians(
-            ROUNDS, lambda: evaluated(path), lambda: used([*loop, str(AT_ONCE)]), lambda: used([*loop, "1"])
+        ours, with_worker, bare, single = medians(
+            ROUNDS,
+            lambda: evaluated(path),
+            lambda: evaluated(filtered),
+            lambda: used([*loop, str(AT_ONCE)]),
+            lambda: used([*loop, "1"]),
         )
     work = "`workbench eval`, 1,000 cases × 2 models: CPU"
     yield Row(work, "A bare httpx loop, 16 at once", ours["cpu"], bare["cpu"], "s", 2)
-    yield Row("…", "That loop, one call at a time", ours["cpu"], single["cpu"], "s")
+    yield Row("… with a render worker", "", with_worker["cpu"], bare["cpu"], "s", 2)
+    yield Row("… without", "That loop, one call at a time", ours["cpu"], single["cpu"], "s")

@@ -134,6 +134,8 @@ def test_a_file_that_goes_during_the_run_is_not_bad_input_as_calls_were_sent(pro
     (file := tmp_path / "note.txt").write_text("Hello.")
     server.script = [lambda body: file.unlink(missing_ok=True) or echo(body)]
     path = project({"system": "{{ note }}"}, sources={"note": {"file": "note.txt"}}, cases=words(300))
+    assert workbench_json("eval", path)[0] == 0  # short requests are all built before the first is sent
+    file.write_text("Hello. " * 30_000)
     status, found = workbench_json("eval", path)
     assert status == 3 and "note.txt" in " ".join(found["notes"])
 

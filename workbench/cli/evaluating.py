@@ -89,6 +89,7 @@ class Evaluating:
         self._add_notes(evaluation, needs, cases)
         if not (self.outputs.only_forecast or self.outputs.batch):
             refuse_unallowed(evaluation.unallowed_code())
+            evaluation.hold_requests()
         await evaluation.survey(cases, use_cache=not self.limits.fresh)
         if self.batches:
             taken = await take_batch(evaluation, self.batches)

@@ -14,7 +14,14 @@ from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
 
-_OBJECTS_A_COLLECTION = 20_000  # with Python's 700, a tenth of the start goes to collecting no garbage
+_OBJECTS_A_COLLECTION = 50_000  # with Python's 700, a tenth of a command's time goes to looking for garbage
+
+
+def _skip_needless_loading() -> None:
+    # pydantic would search every installed package for plug-ins, which are shown all that it validates.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # httpx would load its own command line, and with it click, rich and Pygments. It expects this import to fail.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -28,6 +35,8 @@ def _dispatch(arguments: list[str]) -> int:
         if not any(argument.startswith("-") for argument in arguments):
             return show_window(list(map(Path, arguments)))
         arguments = ["open", *arguments]
+    if arguments[0] != "open":  # the window collects in small steps, which it does not stall for
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
     from workbench.cli.parser import parse_and_run
 
     return parse_and_run(arguments)
@@ -42,9 +51,7 @@ def _fail(error: WorkbenchError, arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    # pydantic would search every installed package for plug-ins, which are shown all that it validates.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    _skip_needless_loading()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -56,4 +63,5 @@ def main() -> NoReturn:
         status = _fail(error, arguments)
     except KeyboardInterrupt:
         status = INTERRUPTED
+    gc.freeze()  # or Python would look through all objects once more as it ends
     sys.exit(status)

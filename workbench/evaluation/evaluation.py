@@ -1,6 +1,7 @@
 """One evaluation, as far as the cache has it. `run.py` makes the calls that are missing."""
 
 import asyncio
+import json
 import time
 from array import array
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
@@ -28,6 +29,8 @@ _SLICE_SECONDS = 0.01
 _MOST_A_SLICE = 64
 _CASES_A_BLOCK = 20  # asked of one column in a row, so that a server can reuse what it read of the prompt
 _MOST_NOTES = 20
+_MOST_HELD_BYTES = 24 * 2**20
+_BYTES_A_TASK, _COPIES_OF_A_PROMPT = 5000, 3  # roughly
 
 
 class Evaluation:
@@ -46,6 +49,12 @@ class Evaluation:
         )
         self.surveyed = 0
         self.prices: dict[str, Pricer] = {}
+        self._held: dict[int, Task] = {}
+        self._room = 0
+
+    def hold_requests(self) -> None:
+        """For a run that follows its survey at once: as far as memory allows, it need not build them again."""
+        self._room = _MOST_HELD_BYTES
 
     async def survey(
         self, cases: Sequence[int] | None = None, *, use_cache: bool = True, errors: Mapping[bytes, Cell] | None = None
@@ -120,13 +129,19 @@ class Evaluation:
     ) -> tuple[list[Task], Mapping[bytes, Answer]]:
         tasks, ends = [], time.monotonic() + _SLICE_SECONDS
         for index in cells:
-            tasks.append(task := self.matrix.task(self.matrix.place(index)))
+            tasks.append(task := self._held.pop(index, None) or self.matrix.task(self.matrix.place(index)))
             if is_survey:
                 self._take_stock(task)
+                self._hold(index, task)
             if len(tasks) >= _MOST_A_SLICE or time.monotonic() > ends:
                 break
         keys = [each.key for task in tasks for each in (task, task.rival) if each]
         return tasks, self.bench.cache.get(keys) if use_cache else {}
+
+    def _hold(self, index: int, task: Task) -> None:
+        if self._room > 0 and not (task.rival or task.episode):
+            self._room -= _BYTES_A_TASK + _COPIES_OF_A_PROMPT * len(json.dumps(task.call.request.body))
+            self._held[index] = task
 
     def _take_stock(self, task: Task) -> None:
         self.needed.note(task)
