@@ -34,10 +34,10 @@ class Wire:
     whole: Callable  # text -> the unstreamed body
     error: Callable  # message -> bytes inside a stream
 
-    def connect(self, connect, monkeypatch, preset="custom"):
+    def connect(self, connect, monkeypatch, preset="custom", **settings):
         monkeypatch.setenv("TEST_SECRET", SECRET)
         secret = {"secret_variable": "TEST_SECRET"} if self.name == "ernie-token" else {}
-        connect(preset, protocol=self.name, key=KEY, **secret)
+        connect(preset, protocol=self.name, key=KEY, **secret, **settings)
 
     def script(self, *replies):
         return [grant(), *replies] if self.name == "ernie-token" else list(replies)

@@ -25,15 +25,16 @@ class _EchoRemover:
     """Drops the prefix from the start of a reply that repeats it."""
 
     def __init__(self, echo: str) -> None:
-        self._echo, self._held = echo, ""
+        self._echo, self._dropped = echo, 0
 
     def feed(self, piece: str) -> str:
         if not self._echo:
             return piece
-        self._held += piece
-        if len(self._held) < len(self._echo) and self._echo.startswith(self._held):
-            return ""
-        text, self._echo, self._held = self._held.removeprefix(self._echo), "", ""
+        awaited = self._echo[self._dropped : self._dropped + len(piece)]
+        if piece.startswith(awaited):
+            self._dropped += len(awaited)
+            return piece[len(awaited) :]
+        text, self._echo = self._echo[: self._dropped] + piece, ""
         return text
 
 
@@ -43,7 +44,8 @@ class Shaper:
         native = call.prefix if call.prefix_mode == "native" else ""
         self._unsent_prefix = native
         self._expected_start = "" if native else call.prefix.strip()
-        self._start = ""
+        self._start: list[str] = []
+        self._start_lacks = len(self._expected_start)
         self._echo = _EchoRemover(native if call.echoes_prefix else "")
         self._thinking = ThinkSplitter(enabled=not native)  # after a prefix, the tag would not be leading
         self._argument_masks: dict[int, StreamMask] = {}
@@ -62,7 +64,8 @@ class Shaper:
             case ReasoningDelta():
                 yield from self._words(chunk)
             case ToolCallDelta():
-                mask = self._argument_masks.setdefault(chunk.index, StreamMask(self._secrets))
+                if (mask := self._argument_masks.get(chunk.index)) is None:
+                    mask = self._argument_masks[chunk.index] = StreamMask(self._secrets)
                 name, call_id = masked(chunk.name, self._secrets), masked(chunk.id, self._secrets)
                 yield replace(chunk, name=name, arguments=mask.feed(chunk.arguments), id=call_id)
             case Carried():
@@ -88,8 +91,9 @@ class Shaper:
             yield Prefix(self._unsent_prefix)
             self._unsent_prefix = ""
         if text:
-            if len(self._start) < len(self._expected_start):
-                self._start = (self._start + text).lstrip()
+            if self._start_lacks > 0 and (start := text if self._start else text.lstrip()):
+                self._start.append(start)
+                self._start_lacks -= len(start)
             yield TextDelta(text)
 
     def _ending(self, finish: Finish) -> Iterator[Chunk]:
@@ -104,7 +108,7 @@ class Shaper:
             yield ReasoningDelta(reasoning)
         held = self._text_mask.feed(self._stops.flush()) + self._text_mask.flush()
         yield from self._text(held, even_if_empty=finish.reason in ("stop", "length"))
-        if finish.reason in ("stop", "length") and not self._start.startswith(self._expected_start):
+        if finish.reason in ("stop", "length") and not "".join(self._start).startswith(self._expected_start):
             yield Note(tr("The model did not start its answer with the prefix."))
         if self._text_mask.has_masked:
             yield Note(tr("The answer held a key or a header of its connection, which was masked."))

@@ -12,17 +12,21 @@ class ThinkSplitter:
     def __init__(self, *, enabled: bool) -> None:
         self._state = "start" if enabled else "text"
         self._held = ""
+        self._blanks: list[str] = []  # at the start, where a tag may still follow
 
     def feed(self, piece: str) -> Iterator[ReasoningDelta | TextDelta]:
         text, self._held = self._held + piece, ""
         if self._state == "start":
-            if text.lstrip().startswith(_OPEN):
-                self._state, text = "thinking", text.lstrip().removeprefix(_OPEN)
-            elif _OPEN.startswith(text.lstrip()):
-                self._held = text
+            words = text.lstrip()
+            self._blanks.append(text[: len(text) - len(words)])
+            if words.startswith(_OPEN):
+                self._state, text = "thinking", words.removeprefix(_OPEN)
+            elif _OPEN.startswith(words):
+                self._held = words
                 return
             else:
-                self._state = "text"
+                self._state, text = "text", "".join(self._blanks) + words
+            self._blanks = []
         if self._state == "thinking":
             thought, closed, text = text.partition(_CLOSE)
             if closed:
@@ -39,6 +43,6 @@ class ThinkSplitter:
             yield TextDelta(text)
 
     def flush(self) -> Iterator[ReasoningDelta | TextDelta]:
-        held, self._held = self._held, ""
+        held, self._held, self._blanks = "".join(self._blanks) + self._held, "", []
         if held:
             yield ReasoningDelta(held) if self._state == "thinking" else TextDelta(held)

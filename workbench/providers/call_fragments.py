@@ -1,7 +1,9 @@
 """Tells which tool call a streamed fragment belongs to. Some servers give every call index 0, or no index."""
 
-import json
+import re
 from dataclasses import dataclass, field
+
+_SIGN = re.compile(r'\\.?|["{}]', re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -9,7 +11,10 @@ class _Call:
     number: int
     id: str = ""
     name: str = ""
-    arguments: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # of its arguments
+    _depth: int = 0
+    _has_opened: bool = False
+    _is_in_string: bool = False
 
     def is_followed_by(self, call_id: str, name: str, arguments: str) -> bool:
         """Whether that fragment opens another call. A name alone does not tell, as some hosts repeat it."""
@@ -20,11 +25,17 @@ class _Call:
         return name != self.name or (arguments.lstrip().startswith("{") and self._is_whole())
 
     def _is_whole(self) -> bool:
-        try:
-            json.loads("".join(self.arguments))
-        except ValueError:
-            return False
-        return True
+        """Whether the arguments' braces have closed. Each fragment is read only once."""
+        text, self.unread = "".join(self.unread), []
+        for sign in _SIGN.findall(text):
+            if sign == "\\":
+                self.unread.append(sign)  # what it escapes is still to come
+            elif sign == '"':
+                self._is_in_string = not self._is_in_string
+            elif sign in ("{", "}") and not self._is_in_string:
+                self._depth += 1 if sign == "{" else -1
+                self._has_opened = True
+        return self._has_opened and self._depth <= 0
 
 
 class CallSorter:
@@ -40,7 +51,7 @@ class CallSorter:
             call = _Call(self._count)
             self._count += 1
         call.id, call.name = call.id or call_id, call.name or name
-        call.arguments.append(arguments)
+        call.unread.append(arguments)
         self._latest[index] = call
         if call.id:
             self._by_id[index, call.id] = call

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from urllib.parse import quote
 from workbench.connections.addresses import with_query
 from workbench.connections.connection import Access, Connection
 from workbench.connections.protocols import chat_url, side_url
-from workbench.core.chunks import Chunk, Sent, Usage
+from workbench.core.chunks import Chunk, Finish, Sent, TextDelta, Usage
 from workbench.core.errors import FailureKind, InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
@@ -21,7 +21,7 @@ from workbench.providers.carrying import laid_out
 from workbench.providers.catalogue import abilities, models_with_endpoints
 from workbench.providers.failures import stream_failure, unreadable
 from workbench.providers.lazy_transport import LazyTransport
-from workbench.providers.reading import MISSHAPEN, Event, Reader, count, string, written
+from workbench.providers.reading import MISSHAPEN, Event, Reader, count, json_text, string, written
 from workbench.providers.remote import RemoteProvider
 from workbench.providers.writing import answered_tool, arguments_text, declared, given, json_object, split_system
 
@@ -96,7 +96,7 @@ class ErnieToken(RemoteProvider):
             answering = False
             try:
                 # As the key, the token is masked in whatever the server says.
-                async with aclosing(super().stream(signed, replace(access, key=token))) as chunks:
+                async with aclosing(_without(token, super().stream(signed, replace(access, key=token)))) as chunks:
                     async for chunk in chunks:
                         answering = not isinstance(chunk, Sent)
                         yield chunk
@@ -118,16 +118,41 @@ class ErnieToken(RemoteProvider):
         url = token_url(access.connection, access.key, access.secret)
         token, expiry = self._tokens.get(url, ("", 0))
         if renew or time.time() >= expiry:
-            text = await self.fetch(url, {}, access)
-            try:
-                grant = json.loads(text)
-                if grant.get("error"):
-                    raise stream_failure(text, access, None, "auth")
-                token, lifetime = string(grant["access_token"]), count(grant, "expires_in") or 0
-            except MISSHAPEN:
-                raise unreadable("", access) from None  # it may hold a token
+            token, lifetime = _granted(await self.fetch(url, {}, access), access)
             self._tokens[url] = token, time.time() + lifetime - _EARLY_SECONDS
         return token
+
+
+def _granted(text: str, access: Access) -> tuple[str, int]:
+    """The token, and its lifetime in seconds."""
+    with suppress(*MISSHAPEN):
+        grant = json.loads(text)
+        if grant.get("error"):
+            raise stream_failure(text, access, None, "auth")
+        if (token := string(grant["access_token"])) and token.isprintable():
+            return token, count(grant, "expires_in") or 0
+    if "access_token" in text or text.startswith(("{", "[")):  # it may hold a token, so it is not quoted
+        raise ProviderError("stream_error", tr("{title} gave no usable token.", title=access.connection.title))
+    raise unreadable(text, access)
+
+
+async def _without(token: str, chunks: AsyncGenerator[Chunk, None]) -> AsyncGenerator[Chunk, None]:
+    """Nobody else knows the token, so it is masked here."""
+    mask = StreamMask([token])
+    try:
+        async with aclosing(chunks):
+            async for chunk in chunks:
+                if isinstance(chunk, TextDelta):
+                    if text := mask.feed(chunk.text):
+                        yield TextDelta(text)
+                    continue
+                if isinstance(chunk, Finish) and (text := mask.flush()):
+                    yield TextDelta(text)
+                yield chunk
+    except ProviderError:
+        if text := mask.flush():
+            yield TextDelta(text)
+        raise
 
 
 class _Reader(Reader):
@@ -140,21 +165,19 @@ class _Reader(Reader):
         "content_filter": "filtered",
     }
 
-    def __init__(self, request: Request, access: Access) -> None:
-        super().__init__(request, access)
-        self._mask = StreamMask([access.key])  # nobody else knows the token
-
     def failure(self, event: Event, data: str) -> ProviderError | None:
         code = event.get("error_code")
         return stream_failure(data, self.access, self.request, _KINDS.get(code)) if code else None
 
     def chunks(self, event: Event) -> Iterator[Chunk]:
         self.saw_end_mark = bool(event.get("is_end") or ("result" in event and not self.request.streams))
-        text = self._mask.feed(string(event.get("result")))
-        yield from written(text + self._mask.flush() if self.saw_end_mark else text)
+        yield from written(event.get("result"))
         if call := event.get("function_call"):
-            self.kept.extend(0, "call", "thoughts", masked(string(call.get("thoughts")), [self.access.key]))
-            yield self.tool_call(0, call.get("name"), call.get("arguments"))
+            thoughts, name, arguments = (
+                masked(json_text(call.get(field)), [self.access.key]) for field in ("thoughts", "name", "arguments")
+            )
+            self.kept.extend(0, "call", "thoughts", thoughts)
+            yield self.tool_call(0, name, arguments)
         if usage := event.get("usage"):
             yield Usage(count(usage, "prompt_tokens"), count(usage, "completion_tokens"))
         if event.get("need_clear_history"):

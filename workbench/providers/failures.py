@@ -12,6 +12,7 @@ from workbench.connections.connection import Access
 from workbench.core.errors import ContextTooLargeError, FailureKind, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.secrets import masked
+from workbench.providers import limits
 from workbench.providers.base import Request
 
 _LONGEST_QUOTE = 600
@@ -27,12 +28,12 @@ _TOO_LARGE = re.compile(
 )
 _CURRENT_SIZE = re.compile(
     r'(?:n_prompt_tokens": ?|resulted in |requested(?: about|:)? |prompt contains |input length \(|total of '
-    r"|too long: |token count \()(\d+)",
+    r"|too long: |token count \()(\d{1,15})\b",
     re.IGNORECASE,
 )
 _TARGET_SIZE = re.compile(
     r'(?:n_ctx": ?|context length is |allowed length \(|token limit: |should be \[1, |model with '
-    r"|tokens > |tokens allowed \(|configured limit of )(\d+)",
+    r"|tokens > |tokens allowed \(|configured limit of )(\d{1,15})\b",
     re.IGNORECASE,
 )
 _QUOTA = re.compile(
@@ -70,8 +71,7 @@ _PARAMETERS = {
 def http_failure(
     status: int, headers: Mapping[str, str], text: str, access: Access, request: Request | None
 ) -> ProviderError:
-    # Masked before it is shortened, or half a key would slip through.
-    text = masked(text, access.secrets)
+    text = _masked_start(text, access)
     quote, title = _quote(text), access.connection.title
     if access.route.proxy and (status == 407 or "tinyproxy" in headers.get("server", "")):
         proxy = access.route.proxy.url
@@ -101,7 +101,7 @@ def stream_failure(
     text: str, access: Access, request: Request | None, kind: FailureKind | None = None
 ) -> ProviderError:
     """An error that came inside a reply with status 200."""
-    text = masked(text, access.secrets)
+    text = _masked_start(text, access)
     message = tr("{title} reported an error: {quote}", title=access.connection.title, quote=_quote(text))
     signs: dict[FailureKind, re.Pattern[str]] = {
         "context_too_large": _TOO_LARGE,
@@ -122,8 +122,17 @@ def react_advice() -> str:
 
 def unreadable(text: str, access: Access) -> ProviderError:
     message = tr("{title} sent something other than an answer: {quote}")
-    quote = _quote(masked(text, access.secrets))
+    quote = _quote(_masked_start(text, access))
     return ProviderError("stream_error", message.format(title=access.connection.title, quote=quote))
+
+
+def shortened(words: str, access: Access) -> str:
+    return _one_line(_masked_start(words, access))
+
+
+def _masked_start(text: str, access: Access) -> str:
+    """Masked before it is shortened, or half a key would slip through."""
+    return masked(text, access.secrets)[: limits.COMPLAINT_BYTES]
 
 
 def _kind(status: int, text: str) -> FailureKind:
@@ -196,6 +205,10 @@ def _quote(text: str) -> str:
     except (ValueError, RecursionError):
         title = re.search(r"<title>([^<]*)", text, re.IGNORECASE)
         words = title[1] if title else re.sub(r"<[^<>]*>", " ", text[:10_000])
+    return _one_line(words)
+
+
+def _one_line(words: str) -> str:
     words = " ".join(words.encode(errors="replace").decode().split())
     return words[:_LONGEST_QUOTE] + "…" if len(words) > _LONGEST_QUOTE else words or tr("(nothing)")
 
@@ -206,6 +219,6 @@ def _wait_hint(headers: Mapping[str, str]) -> float | None:
             return milliseconds / 1000
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
+    with suppress(KeyError, ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return None

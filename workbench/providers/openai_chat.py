@@ -144,7 +144,7 @@ class ChatReader(Reader):
             number = self._sorter.number(position if is_whole else call.get("index") or 0, call_id, name, arguments)
             self.kept.put(number, "call", {"extra_content": call.get("extra_content")})
             yield self.tool_call(number, name, arguments, call_id)
-        self.refusal += string(delta.get("refusal"))
+        self.refuse(delta.get("refusal"))
         self.saw_end_mark = self.saw_end_mark or is_whole
 
     def _keep(self, delta: Event) -> None:

@@ -134,7 +134,7 @@ class _Reader(Reader):
                 yield from listed_odds(event.get("logprobs"))
             case "refusal.delta":
                 self._streamed.add("message")
-                self.refusal += event["delta"]
+                self.refuse(event["delta"])
             case "reasoning_summary_text.delta" | "reasoning_text.delta":
                 self._streamed.add("reasoning")
                 yield from written(reasoning=event["delta"])
@@ -201,6 +201,6 @@ class _Reader(Reader):
                     yield from written(reasoning=part.get("text"))
             case "message":
                 for part in item.get("content") or ():
-                    self.refusal += string(part.get("refusal"))
+                    self.refuse(part.get("refusal"))
                     yield from written(part.get("text"))
                     yield from listed_odds(part.get("logprobs"))

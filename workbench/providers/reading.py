@@ -10,14 +10,17 @@ from workbench.connections.connection import Access
 from workbench.core.chunks import Chunk, Finish, FinishReason, Note, ReasoningDelta, TextDelta, TokenOdds, ToolCallDelta
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
+from workbench.providers import limits
 from workbench.providers.base import Request
 from workbench.providers.carrying import Keeper
-from workbench.providers.failures import stream_failure, unreadable
+from workbench.providers.failures import shortened, stream_failure, unreadable
 
 # What reading JSON of an unexpected shape raises.
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 Event = dict[str, Any]
+
+_LONGEST_REFUSAL = 100_000  # far more than is quoted, so that no half of a key is
 
 
 class Reader(ABC):
@@ -33,6 +36,7 @@ class Reader(ABC):
         self.saw_end_mark = False
         self.tool_calls: set[int] = set()
         self.kept = Keeper(self.protocol)
+        self.size = limits.AnswerSize()
 
     @abstractmethod
     def chunks(self, event: Event) -> Iterator[Chunk]: ...
@@ -51,32 +55,69 @@ class Reader(ABC):
             for event in parsed if isinstance(parsed, list) else [parsed]:
                 if failure := self.failure(event, data):
                     raise failure
-                chunks += self.chunks(event)
+                for chunk in self.chunks(event):
+                    self.size.add(chunk)
+                    chunks.append(chunk)
         except MISSHAPEN:
             raise unreadable(data, self.access) from None
+        if not chunks:
+            self.size.add(None)
         return chunks
+
+    def refuse(self, words: Any) -> None:
+        if words and len(self.refusal) < _LONGEST_REFUSAL:
+            self.refusal += string(words)
 
     def tool_call(self, index: int | None, name: Any, arguments: Any, call_id: Any = None) -> ToolCallDelta:
         """Without an index, it is a whole call of its own."""
         index = len(self.tool_calls) if index is None else int(index)
         self.tool_calls.add(index)
+        if len(self.tool_calls) > limits.TOOL_CALLS:
+            raise limits.exceeded(tr("The answer was cut off at {limit} tool calls."), limits.TOOL_CALLS)
         return ToolCallDelta(index, string(name), json_text(arguments), identifier(call_id))
 
     def ending(self) -> Iterator[Chunk]:
         if self.reason is None and not self.saw_end_mark:
-            raise ProviderError("stream_error", tr("The stream ended before the answer did."))
+            raise cut_short()
         finish = "filtered" if self.refusal else self.finishes.get(self.reason or "", "stop")
         if finish == "error":
             raise ProviderError("stream_error", tr("The server gave up on the answer ({reason}).", reason=self.reason))
         if self.refusal:
-            yield Note(tr("The model refused: {words}", words=self.refusal))
+            yield Note(tr("The model refused: {words}", words=shortened(self.refusal, self.access)))
         elif finish == "filtered":
             yield Note(tr("The provider withheld the answer, or the rest of it ({reason}).", reason=self.reason))
         elif self.reason and self.reason not in self.finishes:
-            yield Note(tr("The server's reason for finishing was “{reason}”.", reason=self.reason))
+            reason = shortened(self.reason, self.access)
+            yield Note(tr("The server's reason for finishing was “{reason}”.", reason=reason))
         if self.tool_calls:
             yield from self.kept.carried()
         yield Finish("tool_calls" if finish == "stop" and self.tool_calls else finish)
+
+
+def decoded(data: bytes, access: Access) -> str:
+    """To replace what is not valid would pass a damaged answer off as the model's."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        message = tr("{title} sent text that is not valid UTF-8.", title=access.connection.title)
+        raise ProviderError("stream_error", message) from None
+
+
+def cut_short() -> ProviderError:
+    return ProviderError("stream_error", tr("The stream ended before the answer did."))
+
+
+def is_cut_short(data: bytes) -> bool:
+    """Whether it is the start of some JSON, which that of “[DONE]” passes for."""
+    text = data.decode(errors="replace").strip()
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        wants_more = error.pos == len(text) or error.msg.startswith("Unterminated") or not text.endswith("}")
+        return text.startswith(("{", "[")) and wants_more
+    except MISSHAPEN:
+        pass
+    return False
 
 
 def string(value: Any) -> str:

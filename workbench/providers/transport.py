@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import ssl
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
@@ -21,8 +22,9 @@ from workbench.connections.proxies import Proxy
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.providers import compression, limits
 
-MAX_REPLY_BYTES = 128 * 2**20
+_BOM = b"\xef\xbb\xbf"
 _CONNECT_SECONDS = 20
 _DRAIN_SECONDS = 0.1
 _PROXY_REFUSALS = ("401 ", "407 ", "Invalid username", "Requested ")  # how httpcore words a failed login
@@ -35,56 +37,101 @@ _Authorities = str | bytes  # those of a CA file; empty for the system's alone
 
 
 class Reply:
-    def __init__(self, response: httpx.Response, chunks: AsyncIterator[bytes], start: bytes) -> None:
+    """A body is bytes here, as only whole events can be told to be valid UTF-8."""
+
+    def __init__(self, response: httpx.Response, host: str, timeout: float) -> None:
         self.status = response.status_code
         self.headers: Mapping[str, str] = response.headers
-        self._chunks, self._start = chunks, start.removeprefix(b"\xef\xbb\xbf")
+        self.has_ended = False
+        self._host, self._patience = host, timeout * limits.PATIENCE
+        self._deadline = time.monotonic() + self._patience
+        self._size = limits.ReplySize()
+        self._chunks, self._start = self._received(response), b""
+
+    async def begin(self) -> None:
+        """Reads enough of the body to tell what kind it is, because servers mislabel theirs."""
+        async for chunk in self._chunks:
+            self._start = (self._start + chunk).lstrip()
+            while self._start.startswith(_BOM):
+                self._start = self._start.removeprefix(_BOM).lstrip()
+            if len(self._start) >= len(b"retry:"):
+                break
 
     @property
     def is_event_stream(self) -> bool:
-        """Judged by the body, because servers mislabel theirs."""
-        return self._start.lstrip().startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
+        return self._start.startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
 
-    async def text(self) -> str:
-        parts = [self._start]
-        try:
-            async for chunk in self._chunks:
-                parts.append(chunk)
-        except httpx.ReadError:
-            # A server that refuses a request without reading it resets the connection, but its status still holds.
-            if self.status < 400:
-                raise
-        return b"".join(parts).decode(errors="replace")
+    @property
+    def is_json(self) -> bool:
+        return self._start.startswith((b"{", b"["))
 
-    async def events(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[str, None]:
+    def note_progress(self) -> None:
+        self._deadline = time.monotonic() + self._patience
+
+    async def whole(self) -> bytes:
+        return self._size.end_event(b"".join([self._start, *[chunk async for chunk in self._chunks]]))
+
+    async def complaint(self) -> str:
+        """The start of a body that is no answer. However it ends, the status still holds."""
+        body = bytearray(self._start)
+        with suppress(TimeoutError, httpx.HTTPError, ProviderError):
+            async with asyncio.timeout(limits.COMPLAINT_SECONDS):
+                async for chunk in self._chunks:
+                    body += chunk
+                    if len(body) > limits.COMPLAINT_BYTES:
+                        break
+        return body.decode(errors="replace")
+
+    async def events(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[bytes, None]:
         """The data of each server-sent event. Once the answer is complete, silence or a reset only ends them."""
-        relabelled = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=self._body(is_complete))
+        label = {"content-type": "text/event-stream"}
+        relabelled = httpx.Response(200, headers=label, content=self._body(is_complete))
+        relabelled.encoding = "latin-1"  # which keeps every byte
         async with aclosing(EventSource(relabelled).aiter_sse()) as events:
             async for event in events:
-                if event.data:
-                    yield event.data
+                if data := event.data:
+                    yield self._size.end_event(data.encode("latin-1"))
 
-    async def lines(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[str, None]:
+    async def lines(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[bytes, None]:
         """The lines of newline-delimited JSON. httpx's own would also split at U+2028."""
-        unfinished: list[bytes] = []
+        unfinished = bytearray()
         async for chunk in self._body(is_complete):
             *ended, rest = chunk.split(b"\n")
-            for end in ended:
-                line, unfinished = b"".join([*unfinished, end]), []
+            for line in ended:
+                if unfinished:
+                    line, unfinished = bytes(unfinished) + line, bytearray()
                 if line.strip():
-                    yield line.decode(errors="replace")
-            unfinished.append(rest)
+                    yield self._size.end_event(line)
+            unfinished += rest
 
-    async def skip(self, rest: AsyncIterator[object]) -> None:
-        """Lets the generators behind `rest` end. Each abandoned one would take a task of its own to close."""
-        await _drain(rest)
+    async def skip(self, rest: AsyncIterator[object] | None = None) -> None:
+        """A connection can be used again only if its reply was read to the end.
+
+        It also lets the generators behind `rest` end. Each abandoned one would take a task of its own to close.
+        """
+        with suppress(TimeoutError, httpx.HTTPError, ProviderError):
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                async for _ in rest or self._chunks:
+                    pass
+
+    async def aclose(self) -> None:
+        await self._chunks.aclose()
+
+    async def _received(self, response: httpx.Response) -> AsyncGenerator[bytes, None]:
+        async for chunk in compression.unpacked(response.aiter_raw(), response.headers.get("content-encoding", "")):
+            if time.monotonic() > self._deadline:
+                message = tr("{host} kept the connection alive for {seconds:g} seconds without answering.")
+                raise ProviderError("timeout", message.format(host=self._host, seconds=self._patience))
+            self._size.add(chunk)
+            yield chunk
+        self.has_ended = True
 
     async def _body(self, is_complete: Callable[[], bool]) -> AsyncIterator[bytes]:
         yield self._start
         try:
             async for chunk in self._chunks:
                 yield chunk
-        except httpx.TransportError:
+        except (httpx.TransportError, ProviderError):
             if not is_complete():
                 raise
             return
@@ -138,9 +185,12 @@ class Transport:
             )
             async with asyncio.timeout(timeout):  # httpx would wait for a silent SOCKS server for ever
                 response = await client.send(request, stream=True)
-            async with aclosing(_bounded(response)) as chunks:
-                yield Reply(response, chunks, await _first_bytes(chunks) if response.is_success else b"")
-                await _drain(chunks)
+            async with aclosing(Reply(response, urlsplit(url).netloc, timeout)) as reply:
+                if response.is_success:
+                    await reply.begin()
+                yield reply
+                if not reply.has_ended:
+                    await reply.skip()
         except (httpx.HTTPError, httpx.InvalidURL, SocksError, OSError) as error:
             raise _translated(error, url, access, timeout, setup, answering=response is not None) from error
         finally:
@@ -187,7 +237,9 @@ def _new_client(proxy: Proxy | None, tls: ssl.SSLContext) -> httpx.AsyncClient:
         login = (proxy.user, proxy.password) if proxy.user else None
         through = httpx.Proxy(proxy.url, auth=login, ssl_context=tls if proxy.url.startswith("https") else None)
     # A redirect could carry the key to another host.
-    return httpx.AsyncClient(verify=tls, proxy=through, trust_env=False, follow_redirects=False)
+    client = httpx.AsyncClient(verify=tls, proxy=through, trust_env=False, follow_redirects=False)
+    client.headers["Accept-Encoding"] = compression.ACCEPTED
+    return client
 
 
 def _with_extra(headers: Mapping[str, str], url: str, access: Access) -> httpx.Headers:
@@ -196,33 +248,6 @@ def _with_extra(headers: Mapping[str, str], url: str, access: Access) -> httpx.H
     if access.headers and origin(url) == origin(chat_url(access.connection)):
         merged.update(access.headers)
     return merged
-
-
-async def _bounded(response: httpx.Response) -> AsyncGenerator[bytes, None]:
-    size = 0
-    async for chunk in response.aiter_bytes():
-        size += len(chunk)
-        if size > MAX_REPLY_BYTES:
-            raise ProviderError("stream_error", tr("The reply was cut off at {mb} MB.", mb=MAX_REPLY_BYTES >> 20))
-        yield chunk
-
-
-async def _first_bytes(chunks: AsyncIterator[bytes]) -> bytes:
-    """Enough of the body to tell what kind it is."""
-    start = b""
-    async for chunk in chunks:
-        start = (start + chunk).lstrip()
-        if len(start) >= 10:
-            break
-    return start
-
-
-async def _drain(chunks: AsyncIterator[object]) -> None:
-    """A connection can be used again only if its reply was read to the end."""
-    with suppress(TimeoutError, httpx.HTTPError):
-        async with asyncio.timeout(_DRAIN_SECONDS):
-            async for _ in chunks:
-                pass
 
 
 def _translated(
@@ -238,10 +263,7 @@ def _translated(
         return ProviderError(
             "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=why)
         )
-    reason = tr("the connection was refused") if isinstance(cause, ConnectionRefusedError) else str(cause).rstrip(".")
-    reason = (
-        tr("it did not answer in time") if isinstance(error, httpx.ConnectTimeout) else reason or type(error).__name__
-    )
+    reason = _reason(error, cause)
     hung_up = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError) and not answering
     if route.proxy and (connecting or hung_up or isinstance(error, httpx.ProxyError | SocksError)):
         message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)
@@ -260,6 +282,16 @@ def _translated(
     if isinstance(cause, ConnectionRefusedError):
         message += " " + tr("Is the server running?")
     return ProviderError("network", message, passing=hung_up)
+
+
+def _reason(error: Exception, cause: BaseException) -> str:
+    if isinstance(error, httpx.ConnectTimeout):
+        return tr("it did not answer in time")
+    if isinstance(cause, ConnectionRefusedError):
+        return tr("the connection was refused")
+    if isinstance(cause, ConnectionResetError):
+        return tr("the connection was reset")
+    return str(cause).rstrip(".") or type(error).__name__
 
 
 def _root_cause(error: BaseException) -> BaseException:
