@@ -35,8 +35,7 @@ async def generate_cases(
     parent: QWidget, context: Context, document: Document, cases: CaseSet, names: Sequence[str]
 ) -> None:
     dialog = GenerationDialog(parent.window(), context, document, cases, names)
-    async with shown(dialog) as accepted:
-        await dialog.tasks.stop()
+    async with shown(dialog, dialog.tasks.stop) as accepted:
         if accepted:
             new = ({**dict(zip(names, texts, strict=True)), TAGS: [TAG]} for texts in dialog.rows(only_ticked=True))
             document.edit(tr("Add generated cases"), case_edits.add_cases(document.project, new))

@@ -60,8 +60,7 @@ async def change_reading(parent: QWidget, document: Document, needs: Needs) -> N
 
 
 async def _chosen_reading(dialog: "ReadingDialog") -> CaseFile | None:
-    async with shown(dialog) as accepted:
-        await dialog.tasks.stop()
+    async with shown(dialog, dialog.tasks.stop) as accepted:
         return dialog.reading if accepted else None
 
 

@@ -58,9 +58,7 @@ async def edit_checks(
 ) -> tuple[Check, ...] | None:
     """None if nothing was changed."""
     dialog = ChecksDialog(parent.window(), context, document, checks, sample)
-    async with shown(dialog) as accepted:
-        await dialog.tasks.stop()
-        await dialog.trying.stop()
+    async with shown(dialog, dialog.tasks.stop, dialog.trying.stop) as accepted:
         edited = tuple(map(_check, dialog.drafts)) if accepted else None
         return None if edited == tuple(checks) else edited
 

@@ -22,7 +22,7 @@ from workbench.ui.widgets.notice import Notice
 async def edit_connections(context: Context, parent: QWidget, name: str | None = None) -> str | None:
     """Returns the name of the connection that was last saved, if any was."""
     dialog = ConnectionsDialog(context, parent.window(), name)
-    async with shown(dialog):
+    async with shown(dialog, dialog.stop):
         return dialog.last_saved
 
 
@@ -63,6 +63,10 @@ class ConnectionsDialog(QDialog):
         self.form.setEnabled(False)
         self._do(lambda: self._begin(name))
         self._tasks.start(self._explain_keyring())
+
+    async def stop(self) -> None:
+        for tasks in (self._tasks, self._testing):
+            await tasks.stop()
 
     def reject(self) -> None:
         if self._is_edited:

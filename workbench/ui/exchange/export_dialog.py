@@ -36,9 +36,9 @@ _COPY_KEYS = "Ctrl+Shift+C"
 
 async def show_export(parent: QWidget, context: Context, page: ProjectPage) -> None:
     dialog = ExportDialog(parent.window(), context, page)
-    async with shown(dialog) as result:
-        await dialog.stop()
-    if result == _TO_THE_PROBLEM:
+    async with shown(dialog, dialog.stop) as result:
+        is_to_the_problem = result == _TO_THE_PROBLEM
+    if is_to_the_problem:
         page.show_view("author")
         page.author.go_to_first_obstacle()
 

@@ -50,8 +50,8 @@ class Importer:
 
     async def paste(self) -> None:
         dialog = PasteDialog(self._window, lambda imported: self._open(imported, tr("the pasted text")))
-        async with shown(dialog):
-            await dialog.tasks.stop()
+        async with shown(dialog, dialog.tasks.stop):
+            pass
 
     async def show_notes(self) -> None:
         await show_import_notes(self._window, self._window.workspace.current)

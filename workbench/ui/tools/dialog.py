@@ -46,16 +46,12 @@ from workbench.ui.widgets.styled_text import Piece, StyledText
 async def edit_tools(parent: QWidget, context: Context, document: Document) -> None:
     before = document.project
     dialog = ToolsDialog(parent.window(), context, document)
-    async with shown(dialog) as accepted:
-        try:
-            if accepted:
-                edited = {"tools": dialog.tools(), "agent": dialog.loop.agent()}
-                changes = {name: new for name, new in edited.items() if encode(new) != encode(getattr(before, name))}
-                if changes:
-                    document.edit(tr("Edit tools"), document.project.model_copy(update=changes))
-        finally:
-            await dialog.tasks.stop()
-            await dialog.showing.stop()
+    async with shown(dialog, dialog.tasks.stop, dialog.showing.stop) as accepted:
+        if accepted:
+            edited = {"tools": dialog.tools(), "agent": dialog.loop.agent()}
+            changes = {name: new for name, new in edited.items() if encode(new) != encode(getattr(before, name))}
+            if changes:
+                document.edit(tr("Edit tools"), document.project.model_copy(update=changes))
 
 
 class ToolsDialog(QDialog):

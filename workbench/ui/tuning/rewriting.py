@@ -39,8 +39,7 @@ _USUAL_TOKENS = 200  # that are written, unless the old text is longer
 
 async def rewrite_block(parent: QWidget, context: Context, document: Document, layer: Layer, block: TextBlock) -> None:
     dialog, locale = RewriteDialog(parent.window(), context, document, layer, block), document.project.locale
-    async with shown(dialog) as accepted:
-        await dialog.shut_down()
+    async with shown(dialog, dialog.shut_down) as accepted:
         found = document.project.find(block.key)  # its file may have been reloaded meanwhile
         if accepted and dialog.new is not None and found and isinstance(found[1], TextBlock):
             document.edit_block(tr("Rewrite block"), found[1].with_text(dialog.new, locale))

@@ -91,6 +91,7 @@ def pop_up(parent: QWidget, fill: Callable[[QMenu], object], at: QPoint) -> None
     # It belongs to the window, because its action may delete the widget that it was opened from.
     menu = QMenu(parent.window())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    parent.destroyed.connect(menu.close)  # or its items would act on what is gone
     fill(menu)
     menu.popup(at)  # exec() would nest an event loop inside asyncio's
 

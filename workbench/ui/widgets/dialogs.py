@@ -1,7 +1,7 @@
 """Dialogs that are awaited. `exec()` would nest an event loop inside asyncio's, which strands other tasks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -21,8 +21,11 @@ MARGINS = (18, 16, 18, 16)
 
 
 @asynccontextmanager
-async def shown(dialog: QDialog) -> AsyncIterator[int]:
-    """Waits for the dialog's result. It is deleted after the block, in which its fields can be read."""
+async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> AsyncIterator[int]:
+    """Waits for the dialog's result. It is deleted after the block, in which its fields can be read.
+
+    `stops` end its work first, even if the waiting is cancelled, so that none of it meets a deleted widget.
+    """
     result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
     if dialog.hasHeightForWidth() and not dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
@@ -32,7 +35,12 @@ async def shown(dialog: QDialog) -> AsyncIterator[int]:
         dialog.resize(width, dialog.heightForWidth(width))
     dialog.open()
     try:
-        yield await result
+        try:
+            code = await result
+        finally:
+            for stop in stops:
+                await stop()
+        yield code
     finally:
         if shiboken6.isValid(dialog):
             dialog.hide()
