@@ -2,6 +2,7 @@ import errno
 import os
 import stat
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,52 @@ def test_a_failure_while_saving_leaves_the_old_file_and_no_litter(tmp_path, monk
     with pytest.raises(FileError, match="No space left"):
         write_atomically(path, b"new")
     assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("p.json", b"old")]
+
+
+@posix_only
+def test_a_write_removes_what_killed_writers_left_and_nothing_else(tmp_path):
+    path = tmp_path / "p.json"
+    left = {".p.json.0000aaaa.tmp": b"half", ".p.json.0000bbbb.tmp": b""}
+    others = {".p.json.0000cccc.tmp": b"", ".p.json.notes.tmp": b"mine", ".q.json.0000aaaa.tmp": b"half"}
+    for name, data in (left | others).items():
+        (tmp_path / name).write_bytes(data)
+    os.utime(tmp_path / ".p.json.0000bbbb.tmp", (0, 0))
+
+    def overtaken():
+        yield b"slow" * 50_000
+        write_atomically(path, b"quick")
+
+    write_atomically(path, overtaken())
+    assert path.read_bytes() == b"slow" * 50_000
+    assert {each.name for each in tmp_path.iterdir()} == {"p.json", *others}
+
+
+@posix_only
+def test_no_write_comes_between_a_last_check_and_its_replacing(tmp_path):
+    path, seen = tmp_path / "p.json", []
+    path.write_bytes(b"old")
+    rival = threading.Thread(
+        target=lambda: write_atomically(path, b"second", last_check=lambda: seen.append(path.read_bytes()))
+    )
+    write_atomically(path, b"first", last_check=lambda: rival.start() or rival.join(0.3))
+    rival.join()
+    assert seen == [b"first"]
+
+
+@posix_only
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(FileError, match="not an ordinary file"):
+        write_atomically(pipe, b"new")
+    assert pipe.is_fifo()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_file_that_is_longer_than_it_says_is_held_to_the_limit():
+    own_status = Path("/proc/self/status")
+    assert own_status.stat().st_size == 0 and len(read_bytes(own_status)) > 100
+    with pytest.raises(FileError, match="larger than the limit"):
+        read_bytes(own_status, most=100)
 
 
 @posix_only

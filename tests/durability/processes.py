@@ -22,6 +22,11 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def is_drafted(home, text):
+    with suppress(FileNotFoundError):
+        return any(text.encode() in draft.read_bytes() for draft in home.glob("drafts/*/draft.json"))
+
+
 def _status(pid):
     """Its state and its parent."""
     try:

@@ -1,4 +1,4 @@
-"""Runs the real `workbench` in this process, as `python -m tests.durability.puppet ARGS`, with strings for a test to pull.
+"""`python -m tests.durability.puppet ARGS` is the real `workbench ARGS`, with strings for a test to pull.
 
 Each line of its input is Python source as a JSON string. In the window it runs on the event loop, with the helpers of
 `tests.support.window` and the `Driver` as `app`, and each `tell(value)` is a line of JSON on standard output.

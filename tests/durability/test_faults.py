@@ -7,7 +7,8 @@ import signal
 import PySide6
 import pytest
 
-from tests.support.projects import KEY, files_holding
+from tests.durability.processes import is_drafted
+from tests.support.projects import KEY
 
 PASSWORD = "p@ss/w0rd"
 
@@ -55,7 +56,7 @@ def test_a_fault_anywhere_saves_the_draft_and_then_shows_a_masked_report(window,
     program.do(PLANT)
     for kind, planting in PLACES.items():
         program.do(f"type_text('{kind} '); {planting}; report = await dialog('fault')")
-        assert files_holding(f"{kind} ", home / "drafts")
+        assert is_drafted(home, f"{kind} ")
         assert "safe in a draft" in program.value("words_in(report)")
         program.do("press('Return', 'Space'); click(report, 'Copy the report')")
         copied = program.value("QApplication.clipboard().text()")

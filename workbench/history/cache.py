@@ -4,12 +4,13 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from workbench.core.answer import Answer
 from workbench.core.errors import FileError
 from workbench.core.i18n import tr
+from workbench.history.database import cause_of, is_damage, open_for_reading
 
 MOST_BYTES = 2**30
 
@@ -100,6 +101,9 @@ class AnswerCache:
                 rows += self._opened().execute(query, keys) if self._file or self.path.exists() else []
             except (sqlite3.Error, OSError) as error:
                 self._note(error)
+                # What a full or read-only disk has should not be paid for again.
+                with suppress(sqlite3.Error, OSError), closing(open_for_reading(self.path)) as database:
+                    rows += database.execute(query, keys)
             rows += self._temporary.execute(query, keys) if self._temporary else []
         return rows
 
@@ -122,7 +126,9 @@ class AnswerCache:
 
     def _note(self, error: Exception) -> None:
         message = tr("The cache {name} cannot be used ({cause}), so answers will not be there next time.")
-        self.trouble = message.format(name=self.path, cause=getattr(error, "strerror", None) or error)
+        self.trouble = message.format(name=self.path, cause=cause_of(error, self.path))
+        if is_damage(error):
+            self.trouble += " " + tr("Delete the file, or empty the cache in the Test view.")
 
 
 def _insert(database: sqlite3.Connection, rows: list[tuple[bytes, str]]) -> None:

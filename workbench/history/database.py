@@ -1,8 +1,10 @@
 """Opens the database file. One that is damaged, newer or somebody else's is refused and left as it is."""
 
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.i18n import tr
@@ -10,6 +12,11 @@ from workbench.history.records import HistoryError
 from workbench.history.schema import APPLICATION_ID, STEPS
 
 BUSY_SECONDS = 2.0
+
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL)
+_BAD_CONTENT = ("Could not decode", "malformed JSON", "unsupported file format")
+_LEAST_ROOM = 2**16
 
 
 class LockedError(HistoryError):
@@ -19,6 +26,20 @@ class LockedError(HistoryError):
 def connect(path: Path) -> sqlite3.Connection:
     # "rw" does not make a file that is missing.
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True)
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    """Even a reader makes files beside the database. Where it cannot, nobody writes, and the file is read as it is."""
+    database = connect(path)
+    try:
+        database.execute("PRAGMA user_version")
+    except sqlite3.Error as error:
+        database.close()
+        log = path.with_name(f"{path.name}-wal")
+        if _code(error) not in _UNWRITABLE or (log.exists() and log.stat().st_size):
+            raise
+        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", isolation_level=None, uri=True)
+    return database
 
 
 def open_for_writing(path: Path) -> sqlite3.Connection:
@@ -68,15 +89,39 @@ def schema_version(database: sqlite3.Connection, path: Path) -> int:
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+    except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             raise locked(path) from error
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise HistoryError(tr("{name} is damaged. Move it away to start a new history.", name=path)) from error
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise HistoryError(tr("{name} cannot be used: {cause}.", name=path, cause=cause)) from error
+        if is_damage(error):
+            raise damaged(path) from error
+        raise HistoryError(tr("{name} cannot be used: {cause}.", name=path, cause=cause_of(error, path))) from error
+
+
+def is_damage(error: Exception) -> bool:
+    """SQLite checks the structure of its pages only. Damage within a row shows in what is done with the row."""
+    is_bad_row = isinstance(error, sqlite3.IntegrityError | UnicodeDecodeError) or str(error).startswith(_BAD_CONTENT)
+    return is_bad_row or _code(error) in _DAMAGED
+
+
+def cause_of(error: Exception, path: Path) -> str:
+    """SQLite calls a full disk an I/O error, and a read-only folder a file that it cannot open."""
+    if _code(error) in _UNWRITABLE:
+        with suppress(OSError):
+            if not os.access(path.parent, os.W_OK):
+                return tr("its folder is read-only")
+            if shutil.disk_usage(path.parent).free < _LEAST_ROOM:
+                return tr("the disk is full")
+    return str(getattr(error, "strerror", None) or error)
+
+
+def damaged(path: Path) -> HistoryError:
+    message = tr("{name} is damaged. Move it away, with any -wal and -shm file beside it, to start a new history.")
+    return HistoryError(message.format(name=path))
 
 
 def locked(path: Path) -> LockedError:
     return LockedError(tr("{name} is locked by another program.", name=path))
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

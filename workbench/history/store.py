@@ -11,7 +11,7 @@ from pathlib import Path
 from workbench.core.answer import Answer
 from workbench.core.folders import Folders
 from workbench.history import changes, queries
-from workbench.history.database import connect, explained, schema_version, transaction
+from workbench.history.database import explained, open_for_reading, schema_version, transaction
 from workbench.history.records import Asked, Owner, Search, StoredRun, Summary, Totals
 from workbench.history.schema import STEPS
 from workbench.history.tape import Pricing, Tape
@@ -113,7 +113,7 @@ class History:
         self._writer.catch_up()
         with explained(self.path):
             if self.path.exists():
-                with closing(connect(self.path)) as database:
+                with closing(open_for_reading(self.path)) as database:
                     if 0 < schema_version(database, self.path) < len(STEPS):
                         self._writer.submit(lambda _: None).result()  # any write upgrades the schema
                     database.execute("BEGIN")  # so that all statements see one state

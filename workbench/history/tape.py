@@ -1,9 +1,11 @@
 """One call while it is being recorded."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
@@ -25,7 +27,8 @@ class Tape:
     def __init__(self, writer: Writer, asked: Asked, prompt: str, path: Path | None, pricing: Pricing) -> None:
         self.id = secrets.token_hex(6)
         self._writer, self._asked, self._path, self._pricing = writer, asked, path, pricing
-        self._began, self._batch_ends = time.monotonic(), _BATCH_SECONDS
+        self._began = time.monotonic()
+        self._timer: asyncio.TimerHandle | None = None
         self._chunks: list[TimedChunk] = []
         self._handed_over = 0
         self.is_ended = False
@@ -36,16 +39,21 @@ class Tape:
         # Progress is no part of the answer, and may quote a server's words before they are masked.
         if self.is_ended or isinstance(chunk, Progress):
             return
-        at = round(time.monotonic() - self._began, 6)
-        self._chunks.append((at, chunk))
-        if at > self._batch_ends:
-            self._batch_ends = at + _BATCH_SECONDS
-            self.writes.append(self._writer.submit(partial(changes.add_chunks, run_id=self.id, chunks=self._batch())))
+        self._chunks.append((round(time.monotonic() - self._began, 6), chunk))
+        if self._timer is None:  # a timer, as a stream that stalls brings no next chunk
+            with suppress(RuntimeError):  # without a loop, the end writes it all
+                self._timer = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._write_batch)
 
     def end(self) -> None:
         if not self.is_ended:
             self.is_ended = True
+            if self._timer:
+                self._timer.cancel()
             self.writes.append(self._writer.submit(partial(self._write_end, self._batch())))
+
+    def _write_batch(self) -> None:
+        self._timer = None
+        self.writes.append(self._writer.submit(partial(changes.add_chunks, run_id=self.id, chunks=self._batch())))
 
     def _batch(self) -> list[TimedChunk]:
         batch, self._handed_over = self._chunks[self._handed_over :], len(self._chunks)

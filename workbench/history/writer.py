@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
+from workbench.core.files import file_stamp
 from workbench.history.database import BUSY_SECONDS, LockedError, explained, locked, open_for_writing, transaction
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ class Writer:
         self._path = path
         self._thread = ThreadPoolExecutor(1, "history")
         self._database: sqlite3.Connection | None = None
+        self._opened_file: object = None
         self._last: Future[None] | None = None
         self._last_try = math.inf
         self.is_held_up = False  # another process has kept its lock for long, so nobody should wait for a write
@@ -64,15 +66,21 @@ class Writer:
 
     def _try(self, change: Change, scrub: bool) -> None:
         with explained(self._path):
-            if not self._path.exists():
+            if self._database is None or self._file_at_path() != self._opened_file:  # it may have been moved away
                 self._disconnect()
-            database = self._database = self._database or open_for_writing(self._path)
+                self._database = open_for_writing(self._path)
+                self._opened_file = self._file_at_path()
+            database = self._database
             with transaction(database, self._path):
                 self.is_held_up = False
                 change(database)
         if scrub:
             with suppress(sqlite3.Error):  # the change is made, and the next checkpoint finishes this
                 database.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _file_at_path(self) -> object:
+        stamp = file_stamp(self._path)
+        return stamp and stamp[0]  # its inode
 
     def _disconnect(self) -> None:
         if self._database:

@@ -43,8 +43,13 @@ class RenderWorkers:
 
     def render(self, engine: str, source: str, values: Mapping[str, Any], folder: Path) -> Outcome:
         """Blocks. Values are compared by identity, so give a new object for a changed value."""
-        for _ in range(2):  # a worker that was killed from outside deserves a successor
-            worker, started = self._take(), time.monotonic()
+        for is_retry in (False, True):  # whatever killed a worker may have killed the idle ones too
+            try:
+                worker, started = self._take(new=is_retry), time.monotonic()
+            except OSError as error:
+                return _failure(
+                    tr("The process that renders templates could not be started: {cause}.", cause=error.strerror)
+                )
             outcome = worker.render(engine, source, values, folder)
             self._give_back(worker, healthy=outcome is not None)
             if outcome is not None:
@@ -59,9 +64,9 @@ class RenderWorkers:
         for worker in workers:
             worker.child.kill()
 
-    def _take(self) -> _Worker:
+    def _take(self, *, new: bool) -> _Worker:
         with self._lock:
-            worker = self._idle.pop() if self._idle else _Worker()
+            worker = self._idle.pop() if self._idle and not new else _Worker()
             self._busy.add(worker)
             return worker
 
