@@ -1,7 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.effort import times
 from tests.support.projects import project_of
 from workbench.core.errors import ProjectError
 from workbench.core.layers import LAYERS
@@ -67,7 +68,8 @@ def changed(project, step):
     }[kind]()
 
 
-@given(st.lists(st.tuples(st.booleans(), _STEPS), max_size=6))
+@settings(max_examples=times(100, thorough=3000))
+@given(st.lists(st.tuples(st.booleans(), _STEPS), max_size=12))
 def test_a_variant_gives_what_was_edited_and_promoting_it_swaps_it_with_main(steps):
     project = base()
     for on_main, step in steps:
@@ -116,3 +118,28 @@ def test_a_parameter_that_a_variant_pins_to_mains_value_stays_pinned():
 def test_saved_answers_go_to_the_column_of_their_variant():
     saved = [Column(model="x/one"), Column(model="x/one", variant="v")]
     assert [column.variant for _, column in paired_by_model(base().models[1:], saved)] == ["v"]
+
+
+def test_a_block_that_is_edited_and_moved_back_to_its_layer_keeps_its_text():
+    project = in_variant(base(), lambda p: edits.move_block(p, "a", "purpose"))
+    project = in_variant(project, lambda p: edits.replace_block(p, p.find("a")[1].edited(text="Other")))
+    project = in_variant(project, lambda p: edits.move_block(p, "a", "system", 0))
+    assert encode(project)["variants"] == {"v": {"blocks": {"a": {"text": "Other"}}}}
+
+
+@pytest.mark.parametrize("properties", [{"b": {}, "a": {"const": 1}}, {"a": {"const": True}, "b": {}}])
+def test_a_schema_that_only_python_takes_for_the_same_is_overridden(properties):
+    def with_schema(properties):
+        schema = {"properties": properties}
+        return project_of(output_schema=schema, tools=[{"name": "find", "parameters": schema}], variants={"v": {}})
+
+    edited = overrides.with_variant_as(with_schema({"a": {"const": 1}, "b": {}}), "v", with_schema(properties))
+    applied = apply_variant(edited, "v")
+    assert repr(applied.output_schema) == repr(applied.tools[0].parameters) == repr({"properties": properties})
+
+
+def test_an_unknown_field_of_an_override_outlives_an_edit_and_stays_with_its_variant():
+    project = project_of({"system": [{"id": "a", "text": "A"}]}, variants={"v": {"blocks": {"a": {"later": 1}}}})
+    edited = in_variant(project, lambda p: edits.replace_block(p, p.find("a")[1].edited(text="Other")))
+    assert encode(edited)["variants"] == {"v": {"blocks": {"a": {"text": "Other", "later": 1}}}}
+    assert not apply_variant(overrides.promote(edited, "v"), "former-main").find("a")[1].model_extra

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from workbench.core.jsontext import format_json
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.params import Params
 from workbench.project.blocks import Block, Example, TextBlock
@@ -20,6 +21,11 @@ def encode(value: Any) -> Any:
     if isinstance(value, tuple):
         return [encode(item) for item in value]
     return value
+
+
+def is_same(one: Any, other: Any) -> bool:
+    """As they would be saved and sent. To `==`, 1 is true, and the order of a schema's properties is nothing."""
+    return one is other or format_json(encode(one), None) == format_json(encode(other), None)
 
 
 def _encode_model(model: BaseModel) -> Any:

@@ -5,12 +5,11 @@ from typing import Any, Literal
 
 from workbench.core.errors import ProjectError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.params import Params
 from workbench.project import edits
 from workbench.project.blocks import Block
-from workbench.project.encode import encode
+from workbench.project.encode import encode, is_same
 from workbench.project.schema import MAIN_VARIANT, Project, Variant
 from workbench.project.variants import apply_variant
 
@@ -25,12 +24,12 @@ def with_variant_as(project: Project, name: str, wanted: Project) -> Project:
     before = apply_variant(project, name) if name in project.variants else project
     main_layers, layers, blocks = dict(project.layers), dict(old.layers), dict(old.blocks)
     everywhere = {block.key for _, block in wanted.all_blocks()}
-    for layer in LAYERS:
-        if _are_same(before.blocks(layer), wanted.blocks(layer)):
-            continue  # its overrides stay as they were written
+    # The overrides of the other layers stay as they were written.
+    edited = [layer for layer in LAYERS if not _are_same(before.blocks(layer), wanted.blocks(layer))]
+    for block in (block for layer in edited for block in before.blocks(layer)):
+        blocks.pop(block.key, None)
+    for layer in edited:
         layers.pop(layer, None)
-        for block in before.blocks(layer):
-            blocks.pop(block.key, None)
         changes = _block_changes(project.blocks(layer), wanted.blocks(layer), everywhere)
         if changes is None:
             layers[layer] = wanted.blocks(layer)
@@ -42,10 +41,10 @@ def with_variant_as(project: Project, name: str, wanted: Project) -> Project:
             )
     overrides: dict[str, Any] = {"layers": layers, "blocks": blocks}
     overrides["params"] = override_for(wanted.params, base=project.params, old=old.params)
-    if wanted.tools != before.tools:
-        overrides["tools"] = None if wanted.tools == project.tools else wanted.tools
-    if (schema := wanted.output_schema or {}) != (before.output_schema or {}):
-        overrides["output_schema"] = None if schema == (project.output_schema or {}) else schema
+    if not is_same(wanted.tools, before.tools):
+        overrides["tools"] = None if is_same(wanted.tools, project.tools) else wanted.tools
+    if not is_same(schema := wanted.output_schema or {}, before.output_schema or {}):
+        overrides["output_schema"] = None if is_same(schema, project.output_schema or {}) else schema
     variant = old.model_copy(update=overrides)
     main = {field: getattr(project, field) for field in _OF_THE_PROMPT}
     return edits.update(wanted, **{**main, "layers": main_layers}, variants={**wanted.variants, name: variant})
@@ -55,7 +54,7 @@ def override_for(wanted: Params, *, base: Params, old: Params) -> Params:
     """The override that turns `base` into `wanted`. What the override `old` has right already stays as it is."""
 
     def differs(params: Params, name: str) -> bool:
-        return format_json(getattr(params, name)) != format_json(getattr(wanted, name))  # to Python, 0 is false
+        return not is_same(getattr(params, name), getattr(wanted, name))
 
     kept = {name: value for name, value in old.given().items() if not differs(old, name)}
     return Params.model_validate(
@@ -65,7 +64,7 @@ def override_for(wanted: Params, *, base: Params, old: Params) -> Params:
 
 def _are_same(some: tuple[Block, ...], others: tuple[Block, ...]) -> bool:
     pairs = zip(some, others, strict=False)
-    return len(some) == len(others) and all(a is b or (a.key, encode(a)) == (b.key, encode(b)) for a, b in pairs)
+    return len(some) == len(others) and all(a.key == b.key and is_same(a, b) for a, b in pairs)
 
 
 def _block_changes(base: tuple[Block, ...], wanted: tuple[Block, ...], everywhere: set[str]) -> dict[str, Any] | None:
@@ -74,6 +73,8 @@ def _block_changes(base: tuple[Block, ...], wanted: tuple[Block, ...], everywher
     if [(block.key, type(block)) for block in kept] != [(block.key, type(block)) for block in wanted]:
         return None
     by_key = {block.key: block for block in wanted}
+    if any((each.model_extra or {}).keys() - (by_key[each.key].model_extra or {}).keys() for each in kept):
+        return None  # an override cannot take an unknown field away
     # A block that was removed is switched off instead, so that the others go on following main.
     changes = {each.key: _changed_fields(each, by_key.get(each.key) or each.edited(enabled=False)) for each in base}
     return {key: fields for key, fields in changes.items() if fields}
@@ -82,11 +83,16 @@ def _block_changes(base: tuple[Block, ...], wanted: tuple[Block, ...], everywher
 def _changed_fields(base: Block, wanted: Block) -> dict[str, Any]:
     if base is wanted:
         return {}
-    written = encode(wanted)
-    return {
+    written, unknown = encode(wanted), base.model_extra or {}
+    known = {
         field.alias or name: written.get(field.alias or name, getattr(wanted, name))
         for name, field in type(base).model_fields.items()
-        if name != "id" and getattr(base, name) != getattr(wanted, name)
+        if name != "id" and not is_same(getattr(base, name), getattr(wanted, name))
+    }
+    return known | {
+        name: value
+        for name, value in (wanted.model_extra or {}).items()
+        if name not in unknown or not is_same(value, unknown[name])
     }
 
 

@@ -15,6 +15,7 @@ from workbench.project import edits
 from workbench.project.blocks import Block
 from workbench.project.checks import Check
 from workbench.project.continuity import continuing, paired_by_model
+from workbench.project.encode import is_same
 from workbench.project.overrides import with_variant_as
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Column, ModelEntry, Project
 from workbench.project.variants import apply_variant
@@ -147,7 +148,7 @@ class Document(QObject):
         if entry and not self.column_like(entry) and entry.key in keys and len(keys) < MOST_COLUMNS:
             stored = edits.copy_column(stored, entry.key, variant=entry.variant)
         for name, value in case.values.items():
-            stored = stored if stored.variables.get(name) == value else edits.set_variable(stored, name, value)
+            stored = stored if is_same(stored.variables.get(name), value) else edits.set_variable(stored, name, value)
         self.choose_variant(variant) if stored is self.stored else self.edit_variants(tr("Open case"), stored, variant)
 
     def edit_block(self, title: str, block: Block, *, typing: bool = False) -> None:
