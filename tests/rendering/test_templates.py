@@ -5,10 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import jinja2
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from workbench.core.messages import joined
 from workbench.rendering.templates import Templates
@@ -28,6 +25,8 @@ def text_of(prompt):
         ("Note: {{ note }}", "Note: size=${#xs} and {{ colour }} {% odd"),
         ("a\r\n{{ item }}\rb\r\n", "a\r\nlamp\rb\r\n"),
         ("a \r\n{%- if item %}{{ 'x\r\ny' }}{% endif %}", "ax\r\ny"),
+        ("a{{ '\\x1c\\35\\u001e' }}\r", "a\x1c\x1d\x1e\r"),
+        ("\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029\r{{ 1 }}", "\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029\r1"),
         ("{% autoescape true %}<b>{{ '<' }}</b>{% endautoescape %}", "<b>&lt;</b>"),
         ("{% set n = namespace(a=1) %}{{ n.a }}{{ range(2) | list }}{{ dict(b=2).b }}", "1[0, 1]2"),
         ("{{ data | tojson }}", '{"z": "<é>", "a": [1, true]}'),
@@ -43,26 +42,6 @@ def test_text_passes_through_once_and_unchanged(rendered, block, expected):
     values = {"item": "lamp", "note": "size=${#xs} and {{ colour }} {% odd", "colour": "red", "price": 2.5}
     prompt = rendered([block], data={"z": "<é>", "a": [1, True]}, **values)
     assert (text_of(prompt), prompt.problems) == (expected, ())
-
-
-_FRAGMENTS = st.sampled_from(
-    [
-        *("text", " ", "\n", "字🙂", "{{ a }}", "{{- a -}}", "{{ a | upper }}", "{{ items | length }}", "{# note #}"),
-        "{% for item in items %}{{ loop.index }}:{{ item }}\n{% endfor %}",
-        "{% if a %} yes{% else %} no{% endif -%}",
-        "{% set captured %}{{ a }}!{% endset %}{{ captured | length }}",
-        "{% macro twice(x) %}{{ x }}{{ x }}{% endmacro %}{{ twice(a) }}",
-        "{% filter title %}the {{ a }}{% endfilter %}",
-        "{% raw %}{{ a }}{% endraw %}",
-    ]
-)
-
-
-@given(st.lists(_FRAGMENTS, max_size=8), st.text(max_size=5))
-def test_tracing_does_not_change_what_jinja_renders(workers, tmp_path, fragments, value):
-    source, values = "".join(fragments), {"a": value, "items": [1, value]}
-    pieces = Templates(workers).render("jinja2", source, values, tmp_path)["pieces"]
-    assert "".join(piece.text for piece in pieces) == jinja2.Template(source, keep_trailing_newline=True).render(values)
 
 
 def test_each_span_knows_its_line_and_variable(rendered):

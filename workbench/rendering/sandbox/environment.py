@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import traceback
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -20,7 +21,10 @@ from workbench.rendering.sandbox.output import placeholder
 _FUNCTION_MARK = "_function_"
 _LARGEST_POWER_BITS = 100_000
 # Jinja2 turns every line end into LF. These count as whitespace too, so one can stand in for CR.
-_CARRIAGE_RETURN_STAND_INS = "\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029"
+_CARRIAGE_RETURN_STAND_INS = "\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029\u1680\u205f\u2000\u2001\u2004\u2005\u2006"
+_ESCAPE = re.compile(
+    r"\\(?:(?:x|u[0-9a-fA-F]{2}|U0000[0-9a-fA-F]{2})[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|[fv]|N\{[\w -]+\})"
+)
 
 
 class Absence(NamedTuple):
@@ -90,7 +94,9 @@ def printable(value: Any) -> Any:
 
 
 def return_stand_in(source: str) -> str:
-    return next((each for each in _CARRIAGE_RETURN_STAND_INS if each not in source), "\r")
+    """One that neither the source holds, nor any escape in its strings stands for."""
+    taken = source + "".join(_ESCAPE.findall(source)).encode().decode("unicode_escape", "ignore")
+    return next((each for each in _CARRIAGE_RETURN_STAND_INS if each not in taken), "\r")
 
 
 def _to_json(value: Any, indent: int | None = None) -> str:
