@@ -116,3 +116,9 @@ def test_what_a_fragment_works_with_is_frozen_and_named(bench, tmp_path):
     result = exported(bench, "langfuse", replace(each, folder=tmp_path), freeze=True)
     assert '"Ann 3"' in result.text
     assert notes_with("Frozen at today's values of “name”, “vip”.", result)
+
+
+@pytest.mark.parametrize("name", ["prompty", "dotprompt"])
+def test_half_a_character_is_refused_where_it_would_turn_into_six(bench, name):
+    with pytest.raises(InputError, match=r"half of a character \(\\ud83d\)"):
+        exported(bench, name, sample("half", {"purpose": "Hi \ud83d"}))

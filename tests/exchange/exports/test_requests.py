@@ -11,7 +11,8 @@ from workbench.core.errors import InputError
 from workbench.exchange.exports.outline import Order
 from workbench.exchange.exports.registry import export
 from workbench.exchange.exports.result import save
-from workbench.exchange.imports.reading import import_file, save_imported
+from workbench.exchange.imports.conversion import convert_file
+from workbench.exchange.imports.reading import save_imported
 from workbench.project.edits import model_entry
 from workbench.project.files import load_project
 from workbench.project.gallery import LANGUAGES, example_paths
@@ -31,7 +32,7 @@ def own_call(services, project, folder, values, entry=ENTRY):
 
 def imported(result, project, folder):
     save(result, folder / "out.json", project, None)
-    save_imported(import_file(folder / "out.json"), folder / "back" / "project.json")
+    save_imported(convert_file(folder / "out.json"), folder / "back" / "project.json")
     return load_project(folder / "back" / "project.json").project, folder / "back"
 
 

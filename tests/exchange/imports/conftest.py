@@ -5,7 +5,8 @@ from textwrap import dedent
 
 import pytest
 
-from workbench.exchange.imports.reading import import_file, save_imported
+from workbench.exchange.imports.conversion import convert_file
+from workbench.exchange.imports.reading import save_imported
 from workbench.project.files import load_project
 from workbench.project.variants import apply_variant
 from workbench.rendering.render import render
@@ -37,7 +38,7 @@ def beside(tmp_path):
 
 @pytest.fixture
 def imported(beside):
-    return lambda name, content: import_file(beside(name, content))
+    return lambda name, content: convert_file(beside(name, content))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.projects import corpus
-from workbench.exchange.imports.reading import import_file
+from workbench.exchange.imports.conversion import convert_file
 
 ROOT = corpus("prompts")
 FORMATS = {"prompty-v1": "prompty", "prompty-v2": "prompty", "github-models": "github", "ollama": "modelfile"}
@@ -31,7 +31,7 @@ def expectation_of(path):
 
 
 def imported_as_its_folder_says(path):
-    result, folder = import_file(path), path.relative_to(ROOT).parts[0]
+    result, folder = convert_file(path), path.relative_to(ROOT).parts[0]
     assert result.format == FORMATS.get(folder, folder)
     return result
 

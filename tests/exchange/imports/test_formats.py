@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.exchange.imports.reading import import_text
+from workbench.exchange.imports.conversion import convert_text
 
 PNG = b"\x89PNG\r\n\x1a\n and so on"
 HISTORY = [{"role": "user", "content": "hi"}]
@@ -112,7 +112,7 @@ def test_llm(imported, beside, saved, sent):
 
 
 def test_modelfile(saved, sent):
-    result = import_text(
+    result = convert_text(
         '# A comment\nFROM llama3.2:3b\nPARAMETER num_predict 9\nparameter stop "<end> "\nPARAMETER stop END\n'
         'PARAMETER num_ctx 4096\nSYSTEM """\nSay "{{ .X }}".\n# Kept\n"""\nTEMPLATE {{ .Prompt }}\n'
         'MESSAGE user Is it?\nMESSAGE assistant """Yes"""\n'
@@ -157,7 +157,7 @@ def test_deskllm(imported, beside, saved, sent):
     ],
 )
 def test_ordinary_text_is_not_mistaken_for_structure(text, sent):
-    result = import_text(text)
+    result = convert_text(text)
     assert (result.format, sent(result, input="Hi")) == ("text", [("system", text), ("user", "Hi")])
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from workbench.core.errors import InputError
-from workbench.exchange.imports.reading import import_text
+from workbench.exchange.imports.conversion import convert_text
 from workbench.project.files import project_text
 
 KEY = "0123abcd4567efab8901cdef2345abcd"
@@ -27,13 +27,13 @@ URL = "https://api.deepseek.com/chat/completions"
     ],
 )
 def test_a_key_is_known_by_its_label(text):
-    result = import_text(text)
+    result = convert_text(text)
     assert KEY not in project_text(result.project) and "masked" in " ".join(result.dropped)
 
 
 def test_data_is_not_taken_for_a_key():
     text = f"Primary key: {KEY}\ncommit={KEY}\napi_key=YOUR_OWN_API_KEY_GOES_HERE"
-    assert import_text(text).dropped == ()
+    assert convert_text(text).dropped == ()
 
 
 @pytest.mark.parametrize(
@@ -47,13 +47,13 @@ def test_data_is_not_taken_for_a_key():
     ],
 )
 def test_curl_amid_a_script(script, saved):
-    project = saved(import_text(script))
+    project = saved(convert_text(script))
     assert (project["layers"], project["models"]) == ({"purpose": "Hi"}, ["deepseek/tiny"])
 
 
 def test_a_shell_variable_that_breaks_the_body_is_named():
     with pytest.raises(InputError, match=r"shell variable \$HEAT"):
-        import_text(f"""curl {URL} -d '{{"temperature": '$HEAT', "messages": []}}'""")
+        convert_text(f"""curl {URL} -d '{{"temperature": '$HEAT', "messages": []}}'""")
 
 
 @pytest.mark.parametrize(
@@ -66,13 +66,13 @@ def test_a_shell_variable_that_breaks_the_body_is_named():
     ],
 )
 def test_messages_cut_out_of_a_program(text, sent):
-    assert sent(import_text(text)) == [("system", 'a: true\n// "b"'), ("user", "Hi")]
+    assert sent(convert_text(text)) == [("system", 'a: true\n// "b"'), ("user", "Hi")]
 
 
 @pytest.mark.parametrize("content", ["question", "`Hi ${name}`", "f'Hi {name}'"])
 def test_code_among_the_messages_is_named_as_the_cause(content):
     with pytest.raises(InputError, match="not plain values"):
-        import_text(f"messages = [{{'role': 'user', 'content': {content}}}]")
+        convert_text(f"messages = [{{'role': 'user', 'content': {content}}}]")
 
 
 @pytest.mark.parametrize(
@@ -90,43 +90,43 @@ def test_code_among_the_messages_is_named_as_the_cause(content):
     ],
 )
 def test_nothing_is_lost_or_idle_in_silence(given, word):
-    assert word in " ".join(import_text(given if isinstance(given, str) else json.dumps(given)).dropped)
+    assert word in " ".join(convert_text(given if isinstance(given, str) else json.dumps(given)).dropped)
 
 
 def test_a_dollar_in_single_quotes_is_no_variable():
-    assert import_text(f"""curl {URL} -H "Authorization: $K" -d '{{"prompt": "echo $HOME"}}'""").dropped == ()
+    assert convert_text(f"""curl {URL} -H "Authorization: $K" -d '{{"prompt": "echo $HOME"}}'""").dropped == ()
 
 
 def test_only_a_prompt_that_is_sent_makes_a_request_raw(saved):
     body = {"model": "gpt-5", "input": "Hi", "prompt": {"id": "p1"}}
-    assert saved(import_text(json.dumps(body)))["models"] == ["openai/gpt-5"]
+    assert saved(convert_text(json.dumps(body)))["models"] == ["openai/gpt-5"]
 
 
 def test_bedrocks_settings_are_not_sent_on_as_they_are(saved):
     body = {"modelId": "tiny", "messages": [HI], "inferenceConfig": {"maxTokens": 5}}
-    project = saved(import_text(json.dumps(body)))
+    project = saved(convert_text(json.dumps(body)))
     assert (project["models"], project["params"]) == (["custom/tiny"], {"max_tokens": 5})
 
 
 def test_function_calls_of_the_older_kind(sent):
     call = {"role": "assistant", "content": None, "function_call": {"name": "add", "arguments": "{}"}}
-    result = import_text(json.dumps([HI, call, {"role": "function", "name": "add", "content": "3"}]))
+    result = convert_text(json.dumps([HI, call, {"role": "function", "name": "add", "content": "3"}]))
     assert [role for role, _ in sent(result)] == ["user", "assistant", "tool"] and result.dropped == ()
 
 
 def test_completions_for_training_are_the_expected_answers(saved):
-    project = saved(import_text('{"prompt": "a", "completion": "b"}\n{"prompt": "c", "completion": "d"}'))
+    project = saved(convert_text('{"prompt": "a", "completion": "b"}\n{"prompt": "c", "completion": "d"}'))
     assert project["cases"] == [{"input": "a", "expected": "b"}, {"input": "c", "expected": "d"}]
     assert "params" not in project
 
 
 def test_cases_that_lack_a_value_can_be_evaluated(saved):
-    result = import_text("messages: [{role: user, content: '{{a}}{{b}}'}]\ntestData: [{a: x, b: y}, {a: z}]")
+    result = convert_text("messages: [{role: user, content: '{{a}}{{b}}'}]\ntestData: [{a: x, b: y}, {a: z}]")
     assert saved(result)["cases"][1] == {"a": "z", "b": ""} and "“b”" in result.dropped[0]
 
 
 def test_a_list_in_promptfoos_default_test_makes_cases_by_itself(saved):
-    assert saved(import_text("prompts: ['{{q}}']\ndefaultTest: {vars: {q: [a, b]}}"))["cases"] == [
+    assert saved(convert_text("prompts: ['{{q}}']\ndefaultTest: {vars: {q: [a, b]}}"))["cases"] == [
         {"q": "a"},
         {"q": "b"},
     ]
@@ -134,7 +134,7 @@ def test_a_list_in_promptfoos_default_test_makes_cases_by_itself(saved):
 
 def test_no_messages_says_why():
     with pytest.raises(InputError, match=r"no messages.*“message\.text”"):
-        import_text('[{"role": "user", "text": "Hi"}]')
+        convert_text('[{"role": "user", "text": "Hi"}]')
 
 
 @pytest.mark.parametrize(("file", "name"), [("v1.2 summary.txt", "v1.2 summary"), ("sum.prompt.md", "sum")])

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from jinja2 import Environment
 
 from workbench.core.errors import InputError
-from workbench.exchange.imports.reading import import_text, save_imported
+from workbench.exchange.imports.conversion import convert_text
+from workbench.exchange.imports.reading import save_imported
 from workbench.exchange.imports.template import Template, printing
 from workbench.project.files import project_text
 
@@ -29,6 +30,11 @@ CLEAN = {
 def test_files_as_windows_saves_them(name, encoding, imported):
     clean, windows = imported(name, CLEAN[name]), imported(name, CLEAN[name].replace("\n", "\r\n").encode(encoding))
     assert (project_text(windows.project), windows.dropped) == (project_text(clean.project), clean.dropped)
+
+
+def test_a_carriage_return_among_plain_line_ends_is_not_changed_in_silence(imported):
+    result = imported("a.prompt", b"---\nname: a\n---\nOne\r\ntwo\n")
+    assert result.dropped == ("Its line ends were mixed, and are now all LF.",)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +87,6 @@ def test_saving_overwrites_nothing(imported, beside, tmp_path):
     assert (tmp_path / "dot.png").read_bytes() == b"another" and not (tmp_path / "p.json").exists()
     version = save_imported(result, path := tmp_path / "new" / "p.json")
     with pytest.raises(InputError, match="already exists"):
-        save_imported(import_text("Other"), path)
-    save_imported(import_text("Other"), path, replacing=version)
+        save_imported(convert_text("Other"), path)
+    save_imported(convert_text("Other"), path, replacing=version)
     assert json.loads(path.read_bytes())["layers"] == {"system": "Other"}

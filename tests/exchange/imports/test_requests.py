@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.projects import KEY
 from workbench.core.errors import InputError
-from workbench.exchange.imports.reading import import_text
+from workbench.exchange.imports.conversion import convert_text
 
 PNG = b"\x89PNG\r\n\x1a\n and so on"
 BASE64 = b64encode(PNG).decode()
@@ -17,7 +17,7 @@ HELLO = {"model": "gpt-4o", "messages": [{"role": "user", "content": 'It\'s "$5"
 
 
 def pasted(value):
-    return import_text(json.dumps(value))
+    return convert_text(json.dumps(value))
 
 
 def chat(*pairs):
@@ -45,13 +45,13 @@ def test_any_order_of_roles_renders_the_same_messages(roles, sent):
 
 
 def test_a_list_copied_from_python_or_from_a_chat(sent):
-    assert sent(import_text("messages = [\n  {'role': 'user', 'content': 'a' 'b'},\n]")) == [("user", "ab")]
-    assert sent(import_text(f"```json\n{json.dumps(chat(('user', 'a')))}\n```\n")) == [("user", "a")]
+    assert sent(convert_text("messages = [\n  {'role': 'user', 'content': 'a' 'b'},\n]")) == [("user", "ab")]
+    assert sent(convert_text(f"```json\n{json.dumps(chat(('user', 'a')))}\n```\n")) == [("user", "a")]
 
 
 @pytest.mark.parametrize("pairs", [[("user", "a")], [("system", "a"), ("user", "b")]])
 def test_messages_without_their_list(pairs, sent):
-    assert sent(import_text("\n".join(map(json.dumps, chat(*pairs))))) == pairs
+    assert sent(convert_text("\n".join(map(json.dumps, chat(*pairs))))) == pairs
 
 
 def test_openai_chat(saved):
@@ -169,7 +169,7 @@ COMMANDS = {
 
 @pytest.mark.parametrize("style", COMMANDS)
 def test_curl_as_people_copy_it(style, saved, sent):
-    result = import_text(COMMANDS[style])
+    result = convert_text(COMMANDS[style])
     assert (result.format, saved(result)["models"]) == ("curl", ["openai/gpt-4o"])
     assert sent(result) == [("user", HELLO["messages"][0]["content"])]
     assert result.dropped == ("The key in the command is not stored. Give it to a connection.",)
@@ -191,12 +191,12 @@ def test_curl_as_people_copy_it(style, saved, sent):
     ],
 )
 def test_the_address_chooses_the_connection(address, body, model, saved):
-    assert saved(import_text(f"curl {address} -d {shlex.quote(json.dumps(body))}"))["models"] == [model]
+    assert saved(convert_text(f"curl {address} -d {shlex.quote(json.dumps(body))}"))["models"] == [model]
 
 
 def test_headers_and_further_commands_are_listed():
     command = f"curl {ADDRESS} -H 'Accept: */*' -H 'X-Team: a' -H \"Authorization: Bearer $KEY\" -d {shlex.quote(BODY)}"
-    assert import_text(f"{command}\n\n{command}").dropped == (
+    assert convert_text(f"{command}\n\n{command}").dropped == (
         "Of several curl commands, only the first is read.",
         "The header “X-Team” is left out: headers belong to a connection.",
     )
@@ -222,7 +222,7 @@ def test_what_differs_in_a_batch_becomes_its_cases(saved):
     bodies = (
         {"model": "gpt-4o", "seed": at, "messages": chat(("system", "Sort."), ("user", f"{at}"))} for at in (1, 2)
     )
-    result = import_text(lines(*bodies))
+    result = convert_text(lines(*bodies))
     project = saved(result)
     assert (result.format, project["layers"]) == ("batch", {"system": "Sort.", "purpose": "{{ input }}"})
     assert project["cases"] == [{"__id": "r0", "input": "1"}, {"__id": "r1", "input": "2"}]
@@ -231,11 +231,11 @@ def test_what_differs_in_a_batch_becomes_its_cases(saved):
 
 def test_requests_of_different_lengths_each_render_as_they_were(sent):
     talks = [[("system", "S"), ("user", "a")], [("system", "T"), ("user", "b"), ("assistant", "c"), ("user", "d")]]
-    result = import_text(lines(*({"messages": chat(*talk)} for talk in talks)))
+    result = convert_text(lines(*({"messages": chat(*talk)} for talk in talks)))
     assert [sent(result, **case) for case in result.project.cases] == talks
 
 
 def test_training_data_keeps_its_answers_as_expected(saved):
     rows = (json.dumps({"messages": chat(("user", text), ("assistant", text.upper()))}) for text in "ab")
-    cases = saved(import_text("\n".join(rows)))["cases"]
+    cases = saved(convert_text("\n".join(rows)))["cases"]
     assert cases == [{"input": "a", "expected": "A"}, {"input": "b", "expected": "B"}]

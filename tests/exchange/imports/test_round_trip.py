@@ -10,7 +10,8 @@ from workbench.app.services import Services
 from workbench.core.folders import Folders
 from workbench.exchange.exports.outline import Order
 from workbench.exchange.exports.registry import FORMATS, export
-from workbench.exchange.imports.reading import Imported, import_file
+from workbench.exchange.imports.conversion import convert_file
+from workbench.exchange.imports.reading import Imported
 from workbench.project.schema import ModelEntry
 
 PNG = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==")
@@ -45,7 +46,7 @@ def there_and_back(tmp_path, workers):
             for file, data in export(name, order, services.bench).files(path).items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(data)
-        result = import_file(path)
+        result = convert_file(path)
         assert result.format == name
         return result
 

@@ -13,7 +13,7 @@ from workbench.exchange.exports.portable.handlebars import Handlebars, spelled
 from workbench.exchange.exports.portable.passages import Passage
 from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
 from workbench.exchange.exports.portable.shapes import Shapes
-from workbench.exchange.exports.portable.yaml_text import yaml_text
+from workbench.exchange.exports.portable.yaml_text import with_front_matter
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import quoted
 from workbench.project.schema import split_model
@@ -52,7 +52,7 @@ def write(outline: Outline) -> Export:
     )
     if tools:
         outline.drop(tr("The tools are under “toolDefs”. Genkit offers only those that your program defines."))
-    return Export(f"---\n{yaml_text(front)}---\n{body}\n")
+    return Export(with_front_matter(front, f"{body}\n"))
 
 
 def _body(outline: Outline, chat: Chat, handlebars: Handlebars) -> Iterator[str]:

@@ -13,7 +13,7 @@ from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
 from workbench.exchange.exports.portable.jinja_text import Jinja
 from workbench.exchange.exports.portable.passages import Passage
 from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
-from workbench.exchange.exports.portable.yaml_text import yaml_text
+from workbench.exchange.exports.portable.yaml_text import with_front_matter
 from workbench.exchange.exports.prompty_schemas import as_text, properties_of
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import Variable
@@ -63,7 +63,7 @@ def write(outline: Outline) -> Export:
     chat.note_picture_variables()
     for note in _notes(chat, messages):
         outline.drop(note)
-    return Export(f"---\n{yaml_text(front, hides_fences=True)}---\n" + "\n".join(body))
+    return Export(with_front_matter(front, "\n".join(body), hides_fences=True))
 
 
 def _turn(turn: Turn, jinja: Jinja) -> Iterator[str]:

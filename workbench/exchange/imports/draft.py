@@ -93,8 +93,9 @@ class Draft:
         text, warning = decode(data, name)
         if warning:
             self.drop(warning)
-        return plain_text(text)
+        return self.plain_text(text)
 
-
-def plain_text(text: str) -> str:
-    return plain_line_ends(text.lstrip("\ufeff").removesuffix("\x1a"))
+    def plain_text(self, text: str) -> str:
+        if "\r" in text and text.count("\n") > text.count("\r\n"):  # then a CR may have been meant
+            self.drop(tr("Its line ends were mixed, and are now all LF."))
+        return plain_line_ends(text.lstrip("\ufeff").removesuffix("\x1a"))

@@ -25,6 +25,7 @@ from workbench.exchange.imports.template import (
 from workbench.exchange.imports.turns import History, role_of
 
 HISTORY = "history"
+_MOST_NESTED = 50
 _ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*)?({STRING}|\(.*\)|(?:\[[^\]]*\]|\S)+)", re.DOTALL)
 _BLOCK_NAMES = re.compile(r"\s+as\s+\|([^|]*)\|$")
 _STEP = re.compile(r"\[([^\]]*)\]|([^./]+)")
@@ -92,6 +93,9 @@ class _Translation:
                 self._draft.drop(cause.format(line=token.line, name=unknown))
                 if token.sign.startswith(("#", "^")):
                     self._blocks.append(_Block(_call(token.content).name, token.line, "none"))
+            if len(self._blocks) > _MOST_NESTED:
+                cause = tr("The block in line {line} is nested more than {depth} levels deep.")
+                raise InputError(cause.format(line=token.line, depth=_MOST_NESTED))
         for block in self._blocks:
             raise InputError(tr("The “{mark}” in line {line} is never closed.", mark=f"#{block.name}", line=block.line))
         return list(merged(self._items))

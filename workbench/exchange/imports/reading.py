@@ -1,22 +1,24 @@
-"""Imports a file or pasted text. Nothing is run, fetched or looked up in the environment."""
+"""Imports a file or pasted text. A few lines of another tool's format can stand for gigabytes, so a process does it."""
 
-import re
+import logging
+import time
+from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.core.child import Child
 from workbench.core.errors import InputError
-from workbench.core.files import read_bytes
+from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.exchange.imports.assembly import assemble
-from workbench.exchange.imports.detection import detect
-from workbench.exchange.imports.draft import Draft, plain_text
-from workbench.exchange.imports.keys import without_keys
 from workbench.project.attachments import place_files
-from workbench.project.files import save_project
+from workbench.project.files import parse_project, save_project
 from workbench.project.schema import Project
 
-_ENDINGS = re.compile(r"(?:\.[A-Za-z]\w*)+\Z")
+logger = logging.getLogger(__name__)
+
+TIME_LIMIT_SECONDS = 30
+MEMORY_LIMIT_BYTES = 2**30
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +31,14 @@ class Imported:
 
 def import_file(path: Path) -> Imported:
     """Blocks. Raises `InputError`."""
-    draft = Draft(path.name, path.parent, name=_ENDINGS.sub("", path.name))
-    return _imported(draft.text_of(read_bytes(path), path.name), draft, path.name)
+    return _imported({"file": str(path)}, path.name)
 
 
 def import_text(text: str) -> Imported:
-    """Raises `InputError`."""
-    return _imported(plain_text(text), Draft(tr("The text")), "")
+    """Blocks. Raises `InputError`."""
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(tr("The text is larger than the limit of {mb} MB.", mb=MAX_FILE_BYTES >> 20))
+    return _imported({"text": text}, tr("The text"))
 
 
 def save_imported(imported: Imported, path: Path, *, replacing: str | None = None) -> str:
@@ -49,18 +52,32 @@ def save_imported(imported: Imported, path: Path, *, replacing: str | None = Non
     return save_project(imported.project, path, replacing=replacing)
 
 
-def _imported(text: str, draft: Draft, file_name: str) -> Imported:
+def _imported(job: dict[str, str], source: str) -> Imported:
+    started, worker = time.monotonic(), Child("workbench.exchange.imports.worker")
     try:
-        found = detect(text, file_name, draft.source)
-        found.read(found.document, draft)
-        project = assemble(draft)
-    except RecursionError:
-        raise InputError(tr("{name}: It is nested too deeply.", name=draft.source)) from None
-    except UnicodeError:
-        cause = tr("{name}: A name in it holds half of a character, such as \\ud800.", name=draft.source)
-        raise InputError(cause) from None
-    except InputError as error:
-        cause = error.message if error.message.startswith(draft.source) else f"{draft.source}: {error.message}"
-        raise InputError(without_keys(cause, draft.secrets)) from None
-    dropped = dict.fromkeys(without_keys(draft.dropped, draft.secrets))
-    return Imported(project, found.format, tuple(dropped), draft.files)
+        worker.send({**job, "seconds": TIME_LIMIT_SECONDS, "memory": MEMORY_LIMIT_BYTES})
+        reply = worker.receive()
+    finally:
+        worker.kill()
+    if reply is None:
+        reply = {"exceeds": "time" if time.monotonic() - started >= TIME_LIMIT_SECONDS else None}
+    if "exceeds" in reply:
+        raise InputError(f"{source}: {_why_it_stopped(reply['exceeds'])}")
+    if "refusal" in reply:
+        raise InputError(reply["refusal"])
+    if "fault" in reply:
+        logger.error("%s in the import's process\n%s", reply["fault"], reply["place"])
+        raise RuntimeError(f"{reply['fault']} in the import's process")
+    files = {name: b64decode(data) for name, data in reply["files"].items()}
+    return Imported(parse_project(reply["project"], source)[0], reply["format"], tuple(reply["dropped"]), files)
+
+
+def _why_it_stopped(limit: str | None) -> str:
+    match limit:
+        case "time":
+            return tr("Importing it takes longer than the limit of {n} seconds.", n=TIME_LIMIT_SECONDS)
+        case "memory":
+            return tr("Importing it takes more than the limit of {mb} MB of memory.", mb=MEMORY_LIMIT_BYTES >> 20)
+        case "size":
+            return tr("Its project would be larger than the limit of {mb} MB.", mb=MAX_FILE_BYTES >> 20)
+    return tr("The process that imports it ended unexpectedly.")

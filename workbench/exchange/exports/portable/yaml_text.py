@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d](?:[^\s:#]|:(?=\S)| (?=[^\s#]))*", re.I)
 _FENCE = re.compile(r"-(?=--)|\+(?=\+\+)")
@@ -13,6 +16,13 @@ _FENCE = re.compile(r"-(?=--)|\+(?=\+\+)")
 def yaml_text(data: Mapping[str, Any], *, hides_fences: bool = False) -> str:
     """`hides_fences` is for a reader that ends the front matter at any `---` or `+++`, even within a line."""
     return "".join(f"{line}\n" for line in _lines(data, hides_fences))
+
+
+def with_front_matter(front: Mapping[str, Any], body: str, *, hides_fences: bool = False) -> str:
+    if half := re.search("[\ud800-\udfff]", body):
+        cause = tr("A text holds half of a character ({code}), which this format cannot write. Remove it.")
+        raise InputError(cause.format(code=ascii(half[0]).strip("'")))
+    return f"---\n{yaml_text(front, hides_fences=hides_fences)}---\n{body}"
 
 
 def _lines(value: Any, hides_fences: bool) -> Iterator[str]:
