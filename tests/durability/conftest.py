@@ -7,6 +7,11 @@ from tests.durability.processes import Program
 from tests.support.projects import write_project
 
 
+@pytest.fixture(autouse=True)
+def _no_secrets_of_other_tests(monkeypatch):
+    monkeypatch.setattr("workbench.core.seen_secrets._seen", set())
+
+
 @pytest.fixture
 def launch():
     if sys.platform != "linux":

@@ -29,7 +29,8 @@ def freeze_in_write(folder, step):
         nonlocal left
         if event == "c_call" and (function.__module__ or type(function.__self__).__module__) in _FILE_MODULES:
             left -= function.__name__ != "fspath"
-            if left < 0:
+            if left == -1:
+                left -= 1
                 signal.raise_signal(signal.SIGSTOP)
 
     def watch(event, arguments):

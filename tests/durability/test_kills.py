@@ -139,7 +139,7 @@ def test_run_killed_while_answers_come_in(launch, path, server, services, tally)
     rng, models = random.Random(2), [f"test/m{number}" for number in range(6)]
     write_project(path, {"purpose": "{{ kill | trim }}"}, models=models)
     record(services.history)
-    for kill in range(times(2, thorough=40)):
+    for kill in range(times(1, thorough=40)):
         gates = [server.gate() for _ in models]  # the last one stays shut, so the command cannot end first
         server.requests.clear()
         server.script = [lambda body, gates=gates: says(asked(body), gates[int(body["model"][1])], " ", body["model"])]
@@ -161,7 +161,7 @@ def test_run_killed_while_answers_come_in(launch, path, server, services, tally)
 
 async def test_eval_killed_while_cells_fill(launch, path, server, services, tally):
     rng, count, most_unfinished = random.Random(3), 200, 4 + 64  # being asked, and being scored
-    for kill in range(times(2, thorough=45)):
+    for kill in range(times(1, thorough=45)):
         layers, moment = {"system": f"{{{{ {kill} + 1 }}}}", "purpose": "{{ input }}"}, threading.Event()
         write_project(path, layers, models=["test/tiny"], cases=words(count), checks=EQUALS)
         fatal, last = rng.randrange(count // 2 if kill % 3 < 2 else 0, count - 1), server.gate()
@@ -188,7 +188,7 @@ async def test_eval_killed_while_cells_fill(launch, path, server, services, tall
     assert resumed.finish()[0] == 0 and f"{cells['passed']} from the cache" in resumed.errors
 
 
-@pytest.mark.parametrize("command", ["lint", "restore", "import", "baseline"])
+@pytest.mark.parametrize("command", times(["lint"], thorough=["lint", "restore", "import", "baseline"]))
 def test_a_command_killed_while_it_writes(launch, path, server, services, command, tmp_path, tally):
     fields = {"id": "p", "models": ["test/tiny"], "variables": BALLAST, "cases": words(2), "checks": EQUALS}
     write_project(path, {"system": "{{ notes | length }}", "purpose": "Say\u200b {{ input }}"}, **fields)

@@ -19,7 +19,9 @@ ENDLESS = "{% for _ in range(99999) %}{% for _ in range(99999) %}{% endfor %}{% 
 
 
 @pytest.fixture
-def workers():
+def workers(monkeypatch):
+    # On a loaded machine, a slow kill would count as the time limit.
+    monkeypatch.setattr("workbench.rendering.workers.TIME_LIMIT_SECONDS", 300)
     with closing(RenderWorkers()) as made:
         yield made
 

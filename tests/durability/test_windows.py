@@ -6,6 +6,7 @@ import pytest
 
 from tests.durability.processes import children_of, has_ended, is_drafted, wait_for
 from tests.history.runs import listed, stored
+from tests.support.projects import write_project
 from tests.support.server import says
 from workbench.calls.replay import replayed
 from workbench.project.files import load_project
@@ -41,9 +42,9 @@ def test_two_windows_on_one_project_lose_no_edit(window, path, home, server, ser
 @pytest.mark.parametrize("ending", ["saving", "signal"])
 def test_quitting_in_mid_stream_keeps_the_partial_answer(window, path, server, services, ending):
     server.script = [says("Half", server.gate())]  # it stays shut, so a process that waited for the rest would hang
-    program = window(path)
+    program = window(write_project(path, {"purpose": "{{ 'Hi' | trim }}"}, models=["test/tiny"]))
     program.do(RUN_HALF)
-    workers = children_of(program.pid)
+    workers = wait_for(lambda: children_of(program.pid))
     if ending == "saving":
         program.begin("press('Ctrl+Q'); click(await dialog('Save'), 'Save')")
     else:

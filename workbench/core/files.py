@@ -63,7 +63,7 @@ def path_inside(folder: Path, name: str) -> Path:
 
 
 def write_atomically(
-    path: Path, data: bytes | Iterable[bytes], *, last_check: Callable[[], None] | None = None
+    path: Path, data: bytes | Iterable[bytes], *, last_check: Callable[[], object] | None = None
 ) -> None:
     """Leave the file wholly old or wholly new, whatever happens. Links and permissions are kept.
 
