@@ -54,8 +54,8 @@ def zipped(parts, method=zipfile.ZIP_DEFLATED):
     return data.getvalue()
 
 
-def raw_workbook(rows, texts="", *, before="", after="", claim="", method=zipfile.ZIP_DEFLATED):
+def raw_workbook(rows, texts="", *, before="", claim="", method=zipfile.ZIP_DEFLATED):
     """One sheet from its XML, as no library would write it. Style 1 is a date, and 2 a duration."""
-    sheet = f"<worksheet {_MAIN}>{before}<sheetData>{rows}</sheetData>{after}</worksheet>"
+    sheet = f"<worksheet {_MAIN}>{before}<sheetData>{rows}</sheetData></worksheet>"
     parts = {"xl/worksheets/sheet1.xml": sheet, "xl/sharedStrings.xml": f"<sst {_MAIN} {claim}>{texts}</sst>"}
     return zipped(_FRAME | parts, method)

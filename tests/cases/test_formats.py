@@ -65,6 +65,12 @@ def test_promptfoo_tests_bring_their_checks(load):
     assert "not: prompts" in cases.notes[0]
 
 
+def test_a_list_to_expect_may_have_any_line_end_and_length(load):
+    long = "c" * 200_000
+    cases = load(json.dumps([{"input": "a", "__expected": f"contains-any: a\rb\r\n{long}"}]), "c.json")
+    assert cases.cases[0].checks[0].value == ["a", "b", long]
+
+
 def test_a_workbooks_cells_become_text(load):
     cells = [7, 0.1 + 0.2, True, datetime.date(2024, 1, 31), "007"]
     cases = load(workbook(A=[["input"], *([cell] for cell in cells)]), "c.xlsx")
@@ -106,6 +112,10 @@ ALIASES = "- a0: &a0 x\n" + "".join(f"  a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n
         ("c.yaml", "prompts: [x]\ntests: file://t.csv", "Its tests are in t.csv"),
         ("c.yaml", "- vars: {input: 'file://a.txt'}", "names a file"),
         ("c.yaml", "- {vars: {input: a}, options: {}}", "“options” is not supported"),
+        ("c.yaml", "- !%ed%a0%80 a", "Not valid YAML"),
+        ("c.json", '[{"__checks": {"type": "\\ud800"}}]', "line 1: __checks.0.: .* half of a character"),
+        ("c.json", '[{"assert": [{"type": "latency", "threshold": ' + "9" * 400 + "}]}]", "needs a threshold"),
+        ("c.json", "```\n[]``` ", "no Markdown code fence"),
         ("c.xlsx", "input\na\n", "not a readable workbook"),
     ],
     ids=lambda value: value[:20],

@@ -6,14 +6,13 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from pydantic import ValidationError
-
 from workbench.core.errors import InputError
+from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.core.suggest import nearest_or_all
+from workbench.project.cases import read_check
 from workbench.project.checks import KINDS, TYPE_NAMES, Check
-from workbench.project.validation import findings
 
 _CODE = ("fn", "eval", "javascript", "python", "ruby", "webhook")
 _LACKING = (
@@ -86,10 +85,11 @@ def _fields(written: str, value: Any, threshold: Any) -> dict[str, Any]:
     elif name not in TYPE_NAMES:
         raise InputError(tr("“{name}” is not a type of check.", name=written) + nearest_or_all(name, KINDS))
     elif name.endswith(("-any", "-all", "one-of")) and isinstance(value, str):
-        items = next(csv.reader([value.replace("\n", ",")], skipinitialspace=True))
+        csv.field_size_limit(MAX_FILE_BYTES)
+        items = next(csv.reader([re.sub("[\r\n]", ",", value)], skipinitialspace=True))
         fields["value"] = [item.strip() for item in items if item.strip()]
     elif name in ("cost", "latency"):
-        if isinstance(threshold, bool) or not isinstance(threshold, int | float):
+        if isinstance(threshold, bool) or not isinstance(threshold, int | float) or abs(threshold) > 1e300:
             raise InputError(tr("“{name}” needs a threshold, as in {name}(100).", name=name))
         fields |= {"threshold": None, "max": threshold / 1000 if name == "latency" else threshold}  # from milliseconds
     elif name == "number":
@@ -104,7 +104,4 @@ def _no_file(value: Any) -> Any:
 
 
 def _check(fields: dict[str, Any]) -> Check:
-    try:
-        return Check.model_validate(fields | ({"engine": "static"} if "value" in fields else {}))
-    except ValidationError as error:
-        raise InputError(str(findings(error)[0])) from None
+    return read_check(fields | ({"engine": "static"} if "value" in fields else {}))

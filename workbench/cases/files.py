@@ -44,7 +44,7 @@ def read_table(table: Table, data: bytes, wanted: Collection[str]) -> None:
 
 
 def plain_line_ends(text: str) -> str:
-    return re.sub(r"\r\r\n|\r\n?", "\n", text) if "\r" in text else text
+    return text.replace("\r\r\n", "\r\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _text(table: Table, data: bytes) -> str:

@@ -48,7 +48,7 @@ class _Builder:
             for event in self._events:
                 if isinstance(event, yaml.NodeEvent):
                     yield _line(event), self._value(event, 0)
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, UnicodeError) as error:  # a tag's escapes can spell half a character
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or getattr(error, "reason", "")
             raise self._table.error(mark and mark.line + 1, tr("Not valid YAML: {cause}.", cause=cause)) from None

@@ -30,9 +30,13 @@ class Index:
             data = parse_json(text)
         except InputError as error:
             raise FileError(f"{self.path}: {error.message}") from None
-        entries = data.get("connections") if isinstance(data, dict) and data.get("format") == _FORMAT else None
+        if not isinstance(data, dict) or data.get("format") != _FORMAT:
+            cause = tr("{name} is damaged, or was written by a newer version: its “format” is not the number {known}.")
+            raise FileError(cause.format(name=self.path, known=_FORMAT))
+        entries = data.get("connections")
         if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
-            raise FileError(tr("{name} is damaged, or was written by a newer version.", name=self.path))
+            cause = tr("{name} is damaged: “connections” must be an object that gives each name an object or null.")
+            raise FileError(cause.format(name=self.path))
         return entries
 
     @contextmanager

@@ -103,6 +103,8 @@ def _explain(error: json.JSONDecodeError) -> str:
         cause = tr("JSON allows no comma before a closing bracket")
     elif rest.startswith(("//", "/*", "#")):
         cause = tr("JSON allows no comments")
+    elif rest.startswith("```"):
+        cause = tr("JSON allows no Markdown code fence around it")
     elif rest[0] in "'“”‘’":
         cause = tr("JSON needs straight double quotes")
     else:

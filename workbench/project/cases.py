@@ -14,7 +14,7 @@ from workbench.core.suggest import nearest_or_all
 from workbench.project.base import Node
 from workbench.project.checks import Check
 from workbench.project.desk import TEXT_NAME
-from workbench.project.validation import findings
+from workbench.project.validation import Finding, Place, findings
 
 RESERVED = ("__id", "__tags", "__must_pass", "__checks", "__expected", "__turns", "__desk")
 ID, TAGS, MUST_PASS, CHECKS, EXPECTED, TURNS, DESK = RESERVED
@@ -79,14 +79,18 @@ def read_checks(value: Any) -> tuple[Check, ...]:
             raise InputError(f"{CHECKS}: {error.message}") from None
     if isinstance(value, list) and len(value) > MOST_CHECKS:
         raise InputError(tr("“__checks” holds more than the limit of {most:,} checks.", most=MOST_CHECKS))
-    checks = []
-    for index, item in enumerate(value if isinstance(value, list) else [value]):
-        try:
-            checks.append(Check.model_validate(item))
-        except ValidationError as error:
-            finding = findings(error)[0]
-            raise InputError(str(finding._replace(place=(CHECKS, index, *finding.place)))) from None
-    return tuple(checks)
+    items = value if isinstance(value, list) else [value]
+    return tuple(read_check(item, (CHECKS, index)) for index, item in enumerate(items))
+
+
+def read_check(fields: Any, place: Place = ()) -> Check:
+    try:
+        return Check.model_validate(fields)
+    except ValidationError as error:
+        finding = findings(error)[0]
+    except UnicodeError:  # pydantic cannot even quote it
+        finding = Finding((), tr("A name in it holds half of a character, such as \\ud800."))
+    raise InputError(str(finding._replace(place=(*place, *finding.place))))
 
 
 def check_count(cases: Iterable[Mapping[str, Any]], targets: Mapping[str, str]) -> int:

@@ -18,7 +18,7 @@ _MOST_ENTRIES = {
     "sources": 1000,
     "variables": 10_000,
 }
-_MOST_SETTINGS = 500_000  # each may take a kilobyte of memory, far more than a variable's values do
+_MOST_PARTS = 500_000  # each may take a kilobyte of memory, far more than a variable's values do
 
 
 def check_limits(project: dict[str, Any]) -> None:
@@ -31,9 +31,11 @@ def check_limits(project: dict[str, Any]) -> None:
             raise InputError(str(Finding(place, cause)))
     if isinstance(typed, list):
         _check_cases([case for case in typed if isinstance(case, dict)])
-    if _count({**project, "variables": None, "cases": rest, "session": None}) > _MOST_SETTINGS:
-        cause = tr("Its prompt and settings hold more than the limit of {most:,} values.", most=_MOST_SETTINGS)
-        raise InputError(cause)
+    settings = {**project, "variables": None, "cases": rest, "session": None}
+    if sum(map(len, _containers(settings))) > _MOST_PARTS:
+        raise InputError(tr("Its prompt and settings hold more than the limit of {most:,} values.", most=_MOST_PARTS))
+    if sum(isinstance(each, dict) for each in _containers(_members(project, "session"))) > _MOST_PARTS:
+        raise InputError(tr("Its session holds more than the limit of {most:,} objects.", most=_MOST_PARTS))
 
 
 def _collections(project: dict[str, Any]) -> Iterator[tuple[Place, Any, int]]:
@@ -58,11 +60,9 @@ def _check_cases(cases: list[dict[str, Any]]) -> None:
         raise InputError(tr("Its cases have more than the limit of {most:,} checks.", most=MOST_OWN_CHECKS))
 
 
-def _count(value: dict[str, Any]) -> int:
-    count, waiting = 0, [value]
-    while waiting and count <= _MOST_SETTINGS:
-        container = waiting.pop()
+def _containers(value: dict[str, Any]) -> Iterator[dict[str, Any] | list[Any]]:
+    waiting: list[dict[str, Any] | list[Any]] = [value]
+    while waiting:
+        yield (container := waiting.pop())
         members = container.values() if isinstance(container, dict) else container
-        count += len(members)
-        waiting += (member for member in members if isinstance(member, dict | list))
-    return count
+        waiting += [member for member in members if isinstance(member, dict | list)]
