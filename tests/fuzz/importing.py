@@ -243,6 +243,7 @@ def check_import(name, text):
     with suppress(InputError):
         if name:
             path = Path(_folder().name, name)
+            path.unlink(missing_ok=True)  # ext4 waits for the disk when a file is overwritten
             path.write_bytes(text if isinstance(text, bytes) else text.encode(errors="backslashreplace"))
         imported = convert_file(path) if name else convert_text(text)
         saved = project_text(imported.project)

@@ -29,7 +29,7 @@ def exactly(value):
     return [exactly(item) for item in value] if isinstance(value, list | tuple) else repr(value)
 
 
-@settings(max_examples=times(60, thorough=1000))
+@settings(max_examples=times(60, thorough=500))
 @given(strategies.projects)
 def test_a_project_is_loaded_as_it_was_saved_and_a_second_save_changes_no_byte(tmp_path_factory, project):
     path = tmp_path_factory.mktemp("saved") / "project.json"

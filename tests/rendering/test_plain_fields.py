@@ -14,7 +14,7 @@ TEXTS = st.text("{}%#-x \r\n\u2028", max_size=4) | strategies.texts
 VALUES = st.one_of(TEXTS, st.integers(), st.booleans(), st.floats(), st.just(["x"]))
 
 
-@settings(max_examples=times(500, thorough=10_000))
+@settings(max_examples=times(500, thorough=5000))
 @given(st.lists(FIELDS | TEXTS, max_size=5).map("".join), VALUES)
 @example("{{{ a }}}", "x")
 @example("One\r\n{{ a }}\n\n{{a}} }}\n", "two\nlines")

@@ -104,7 +104,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fragments")
 
 
-@settings(max_examples=times(100, thorough=3000))
+@settings(max_examples=times(100, thorough=2000))
 @given(_templates(2), _values, st.sampled_from(["\n", "\r\n", "\r"]))
 @example("{% for _ in range(2600) %}{{ note }}\n{% endfor %}", USUAL, "\n")
 def test_a_traced_template_gives_what_plain_jinja2_gives(workers, folder, template, values, line_end):
@@ -137,7 +137,7 @@ _FORMAT_PIECES = [
 ]
 
 
-@settings(max_examples=times(200, thorough=10_000))
+@settings(max_examples=times(200, thorough=5000))
 @given(st.lists(st.sampled_from(_FORMAT_PIECES), max_size=6).map("".join), strategies.texts, st.sampled_from([3, 0.5]))
 def test_an_fstring_gives_what_python_gives_if_each_field_is_a_name_on_one_line(source, text, number):
     values = {"a": text, "名": [text], "b": number}

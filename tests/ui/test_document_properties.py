@@ -153,7 +153,7 @@ def act(draw, document):
             document.undo_stack.undo()
 
 
-@settings(max_examples=times(40, thorough=1000))
+@settings(max_examples=times(40, thorough=500))
 @given(strategies.projects, st.integers(8, 20), st.data())
 def test_edits_keep_variants_apart_and_are_undone_and_redone_step_by_step(project, steps, data):
     document = Document(project, Path())

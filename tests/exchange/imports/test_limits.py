@@ -1,6 +1,7 @@
 """Imports as the command and the window make them: in a process, which no file can keep for long."""
 
 import json
+import time
 
 import pytest
 
@@ -14,6 +15,7 @@ from workbench.project.files import project_text
 
 ALIASES = "a0: &a0 [ha]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
 DEEP = 100_000
+LONG = 300_000
 # Each set of assertions holds the next one twice.
 ASSERTION_SETS = {
     "prompts": ["Hi"],
@@ -50,6 +52,24 @@ def test_the_process_gives_all_that_the_conversion_gives(beside):
     assert project_text(ours.project) == project_text(direct.project)
     assert (ours.format, ours.dropped, ours.files) == (direct.format, direct.dropped, direct.files)
     assert ours.dropped and ours.files
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps({"prompts": ["{% set a = 1 %}" * 50 + "Hi"], "tests": []})),
+        ("a.txt", "---\n" + " " * LONG + "Hi"),
+        ("a.txt", "[{" + '\\"' * LONG),
+        ("a.prompty", " " * LONG + "Hi"),
+        ("a.prompt", "{{a" + " " * LONG + "b}}Hi"),
+        ("a.prompt", "{{a " + "[" * LONG + "}}Hi"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_run_of_one_thing_does_not_stall_a_pattern(name, content, imported):
+    started = time.process_time()
+    assert imported(name, content).project.layers
+    assert time.process_time() - started < reading.TIME_LIMIT_SECONDS / 3
 
 
 def test_too_much_text_is_refused(beside):

@@ -169,3 +169,22 @@ def test_space_beside_a_role_within_a_line_is_kept(imported, sent):
         ("user", " a\n"),
         ("prefix", '{"b": '),
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("{{#each items as |loop|}}{{loop}}{{@index}}{{/each}}", "a0"),
+        ("{{#each items as |none|}}{{none}}{{/each}}", "a"),
+        ("{{#each items}}{{this}} {{../item}}{{/each}}", "a pen"),
+        ("{{json items indent=²}}", '["a"]'),
+    ],
+)
+def test_handlebars_may_use_names_that_jinja2_or_a_loop_has_taken(body, expected, imported, sent):
+    assert sent(imported("a.prompt", body), items=["a"], item="pen") == [("user", expected)]
+
+
+def test_a_picoschema_that_would_be_too_deep_to_save_is_left_out(imported, saved):
+    result = imported("a.prompt", "---\noutput: {schema: " + "{a: " * 60 + "string" + "}" * 61 + "\n---\nHi")
+    assert "output_schema" not in saved(result)
+    assert result.dropped == ("The output schema is left out: It is nested more than 90 levels deep.",)

@@ -2,8 +2,12 @@
 
 import json
 
-from tests.fuzz.importing import check_import
+from jinja2 import Environment
 
+from tests.fuzz.importing import check_import
+from workbench.project.blocks import TextBlock
+
+_JINJA2 = Environment()
 _COMMON = [
     "a",
     "b",
@@ -33,9 +37,9 @@ _HANDLEBARS = [
     *("{{#if a}}", "{{else if b}}", "{{/if}}", "{{#each a}}", "{{#each a as |b c|}}", "{{/each}}", "{{#each "),
     *("{{#with a}}", "{{/with}}", "{{#a}}", "{{^a}}", "{{/a}}", "{{#ifEquals a 1}}", "{{/ifEquals}}", " as |", "|"),
     *('{{role "user"}}', '{{#role "model"}}', "{{/role}}", "{{history}}", "{{media url=a}}", "{{{{raw}}}}"),
-    *("{{{{/raw}}}}", "{{@key}}", "{{@index}}", "{{this}}", "{{../a}}", "@root.", "this", "../", "lookup ", "json "),
-    *(" indent=", "length", "loop", "true", "media url=", "role "),
+    *("{{{{/raw}}}}", "{{@key}}", "{{@index}}", "{{this}}", "{{../a}}", "media url=", "role "),
 ]
+_ARGUMENTS = ["@root.", "@index", "this", "../", "lookup ", "json ", "length", "loop", "true", "in", "self", "1", "1.5"]
 _JINJA = [
     *("{{a}}", "{{ a | dump }}", "{{ 'a' }}", "{%", "%}", "{%-", "{#", "#}", "{% if a %}", "{% else %}", "{% endif %}"),
     *("{% for m in a %}", "{% endfor %}", "{{m.role}}", "{{m.content}}", "{% set a = 1 %}", "{% set a %}", "set "),
@@ -78,7 +82,16 @@ def _few_shot(engine):
     return write
 
 
+def _within(template):
+    return lambda text: "---\nmodel: a/b\n---\n" + template.replace("…", text)
+
+
 _LANGUAGES = [
+    ("a.prompt", _ARGUMENTS, _within("{{…}}")),
+    ("a.prompt", _ARGUMENTS, _within("{{json a indent=…}}")),
+    ("a.prompt", _ARGUMENTS, _within("{{#each a as |…|}}{{…}}{{@key}}{{/each}}")),
+    ("a.prompt", _ARGUMENTS, _within("{{#with …}}{{#each …}}{{…}}{{else}}{{this}}{{/each}}{{/with}}")),
+    ("a.prompt", _ARGUMENTS, _within("{{#…}}{{a}}{{else}}{{…}}{{/…}}")),
     ("a.prompt", _HANDLEBARS, "---\nmodel: a/b\n---\n".__add__),
     ("a.prompty", _HANDLEBARS, (_INPUTS % "mustache").__add__),
     ("a.prompty", _JINJA, (_INPUTS % "jinja2").__add__),
@@ -93,4 +106,7 @@ SEEDS = [bytes([number, *words]) for number in range(len(_LANGUAGES)) for words 
 def check(data):
     name, own, write = _LANGUAGES[data[0] % len(_LANGUAGES) if data else 0]
     words = own + _COMMON
-    check_import(name, write("".join(words[byte % len(words)] for byte in data[1:])))
+    project = check_import(name, write("".join(words[byte % len(words)] for byte in data[1:])))
+    for _, block in project.all_blocks() if project and own is not _JINJA else ():
+        if isinstance(block, TextBlock) and block.engine == "jinja2":
+            _JINJA2.compile(block.text, raw=True)  # a translation must be valid

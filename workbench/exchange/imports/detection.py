@@ -187,7 +187,7 @@ def _with_front_matter(text: str, suffix: str, source: str) -> Found | None:
     try:
         document = split_front_matter(text, source)
     except InputError:
-        if by_name or re.match(r"\s*---\s+(?:.*\n){0,20}?(?:model|inputs?):.*\n(?s:.*?)\n---", text):
+        if by_name or re.match(r"\s*---\s++(?:.*\n){0,20}?(?:model|inputs?):.*\n(?s:.*?)\n---", text):
             raise
         return None  # a rule in Markdown
     keys = document.head.keys()

@@ -17,6 +17,10 @@ from workbench.exchange.imports.turns import Turn
 _JINJA_WORDS = {"true", "false", "none", "True", "False", "None", "not", "self", "if", "else", "in", "is", "and", "or"}
 
 
+def is_usable(name: str) -> bool:
+    return name.isidentifier() and name not in _JINJA_WORDS and not name.startswith("__")
+
+
 @dataclass(slots=True)
 class Draft:
     source: str  # what errors call the file
@@ -63,7 +67,7 @@ class Draft:
 
     def variable(self, name: str) -> str:
         """The name by which a template can read it."""
-        if name.isidentifier() and name not in _JINJA_WORDS and not name.startswith("__"):
+        if is_usable(name):
             return name
         if name not in self.renamed:
             usable = "".join(c if f"a{c}".isidentifier() else "_" for c in name).strip("_")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.exchange.imports.dialogue import Item, RoleMark
-from workbench.exchange.imports.draft import Draft
+from workbench.exchange.imports.draft import Draft, is_usable
 from workbench.exchange.imports.handlebars_tokens import Mustache, tokens
 from workbench.exchange.imports.jinja import STRING
 from workbench.exchange.imports.pictures import picture_at
@@ -26,8 +26,8 @@ from workbench.exchange.imports.turns import History, role_of
 
 HISTORY = "history"
 _MOST_NESTED = 50
-_ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*)?({STRING}|\(.*\)|(?:\[[^\]]*\]|\S)+)", re.DOTALL)
-_BLOCK_NAMES = re.compile(r"\s+as\s+\|([^|]*)\|$")
+_ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*)?({STRING}|\(.*\)|(?:\[[^\][]*\]|\S)+)", re.DOTALL)
+_BLOCK_NAMES = re.compile(r"(?<!\s)\s++as\s+\|([^|]*)\|$")
 _STEP = re.compile(r"\[([^\]]*)\]|([^./]+)")
 _CONSTANTS = {"true": "true", "false": "false", "null": "none", "undefined": "none"}
 _LOOP_DATA = {"@index": "loop.index0", "@first": "loop.first", "@last": "loop.last"}
@@ -80,9 +80,14 @@ class _Translation:
         self._draft, self._is_mustache = draft, is_mustache
         self._items: list[Item] = []
         self._blocks: list[_Block] = []
+        self._item = "item"  # what a loop calls its item
 
     def run(self, text: str, first_line: int) -> list[Item]:
-        for token in tokens(text, first_line, has_escapes=not self._is_mustache):
+        found = tokens(text, first_line, has_escapes=not self._is_mustache)
+        tags = " ".join(each.content for each in found if isinstance(each, Mustache))
+        while re.search(rf"\b{self._item}\d*(?:_key)?\b", tags):  # it would hide that variable
+            self._item += "_"
+        for token in found:
             if isinstance(token, str):
                 self._items.append(token)
                 continue
@@ -148,7 +153,7 @@ class _Translation:
         if named := _BLOCK_NAMES.search(tag.content):
             block.names = tuple(named[1].split())
         depth = sum(each.kind == "for" for each in self._blocks)
-        item = "item" + (str(depth + 1) if depth else "")
+        item = self._item + (str(depth + 1) if depth else "")
         if not call.arguments:
             value = self._value(call.name)
             block.kind, block.context, block.is_section = "for", item, True
@@ -159,7 +164,7 @@ class _Translation:
             self._blocks.append(_Block(call.name, tag.line, "none"))
         elif call.name == "each":
             block.kind, block.listed = "for", self._value(call.arguments[0])
-            block.context = block.names[0] if block.names and block.names[0].isidentifier() else item
+            block.context = next((name for name in block.names[:1] if is_usable(name) and name != "loop"), item)
             self._push(block, f"for {block.context} in {block.listed} or []")
         elif call.name == "with":
             block.context = self._value(call.arguments[0])
@@ -203,7 +208,9 @@ class _Translation:
             return self._value(call.name)
         if call.name == "json" and call.arguments:
             indent = call.named.get("indent", "")
-            return f"{self._value(call.arguments[0])} | tojson" + (f"(indent={indent})" if indent.isdigit() else "")
+            return f"{self._value(call.arguments[0])} | tojson" + (
+                f"(indent={indent})" if re.fullmatch("0|[1-9][0-9]?", indent) else ""
+            )
         if call.name == "lookup" and len(call.arguments) == 2:
             return "{}[{}]".format(*map(self._value, call.arguments))
         raise _UnknownError(call.name)

@@ -12,7 +12,7 @@ from workbench.exchange.imports.jinja import STRING
 
 _JAVASCRIPT = re.compile(
     rf"{STRING}|`(?P<text>(?:[^`\\$]|\\.|\$(?!\{{))*+)`|(?P<comment>//[^\n]*)|\b(?P<key>[A-Za-z_]\w*+)(?=\s*:)"
-    r"|\b(?P<word>true|false|null)\b",
+    r"""|\b(?P<word>true|false|null)\b|["'`].*""",  # a quote that is never closed ends the search
     re.DOTALL,
 )
 _WORDS = {"true": "True", "false": "False", "null": "None"}

@@ -5,6 +5,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json
 from workbench.exchange.imports.documents import as_list
 
 _SCALARS = ("string", "number", "integer", "boolean", "null")
@@ -12,12 +13,13 @@ _FIELD = re.compile(r"(?P<name>.*?)(?P<optional>\?)?(?:\((?P<kind>\w+)\s*(?:,\s*
 
 
 def json_schema(given: Any) -> dict[str, Any]:
-    """Raises `InputError` for a schema that the program defines by name."""
+    """Raises `InputError` for a schema that the program defines by name, or that a project could not hold."""
     if isinstance(given, dict) and given.get("type") in (*_SCALARS, "object", "array"):
         return given
     if isinstance(given, dict) and isinstance(given.get("properties"), dict):
         return {"type": "object", **given}
-    return _schema(given)
+    schema: dict[str, Any] = parse_json(format_json(_schema(given)), deepest=VALUE_DEPTH)  # it is now twice as deep
+    return schema
 
 
 def _schema(given: Any) -> dict[str, Any]:

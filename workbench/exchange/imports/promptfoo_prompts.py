@@ -79,7 +79,7 @@ def nunjucks_template(draft: Draft, text: str) -> Template:
 def _turns(draft: Draft, text: str) -> list[Turn]:
     if text.startswith(OPENING):
         return list(collected_turns(draft, nunjucks_pieces(text)))
-    if not (re.match(r"\s*(?:\{[%#].*?[%#]\}\s*)*\[\s*\{", text, re.DOTALL) and '"role"' in text):
+    if not (re.match(r"\s*(?:\{[%#].*?[%#]\}\s*)*+\[\s*\{", text, re.DOTALL) and '"role"' in text):
         return [said("user", nunjucks_template(draft, text))]
     try:
         messages = json.loads(text)

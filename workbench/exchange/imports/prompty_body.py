@@ -11,7 +11,7 @@ from workbench.exchange.imports.template import Piece, Tag, Template, merged
 from workbench.exchange.imports.turns import History, Turn, role_of
 
 _ROLE_LINE = re.compile(
-    r"^[ \t]*#?[ \t]*(system|user|assistant|developer)(\[[^\]\n]*\])?[ \t]*:[ \t]*$", re.MULTILINE | re.IGNORECASE
+    r"^[ \t]*+#?[ \t]*+(system|user|assistant|developer)(\[[^\]\n]*\])?[ \t]*:[ \t]*$", re.MULTILINE | re.IGNORECASE
 )
 _LOOP = re.compile(r"for\s+(\w+)\s+in\s+\(?(?:\[\] if not )?(\w+)(?:\s+else\s.*|\s+or\s+\[\]\)?|\s*\|\s*default.*)?")
 _TAG = "\0"  # stands for a tag while the text around it is searched
