@@ -139,3 +139,10 @@ def test_any_text_is_read_as_at_most_one_thing(text):
     said = read(text)
     assert text.startswith(said.text)
     assert said.tool is None or (said.final is None and isinstance(said.arguments, dict | str))
+
+
+def test_half_an_emoji_and_a_sum_out_of_range_are_read_without_harm():
+    assert read('Action: web_search\nAction Input: {"query": "a\\ud83d"}').arguments == {"query": "a\ufffd"}
+    assert read('{"action": "Final Answer", "action_input": "\\ud83d"}').final == "\ufffd"
+    sum_out_of_range = "{'a': " + "9" * 400 + "+1j}"
+    assert read(f"Action: add\nAction Input: {sum_out_of_range}").arguments == sum_out_of_range

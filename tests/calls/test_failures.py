@@ -163,3 +163,11 @@ async def test_a_key_is_not_spelt_out_by_tool_arguments_or_token_odds(services, 
     server.script = [says(*odds, *(delta(tool_calls=[{"index": 0, "function": {"arguments": t}}]) for t in halves))]
     answer = await answer_to(services)
     assert (answer.tool_calls[0].arguments, answer.tokens) == ("••••••••", ())
+
+
+async def test_a_key_among_the_alternatives_and_an_absurd_cost_are_dropped(services, server, connect):
+    connect(key=KEY)
+    odds = {"content": [{"token": "a", "logprob": 0, "top_logprobs": [{"token": KEY, "logprob": -1}]}]}
+    server.script = [says("a", event({"choices": [{"logprobs": odds}], "usage": {"cost": 10**400}}))]
+    answer = await answer_to(services)
+    assert (answer.text, answer.tokens, answer.cost) == ("a", (), None)

@@ -10,7 +10,7 @@ from tests.providers.tool_turns import CITY, WEATHER, ask, said, step, with_tool
 from tests.providers.wires import BY_NAME, TOKEN, grant
 from tests.support.projects import KEY, corpus
 from tests.support.server import Reply, delta, event, fails, says
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.tools import ToolSpec
 
 PROTOCOLS = ["openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "ernie-token"]
@@ -221,3 +221,41 @@ async def test_a_recorded_answer_goes_back_with_its_ids_and_reasoning(services, 
     for kept in filter(None, [*signatures, answer.reasoning]):
         assert json.dumps(kept) in sent
         assert json.dumps(kept) not in json.dumps(with_tools(services, replace(asked, carried="")).request.body)
+
+
+async def test_an_emoji_in_two_fragments_is_rejoined_and_half_of_one_can_be_stored(services, server, connect):
+    connect()
+    server.script = [says(fragment("f\ud83d", '{"a": "\ud83d', id="\ude42"), fragment(None, '\ude42", "\\ud83d": 1}'))]
+    stored = json.loads((await ask(services)).model_dump_json())["tool_calls"]
+    assert stored == [{"name": "f\ufffd", "arguments": {"a": "🙂", "\ufffd": 1}, "id": "\ufffd", "result": None}]
+
+
+@pytest.mark.parametrize(("depth", "kind"), [(90, dict), (91, str), (100_000, str)])
+async def test_arguments_that_are_nested_too_deeply_stay_text(services, server, connect, depth, kind):
+    connect()
+    server.script = [says(fragment("f", '{"a":' * depth + "1" + "}" * depth))]
+    assert type((await ask(services)).tool_calls[0].arguments) is kind
+
+
+@pytest.mark.parametrize("protocol", ["gemini", "openai-chat"])
+async def test_no_nesting_of_an_event_gets_past_the_reader(services, connect, protocol):
+    """Around Python's own limit, what could be parsed may not be written again."""
+    connect(protocol=protocol)
+    call, outcomes = with_tools(services), set()
+    gemini = '{"candidates": [{"content": {"parts": [{"functionCall": {"name": "f", "id": %s}}]}}]}'
+    chat = '{"choices": [{"delta": {"tool_calls": [{"function": {"name": "f"}}], "extra_content": %s}}]}'
+    for depth in [*range(800, 1000), 100_000]:
+        reader = call.provider.reader(call.request, services.connections.access(call.connection))
+        try:
+            reader.read((gemini if protocol == "gemini" else chat) % ("[" * depth + "]" * depth))
+            reader.read("[DONE]")
+            outcomes.add(list(reader.ending())[-1].reason)
+        except ProviderError as error:
+            outcomes.add(error.kind)
+    assert outcomes == {"tool_calls", "stream_error"}
+
+
+async def test_braces_and_escapes_in_a_string_do_not_end_a_call(services, server, connect):
+    connect()
+    server.script = [says(*(fragment("f", text) for text in ('{"a": "}\\', '"}', "{", '\\\\"}', '{"a": 2}')))]
+    assert [call.arguments for call in (await ask(services)).tool_calls] == [{"a": '}"}{\\'}, {"a": 2}]

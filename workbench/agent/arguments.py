@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
+from workbench.core.answer import keepable
+from workbench.core.jsontext import format_json, parse_number
 
 Schema = Mapping[str, Any]
 
@@ -18,6 +19,7 @@ _KEY = re.compile(r"""\s*+(?:- )?["'`]?([^\W\d][\w-]*+)["'`]?[ \t]*+(?:[:：]|=(
 _FENCED = re.compile(r"(`{3,}+)(?:[\w+-]*+[ \t]*+\n|json)?")
 _NOTHING = ("", "none", "null", "n/a", "无")
 _LONGEST_LITERAL = 100_000  # Python's parser needs much memory
+_NO_LITERAL = (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError)
 _UNREAD: Any = object()
 
 
@@ -136,12 +138,12 @@ def _bare(piece: str) -> str:
 def _literal(text: str) -> Any:
     """By way of JSON, so that the value is one that a project can hold."""
     with suppress(ValueError, RecursionError):
-        return parse_json(json.dumps(json.loads(text, strict=False)), deepest=VALUE_DEPTH)
+        return keepable(json.loads(text, strict=False))
     if len(text) <= _LONGEST_LITERAL and text.startswith(("{", "[", "'", '"', "True", "False", "None")):
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError), warnings.catch_warnings():
+        with suppress(*_NO_LITERAL), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about unknown escapes
             value = ast.literal_eval(text)
-            return _UNREAD if isinstance(value, tuple) else parse_json(json.dumps(value), deepest=VALUE_DEPTH)
+            return _UNREAD if isinstance(value, tuple) else keepable(value)
     return _UNREAD
 
 

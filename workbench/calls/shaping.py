@@ -100,7 +100,8 @@ class Shaper:
         for index, mask in self._argument_masks.items():
             if arguments := mask.flush():
                 yield ToolCallDelta(index, "", arguments)
-        spelt = "".join(odds.token for odds in self._odds)
+        others = (token for odds in self._odds for token, _ in odds.alternatives)
+        spelt = "".join(odds.token for odds in self._odds) + "\n".join(others)
         yield from self._odds if masked(spelt, self._secrets) == spelt else ()
         for part in self._thinking.flush():
             yield from self._words(part)

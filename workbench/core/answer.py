@@ -1,5 +1,6 @@
 """An answer, and the one assembler that builds it from chunks."""
 
+import json
 import secrets
 import time
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from workbench.core import chunks
 from workbench.core.chunks import Chunk, FinishReason
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, ProviderError
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
 
 _LEAST_LOGPROB = -9999.0
@@ -169,14 +170,16 @@ class Assembler:
             reasoning=self.reasoning,
             tool_calls=tuple(
                 CalledTool(
-                    name=name, arguments=_arguments("".join(self._tool_arguments[index])), id=self._tool_ids[index]
+                    name=_mended(name),
+                    arguments=_arguments(_mended("".join(self._tool_arguments[index]))),
+                    id=_mended(self._tool_ids[index]),
                 )
                 for index, name in self._tool_names.items()
             ),
             finish=finish.reason,
             usage=TokenUsage(**asdict(self._usage)),
             notes=tuple(dict.fromkeys(map(_mended, self._notes))),
-            error=Failure(**finish.error.as_json()) if finish.error else None,
+            error=_failure(finish.error) if finish.error else None,
             prefix_length=len(self.prefix),
             timing=Timing(first_token=self.first_token_after, last_token=self._last_token_after),
             prompt=self._prompt,
@@ -184,6 +187,15 @@ class Assembler:
             carried=self._carried,
             tokens=tuple(map(_token, self._tokens)),
         )
+
+
+def keepable(value: Any) -> Any:
+    """A JSON value as an answer can hold it, without half an emoji. Raises `InputError` for one that it cannot."""
+    return parse_json(_mended(json.dumps(value, ensure_ascii=False)), deepest=VALUE_DEPTH)
+
+
+def _failure(error: ProviderError) -> Failure:
+    return Failure(**error.as_json() | {"message": _mended(error.message)})
 
 
 def _token(odds: chunks.TokenOdds) -> Token:
@@ -201,6 +213,7 @@ def _mended(text: str) -> str:
 
 def _arguments(text: str) -> Any:
     try:
-        return parse_json(text or "{}", deepest=VALUE_DEPTH)
+        value = parse_json(text or "{}", deepest=VALUE_DEPTH)
+        return keepable(value) if "\\u" in text else value
     except InputError:
         return text

@@ -53,7 +53,11 @@ class Keeper:
             for key, (kind, fields) in self._pieces.items()
         ]
         if any(kind == "own" or fields.keys() - {"text"} for kind, fields in pieces):
-            yield Carried(json.dumps({self._protocol: pieces}))
+            try:
+                data = json.dumps({self._protocol: pieces})
+            except RecursionError:
+                return  # nor could it be read again
+            yield Carried(data)
 
 
 def laid_out(message: Message, protocol: str) -> list[Piece]:

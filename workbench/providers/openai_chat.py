@@ -16,6 +16,8 @@ from workbench.providers.reading import Event, Reader, count, identifier, json_t
 from workbench.providers.remote import RemoteProvider
 from workbench.providers.writing import arguments_text, function_tools, given, named_schema
 
+_ABSURD_DOLLARS = 10**12
+
 
 def chat_body(question: Question) -> dict[str, Any]:
     params, schema = question.params, question.output_schema
@@ -123,7 +125,7 @@ class ChatReader(Reader):
                 count(usage, "prompt_tokens_details", "cache_write_tokens"),
                 count(usage, "completion_tokens_details", "reasoning_tokens"),
             )
-            if type(cost := usage.get("cost")) in (int, float) and 0 <= cost < float("inf"):
+            if type(cost := usage.get("cost")) in (int, float) and 0 <= cost < _ABSURD_DOLLARS:
                 yield Cost(cost)
 
     def choice_chunks(self, choice: Event) -> Iterator[Chunk]:

@@ -35,6 +35,7 @@ SEEDS = [
 def check(data):
     text = data.decode(errors="replace")
     said = read_react(text, WORDS, TOOLS)
+    json.dumps(said, ensure_ascii=False).encode()
     assert said.tool is None or said.final is None
     assert (said.tool is None) == (said.arguments is None)
     assert text.replace("\r\n", "\n").startswith(said.text)
