@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -56,6 +57,8 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     configure_logging(verbose=False)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # then being told to end keeps partial work too
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     arguments = sys.argv[1:]
     try:
         status = _dispatch(arguments)
@@ -63,5 +66,9 @@ def main() -> NoReturn:
         status = _fail(error, arguments)
     except KeyboardInterrupt:
         status = INTERRUPTED
+    except Exception as error:
+        from workbench.cli.faults import report_fault
+
+        status = report_fault(error, as_json="--json" in arguments)
     gc.freeze()  # or Python would look through all objects once more as it ends
     sys.exit(status)
