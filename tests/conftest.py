@@ -28,12 +28,13 @@ def pytest_asyncio_loop_factories(config, item):
         import asyncio
 
         return {"asyncio": asyncio.new_event_loop}
-    import qasync
     from PySide6.QtWidgets import QApplication
+
+    from workbench.ui.event_loop import EventLoop
 
     application = QApplication.instance() or QApplication([])
     application.setQuitOnLastWindowClosed(False)
-    return {"qt": lambda: qasync.QEventLoop(application)}
+    return {"qt": lambda: EventLoop(application)}
 
 
 @pytest.fixture(autouse=True)

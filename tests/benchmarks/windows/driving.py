@@ -8,7 +8,6 @@ import time
 from contextlib import aclosing
 from pathlib import Path
 
-import qasync
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.measuring import percentile
@@ -16,6 +15,7 @@ from tests.benchmarks.stopwatch import Stopwatch
 from tests.support.window import Driver, until
 from workbench.app.services import Services
 from workbench.core.folders import Folders
+from workbench.ui.event_loop import EventLoop
 from workbench.ui.garbage import collected_on_this_thread
 from workbench.ui.window import MainWindow
 
@@ -45,7 +45,7 @@ def run(measure):
     application = QApplication([])
     application.setQuitOnLastWindowClosed(False)
     gc.freeze()
-    with collected_on_this_thread(), qasync.QEventLoop(application) as loop:
+    with collected_on_this_thread(), EventLoop(application) as loop:
         print(json.dumps(loop.run_until_complete(_in_window(measure, *sys.argv[1:]))))
 
 
