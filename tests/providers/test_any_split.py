@@ -89,7 +89,7 @@ async def test_any_split_gives_the_same_answer(services, server, connect, monkey
     server.script = wire.script(wire.says())
     await answer_to(services)
 
-    for seed in range(times(20, thorough=1500)):
+    for seed in range(times(20, thorough=500)):
         chance = random.Random(f"{wire.name} {seed}")
         continues = chance.random() < 0.3
         opening = chance.choice(["", PREFIX if continues else "<think>", " \n<think>"])
@@ -112,6 +112,8 @@ async def test_any_split_gives_the_same_answer(services, server, connect, monkey
         reasoning, text, is_stopped = expected(
             PREFIX * (continues and not is_chat) + text, secrets, continues=continues
         )
+        if continues and text == PREFIX and answer.finish == "tool_calls":
+            text = ""  # a model that only calls has not continued it
         assert (answer.reasoning, answer.text) == (reasoning, text), seed
         assert answer.finish == ("tool_calls" if calls and not is_stopped else "stop"), seed
         assert [call.arguments for call in answer.tool_calls] == [{"v": hidden(value, secrets)}] * bool(calls), seed

@@ -42,7 +42,8 @@ class StreamMask:
 
     def _passed(self, text: str, awaited: list[str]) -> str:
         """A whole secret waits too while it may be part of a longer one."""
-        safe, done, parts = unfinished_start(text, awaited), 0, []
+        safe, done = unfinished_start(text, awaited), 0
+        parts: list[str] = []
         for found in self._found(text):
             if found.start() >= safe:
                 break

@@ -12,6 +12,8 @@ class StopScanner:
         self.matched: str | None = None
 
     def feed(self, piece: str) -> str:
+        if not self._stops:
+            return piece
         if self.matched is not None:
             return ""
         text = self._held + piece

@@ -6,7 +6,7 @@ import ssl
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx
@@ -34,6 +34,19 @@ for _library in ("httpx", "httpcore"):
     logging.getLogger(_library).setLevel(logging.WARNING)
 
 _Authorities = str | bytes  # those of a CA file; empty for the system's alone
+
+
+class _EventText:
+    """All that `EventSource` asks of a response. A real one would decode and rechunk the body a second time."""
+
+    headers = {"content-type": "text/event-stream"}
+
+    def __init__(self, body: AsyncIterator[bytes]) -> None:
+        self._body = body
+
+    async def aiter_text(self) -> AsyncIterator[str]:
+        async for chunk in self._body:
+            yield chunk.decode("latin-1")  # which keeps every byte
 
 
 class Reply:
@@ -84,10 +97,8 @@ class Reply:
 
     async def events(self, *, is_complete: Callable[[], bool]) -> AsyncGenerator[bytes, None]:
         """The data of each server-sent event. Once the answer is complete, silence or a reset only ends them."""
-        label = {"content-type": "text/event-stream"}
-        relabelled = httpx.Response(200, headers=label, content=self._body(is_complete))
-        relabelled.encoding = "latin-1"  # which keeps every byte
-        async with aclosing(EventSource(relabelled).aiter_sse()) as events:
+        source = EventSource(cast(httpx.Response, _EventText(self._body(is_complete))))
+        async with aclosing(source.aiter_sse()) as events:
             async for event in events:
                 if data := event.data:
                     yield self._size.end_event(data.encode("latin-1"))
