@@ -118,7 +118,7 @@ class Variant(Node):
 class Column(Node):
     model: str
     variant: str | None = None
-    answers: tuple[Answer, ...] = Field((), description="Oldest first.")
+    answers: tuple[Answer, ...] = Field((), description="Oldest first.", fail_fast=True)
 
 
 class Ruling(Node):
@@ -136,7 +136,7 @@ class Session(Node):
     markdown: StrictBool = False
     scroll_together: StrictBool = False
     variant: str = MAIN_VARIANT
-    columns: tuple[Column, ...] = ()
+    columns: tuple[Column, ...] = Field((), fail_fast=True)  # each fault that is gathered takes memory
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
     pinned: str | None = Field(None, description="The earlier evaluation that the Test view compares with.")
     overruled: tuple[Ruling, ...] = ()

@@ -43,6 +43,14 @@ async def test_the_inspectors_memory_is_limited(mark, monkeypatch):
     assert (made.status, made.reason) == ("failed", "the query failed: it needs more than the limit of 1 GB of memory")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+async def test_a_patterns_memory_is_limited(mark, monkeypatch):
+    monkeypatch.setattr(runtime, "TIME_LIMIT_SECONDS", 120)
+    monkeypatch.setattr(patterns, "_IN_THE_INSPECTOR_SECONDS", 60)
+    made = await mark({"type": "regex", "value": "((?R))"}, "a")
+    assert (made.status, made.reason) == ("error", "it needs more than the limit of 1 GB of memory")
+
+
 async def test_a_schema_reads_neither_an_address_nor_a_file(bind, mark, server, tmp_path):
     (tmp_path / "other.json").write_text("{}")
     for address in (f"{server.url}/other.json", (tmp_path / "other.json").as_uri()):
