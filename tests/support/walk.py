@@ -161,7 +161,9 @@ class Walk:
         page = workspace.current
         place = page.view if surface is self.window else _kind_of(surface)
         self._steps_in_dialogs = 0 if surface is self.window else self._steps_in_dialogs + 1
-        groups = [group for group in self._moves.on(surface, self._steps_in_dialogs) if group[1]]
+        # A large dialog that is reached in many ways would otherwise take much of the walk.
+        boredom = self._steps_in_dialogs + (self.places[place] / 2 if place.endswith(("Dialog", "Picker")) else 0)
+        groups = [group for group in self._moves.on(surface, boredom) if group[1]]
         move = surface is self.window and self._errand({each.name: each for _, moves in groups for each in moves})
         if not move:
             [(_, moves)] = self._chance.choices(groups, [share for share, _ in groups])
@@ -174,7 +176,7 @@ class Walk:
 
     def _weight(self, place, move):
         """What has seldom been done is likelier."""
-        return _FAVOURED.get(move.name) or move.weight / (1 + self._made[place, move.name]) ** 0.5
+        return _FAVOURED.get(move.name) or move.weight / (1 + self._made[place, move.name]) ** 0.8
 
     def _errand(self, moves):
         """Left to chance, the walk would break each prompt, and stay in the Author view, where most commands lead."""

@@ -19,8 +19,8 @@ from workbench.providers.local import LocalModels
 from workbench.providers.openai_chat import OpenAIChat
 from workbench.providers.transport import Transport
 
-# These only render and parse. The workers of a project's scripts and of the embedded models are left out.
-_WORKERS = ("workbench.rendering.", "workbench.evaluation.checks.", "workbench.agent.tools.arguments")
+# Our other workers only render and parse. These run a project's code, or download models.
+_BARRED_WORKERS = ("workbench.scripts.", "workbench.providers.")
 _CHANGES = {"os.mkdir": [0], "os.remove": [0], "os.rmdir": [0], "os.rename": [0, 1], "os.link": [1], "os.symlink": [1]}
 _NEVER = ("os.system", "os.exec", "os.fork", "os.posix_spawn", "socket.sendto", "socket.gethostbyname")
 
@@ -81,7 +81,8 @@ def _is_allowed(event, arguments, folder, address):
         return arguments[:2] == address
     if event == "subprocess.Popen":
         command = arguments[1]
-        return command[:3] == [sys.executable, "-P", "-m"] and command[3].startswith(_WORKERS)
+        is_worker = command[:3] == [sys.executable, "-P", "-m"] and command[3].startswith("workbench.")
+        return is_worker and not command[3].startswith(_BARRED_WORKERS)
     if event == "open":
         return not arguments[2] & (os.O_WRONLY | os.O_RDWR) or _is_inside(arguments[0], folder)
     if event in _CHANGES:

@@ -52,7 +52,7 @@ class Moves:
     def __init__(self, chance, files, note):
         self._chance, self._files, self._note = chance, files, note
 
-    def on(self, surface, steps_there):
+    def on(self, surface, boredom):
         """Groups of moves, each with the share of the steps that it should get."""
         if isinstance(surface, QMenu):
             return [(9, list(self._of_menu(surface))), (1, [Move("close the menu", surface.close)])]
@@ -71,7 +71,7 @@ class Moves:
         leaving = [Move("close", surface.close)]
         if isinstance(surface, QDialog):
             leaving += [Move("confirm", partial(press, keys)) for keys in ("Return", "Ctrl+Return")]
-            return [(85, widgets), (7, anywhere), (3 + steps_there, leaving)]
+            return [(85, widgets), (7, anywhere), (2 + boredom / 2, leaving)]
         return [(70, widgets), (20, [Move("press keys", self._press_keys), Move("type", self._type)]), (10, leaving)]
 
     def run(self, page):
@@ -106,7 +106,7 @@ class Moves:
             return Move(f"{verb} {_name(widget)}", partial(make, widget), weight)
 
         if isinstance(widget, QAbstractButton):
-            yield move("click", self._push, 3 if widget.property("role") == "primary" else 1)
+            yield move("click", self._push, 4 if widget.property("role") == "primary" else 2)
         elif isinstance(widget, QComboBox):
             yield move("pick in", self._pick, 2)
         elif isinstance(widget, QAbstractSlider):
