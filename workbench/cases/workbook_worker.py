@@ -43,7 +43,7 @@ class Book:
         self._kinds: set[type] = set()
 
     def open(self, encoded: str) -> dict[str, Any]:
-        data, notes = base64.b64decode(encoded), []
+        data, notes = base64.b64decode(encoded), list[str]()
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for name, xml in checked_parts(archive):
                 if name.endswith("styles.xml"):
