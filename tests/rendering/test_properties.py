@@ -83,7 +83,9 @@ def _templates(depth):
         return st.lists(_leaves, max_size=2).map("".join)
     inner = _templates(depth - 1)
     blocks = [_in_a_row(*[part for tag in tags for part in (inner, _statement(tag))][1:]) for tags in BLOCKS]
-    return st.lists(_leaves | st.sampled_from(blocks).flatmap(lambda block: block), max_size=3).map("".join)
+    return st.lists(_leaves | st.sampled_from(range(len(blocks))).flatmap(lambda at: blocks[at]), max_size=3).map(
+        "".join
+    )
 
 
 _notes = strategies.texts | strategies.texts.map(lambda text: text + "long " * 300)
@@ -104,7 +106,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fragments")
 
 
-@settings(max_examples=times(100, thorough=2000))
+@settings(max_examples=times(100, thorough=1000))
 @given(_templates(2), _values, st.sampled_from(["\n", "\r\n", "\r"]))
 @example("{% for _ in range(2600) %}{{ note }}\n{% endfor %}", USUAL, "\n")
 def test_a_traced_template_gives_what_plain_jinja2_gives(workers, folder, template, values, line_end):

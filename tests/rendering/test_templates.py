@@ -54,6 +54,10 @@ def test_each_span_knows_its_line_and_variable(rendered):
     ]
 
 
+def test_a_function_is_not_taken_for_the_variable_of_a_span(rendered):
+    assert [span.variable for span in rendered("{{ range(n) | list }}{{ dict(a=1) }}", n=1).spans()] == ["n", None]
+
+
 def test_variables_are_found_with_their_use(rendered):
     prompt = rendered(
         "{{ a }}{% if b %}{% endif %}{% for i in c %}{{ i }}{% endfor %}{{ d.x }}{% set e = 1 %}{{ e }}{{ range(1) }}"

@@ -1,11 +1,13 @@
 """Imports as the command and the window make them: in a process, which no file can keep for long."""
 
 import json
+import os
 import time
 
 import pytest
 
 from tests.support.capped import needs_caps, refusal
+from tests.support.projects import KEY
 from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.exchange.imports import reading
@@ -105,3 +107,28 @@ def test_a_project_that_could_not_be_saved_is_not_imported():
     examples = {"examples": [{}] * 40, "example_prompt": {"template": "\x01" * 150_000}}  # six bytes each in JSON
     with pytest.raises(InputError, match="Its project would be larger than the limit of 32 MB"):
         import_text(json.dumps({"_type": "few_shot", **examples}))
+
+
+@pytest.fixture
+def detecting(tmp_path, monkeypatch):
+    """Plants a fault in the process."""
+
+    def plant(statement):
+        code = f"import os, workbench.exchange.imports.detection as module\ndef detect(text, *_): {statement}\n"
+        (tmp_path / "sitecustomize.py").write_text(code + "module.detect = detect")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+
+    return plant
+
+
+def test_a_fault_in_the_process_is_logged_with_its_place_but_not_its_words(detecting, caplog):
+    detecting("raise KeyError(text)")
+    with pytest.raises(RuntimeError, match=r"^KeyError in the import's process$"):
+        import_text(KEY)
+    assert "in detect" in caplog.text and KEY not in caplog.text
+
+
+def test_a_process_that_dies_is_a_refusal(detecting):
+    detecting("os._exit(1)")
+    with pytest.raises(InputError, match="ended unexpectedly"):
+        import_text("Hi")

@@ -18,7 +18,7 @@ from jinja2.utils import missing
 from workbench.core.i18n import tr
 from workbench.rendering.sandbox.output import placeholder
 
-_FUNCTION_MARK = "_function_"
+FUNCTION_MARK = "_function_"
 _LARGEST_POWER_BITS = 100_000
 # Jinja2 turns every line end into LF. These count as whitespace too, so one can stand in for CR.
 _CARRIAGE_RETURN_STAND_INS = "\x1c\x1d\x1e\x1f\x0b\x0c\x85\u2028\u2029\u1680\u205f\u2000\u2001\u2004\u2005\u2006"
@@ -127,7 +127,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         del self.filters["random"], self.globals["lipsum"]
         # Under their own names they would stand in for a variable called "range" or "namespace".
         self._functions = set(self.globals)
-        self.globals = {f"{_FUNCTION_MARK}{name}": function for name, function in self.globals.items()}
+        self.globals = {f"{FUNCTION_MARK}{name}": function for name, function in self.globals.items()}
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         whole = isinstance(left, int) and isinstance(right, int)
@@ -150,5 +150,5 @@ class Sandbox(ImmutableSandboxedEnvironment):
         own = {macro.name for macro in tree.find_all(nodes.Macro)}
         for call in tree.find_all(nodes.Call):
             if isinstance(call.node, nodes.Name) and call.node.name in self._functions - own:
-                call.node.name = _FUNCTION_MARK + call.node.name
+                call.node.name = FUNCTION_MARK + call.node.name
         return tree

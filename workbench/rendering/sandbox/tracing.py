@@ -8,7 +8,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 from workbench.rendering.outcome import Use
-from workbench.rendering.sandbox.environment import printable
+from workbench.rendering.sandbox.environment import FUNCTION_MARK, printable
 
 TRACE_FILTER = "__trace"
 
@@ -43,7 +43,7 @@ def add_tracing(node: nodes.Node, *, with_lines: bool) -> None:
 
 
 def _traced(expression: nodes.Expr, line: int | None) -> nodes.Expr:
-    variable = next((name.name for name in _names(expression)), None)
+    variable = next((name.name for name in _names(expression) if not name.name.startswith(FUNCTION_MARK)), None)
     arguments = [nodes.Const(line), nodes.Const(variable)]
     return nodes.Filter(expression, TRACE_FILTER, arguments, [], None, None, lineno=expression.lineno)
 
