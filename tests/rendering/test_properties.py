@@ -101,6 +101,12 @@ _values = st.fixed_dictionaries(
 USUAL = {"note": "a", "number": 2, "flag": True, "items": [], "order": {}}
 
 
+class Missing(jinja2.StrictUndefined):
+    """A missing value may be tested for, but not used."""
+
+    __bool__ = jinja2.Undefined.__bool__
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fragments")
@@ -115,7 +121,7 @@ def test_a_traced_template_gives_what_plain_jinja2_gives(workers, folder, templa
     for name, text in FRAGMENTS.items():
         (folder / name).write_bytes(text.replace("\n", line_end).encode())
     plain = jinja2.Environment(
-        keep_trailing_newline=True, newline_sequence=line_end, loader=jinja2.DictLoader(FRAGMENTS)
+        undefined=Missing, keep_trailing_newline=True, newline_sequence=line_end, loader=jinja2.DictLoader(FRAGMENTS)
     )
     prompt = render(project_of({"purpose": source}, variables=values), folder, Templates(workers))
     try:
