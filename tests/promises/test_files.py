@@ -93,7 +93,10 @@ def test_a_set_up_gives_one_request_when_saved_and_exported_or_the_loss_is_named
 async def test_a_semicolon_file_gives_its_cells_as_text(services, server, connect, tmp_path):
     connect()
     (tmp_path / "jars.csv").write_text('input;expected\n"salt; coarse";2,75\n"bay\nleaf";0042\n')
-    results = (await evaluated(services, folder=tmp_path, cases="jars.csv")).results
+    try:
+        results = (await evaluated(services, folder=tmp_path, cases="jars.csv")).results
+    except WorkbenchError as error:
+        pytest.fail(f"The file was refused: {error.message}")
     rows = [(case.values["input"], case.values["expected"]) for case in results.cases.cases]
     assert rows == [("salt; coarse", "2,75"), ("bay\nleaf", "0042")]
 

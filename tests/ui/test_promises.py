@@ -46,11 +46,13 @@ async def test_looking_at_a_project_in_every_view_sends_reads_and_runs_nothing(
 
 async def test_local_servers_are_not_looked_for_on_opening(start, server, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", server.url)
+    looked_up, get = [], ConnectionStore.get  # a request might come too late to be seen
+    monkeypatch.setattr(ConnectionStore, "get", lambda store, name: looked_up.append(name) or get(store, name))
     app = await start()
     assert "small demo model" in words_in(app.window)
     press(TEST)
     await app.settled()
-    assert server.requests == []
+    assert (set(looked_up), server.requests) == ({"local"}, [])
 
 
 async def test_typing_is_run_and_outlives_every_switch(opened, server, home):
@@ -78,6 +80,23 @@ async def test_a_renamed_file_is_noticed_and_neither_version_is_lost(opened, pat
     await until(lambda: "deleted or renamed" in app.page.conflict_notice.text(), 10)
     assert await app.window.files.save(app.page)
     assert ("Oh Hi" in path.read_text(), json.loads(moved.read_bytes())["layers"]) == (True, {"purpose": "Hi"})
+
+
+async def test_a_pull_does_not_replace_what_was_typed(opened, path):
+    app = await opened()
+    type_text("Oh ")
+    write_project(path, {"purpose": "Pulled"}, models=["test/tiny"])
+    await until(lambda: app.page.conflict_notice.isVisible() or app.texts("purpose") != ["Oh Hi"])
+    assert (app.texts("purpose"), "Pulled" in path.read_text()) == (["Oh Hi"], True)
+
+
+async def test_a_draft_does_not_hide_what_was_pulled_since(opened, start, path):
+    app = await opened()
+    type_text("Oh ")
+    await app.window.shut_down(keep_drafts=True)
+    write_project(path, {"purpose": "Pulled"}, models=["test/tiny"])
+    again = await start(path)
+    assert (again.texts("purpose"), "changed on disk" in words_in(again.page)) == (["Oh Hi"], True)
 
 
 def compose_with_an_input_method(editor, *keys):
