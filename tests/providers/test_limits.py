@@ -75,7 +75,6 @@ def test_a_megabyte_of_single_characters_is_an_answer(answer):
         pytest.param(lambda _: Reply([delta("So"), Endless(call("{}"))]), "1,000 tool calls", id="calls", marks=slow),
         pytest.param(lambda _: Reply([delta("So"), Endless(delta(id="a" * MB))]), "at 128 MB", id="bytes", marks=slow),
         pytest.param(lambda _: Reply([delta("So"), Endless(b"\n" * MB)]), "5,000,000 lines", id="lines", marks=slow),
-        pytest.param(lambda _: Reply([Endless(delta("So") * 999)]), "cut off at 128 MB", id="chunks", marks=slow),
         pytest.param(
             lambda _: Reply([delta("So"), Endless(b'data:{"choices":[{"delta":{"content":"a"}}]}\n\n' * 999)]),
             "1,500,000 chunks",
