@@ -51,7 +51,7 @@ def evaluate(run, name, *more):
         row("rows", "c.csv", lambda: "input\n" + "a\n" * 16_000_000, "limit of 2,000,000 lines"),
         row("empty rows", "c.csv", lambda: "\r" * 32 * MB, "limit of 2,000,000 lines", slow=True),
         row("cases", "c.csv", lambda: "input\n" + "a\n" * 500_001, "limit of 500,000 cases", slow=True),
-        row("columns", "c.tsv", lambda: "a\t" * 16_000_000, "limit of 1,000 columns"),
+        row("columns", "c.tsv", lambda: "a\t" * 16_000_000, "limit of 1,000 columns", slow=True),
         row("cells", "c.csv", lambda: f"{names(1000)}\n" + ("a," * 999 + "a\n") * 16_000, "5,000,000 cells"),
         row("name", "c.csv", lambda: f"input,{'n' * MB}\n" + "a,b\n" * 50_000, "1,000 characters", slow=True),
         row(
@@ -62,7 +62,7 @@ def evaluate(run, name, *more):
             slow=True,
         ),
         row("no text", "c.csv", lambda: bytes(range(129, 256)) * 250_000, "not text in any usual", slow=True),
-        row("JSON values", "c.json", lambda: listed("[]", 11_000_000), "limit of 2,000,000 values"),
+        row("JSON values", "c.json", lambda: listed("[]", 11_000_000), "limit of 2,000,000 values", slow=True),
         row("JSON depth", "c.json", lambda: nested(1_000_000), "more than 90 levels", slow=True),
         row("JSON digits", "c.json", lambda: '{"input": ' + "9" * 30 * MB + "}", "4,300 digits", slow=True),
         row("JSON cases", "c.json", lambda: listed('{"input": 1}', 500_001), "500,000 cases", slow=True),
@@ -102,7 +102,9 @@ def test_a_case_file_past_a_limit_is_refused(name, content, cause):
     assert said.startswith(f"Error: {name}") and cause in said
 
 
-@pytest.mark.parametrize("make", [row("pipe", os.mkfifo), row("link", lambda name: Path(name).symlink_to("/dev/zero"))])
+@pytest.mark.parametrize(
+    "make", [row("pipe", os.mkfifo), row("link", lambda name: Path(name).symlink_to("/dev/zero"), slow=True)]
+)
 def test_a_file_without_an_end_is_not_opened(make):
     make("c.csv")
     assert "c.csv is not a file" in evaluate(refusal, "c.csv")

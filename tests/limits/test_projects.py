@@ -79,7 +79,7 @@ def test_a_project_within_the_limits_is_rendered(fields):
     ("content", "cause"),
     [
         row("bytes", lambda: " " * (32 * MB + 1), "limit of 32 MB", slow=True),
-        row("values", lambda: '{"input": ' + listed("[]", 11_000_000) + "}", "limit of 2,000,000 values"),
+        row("values", lambda: '{"input": ' + listed("[]", 11_000_000) + "}", "limit of 2,000,000 values", slow=True),
         row("depth", lambda: '{"input": ' + nested(100) + "}", "more than 100 levels", slow=True),
         row("digits", lambda: '{"input": ' + "9" * 4301 + "}", "limit of 4,300 digits", slow=True),
     ],
