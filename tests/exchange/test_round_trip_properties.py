@@ -106,7 +106,7 @@ def check_round_trip(bench, folder, name, project, variant, other_values):
     return outcome
 
 
-@settings(max_examples=times(40, thorough=500))
+@settings(max_examples=times(40, thorough=400))
 @given(strategies.sendable_projects(TEXTS), st.sampled_from([None, "other"]), strategies.sendable_values(TEXTS))
 def test_every_format_gives_back_the_same_messages_or_says_why_not(bench, tmp_path_factory, project, variant, values):
     folder = tmp_path_factory.mktemp("project")

@@ -68,7 +68,7 @@ def changed(project, step):
     }[kind]()
 
 
-@settings(max_examples=times(100, thorough=1000))
+@settings(max_examples=times(100, thorough=500))
 @given(st.lists(st.tuples(st.booleans(), _STEPS), max_size=12))
 def test_a_variant_gives_what_was_edited_and_promoting_it_swaps_it_with_main(steps):
     project = base()

@@ -96,6 +96,12 @@ def test_each_vendors_own_shapes_come_back(name, model, there_and_back, sent):
     assert result.project.models[0].model == model
 
 
+@pytest.mark.parametrize("block", [{"history": "history"}, {"image": "dot.png"}])
+def test_dotprompt_keeps_the_line_ends_beside_a_history_or_a_picture(block, there_and_back, sent):
+    project = project_of({"purpose": [{"text": "Before\n"}, block, {"text": "\nAfter"}]}, variables=VALUES)
+    assert sent(there_and_back("dotprompt", project), **VALUES) == sent(as_it_is(project), **VALUES)
+
+
 def test_promptfoo_brings_back_cases_and_checks(there_and_back, saved):
     cases = [{"input": AWKWARD, "__id": "odd", "__tags": ["hard"], "__expected": "row 2"}, {"input": "file://b\n"}]
     checks = [{"type": "contains", "value": "Row", "ignore_case": True}]

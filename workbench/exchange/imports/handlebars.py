@@ -118,6 +118,8 @@ class _Translation:
                 self._otherwise(call, tag)
             case "/":
                 self._close(call.name, tag.line)
+            case "!" if not (tag.content or self._is_mustache):  # it says that the whitespace beside it is meant
+                self._items.append(printing('""', tag.line))
             case ">" | "#>" | "#*":
                 raise _UnknownError(call.name)
 
