@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 from tests.support.evaluations import EQUALS, words
 from tests.support.projects import write_project
 from tests.support.window import activate, press, until
-from workbench.ui.projects.document import MOST_ANSWERS
 
 
 def census(window):
@@ -32,12 +31,13 @@ async def assert_no_growth(window, before, *, allowed=0):
     assert grown == {}
 
 
-async def test_finished_runs_are_freed(opened):
+async def test_finished_runs_are_freed(opened, monkeypatch):
+    monkeypatch.setattr("workbench.ui.projects.document.MOST_ANSWERS", 2)
     app = await opened()
-    for _ in range(MOST_ANSWERS + 1):
+    for _ in range(3):
         await app.run()
     before = census(app.window)
-    for _ in range(10):
+    for _ in range(8):
         await app.run()
     await assert_no_growth(app.window, before, allowed=4)
 

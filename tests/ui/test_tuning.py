@@ -270,7 +270,7 @@ async def test_closing_the_project_stops_its_run(improving, server):
     await until(lambda: server.requests)
     page = app.page
     press("Ctrl+W")
-    await until(lambda: page not in app.window.workspace.pages)
+    await until(lambda: page not in app.window.workspace.pages and app.window.tasks.is_idle)
     assert not view.is_busy and not page.document.stored.variants
 
 
@@ -379,7 +379,7 @@ async def test_escape_stops_a_rewrite_and_a_failure_brings_the_old_text_back(ope
     await until(lambda: asking.write.text() == "Write")
     assert asking.isVisible() and asking.notice.text() == "Stopped."
     press("Ctrl+Return")
-    await until(lambda: "No key." in asking.notice.text())
+    await until(lambda: "No key." in asking.notice.text() and asking.write.text() == "Write")
     assert asking.text.text() == "Greet."
     press("Esc")
     await app.back()
