@@ -28,7 +28,7 @@ from workbench.project.files import load_project
 pytestmark = pytest.mark.timeout(times(300, thorough=3600))
 
 BALLAST = {"notes": "A line that makes the file longer than any buffer.\n" * 2000}
-STEPS_OF_A_WRITE = 14
+STEPS_OF_A_WRITE = 22  # the last ones come after the renaming
 
 WORK = """
 async def work(number, rng):

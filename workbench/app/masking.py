@@ -19,7 +19,8 @@ def without_secrets(text: str) -> str:
     guessed = ("".join(groups) for groups in _CREDENTIALS.findall(text))
     secrets = {*seen_secrets(), *_in_environment(), *labelled_keys(text), *guessed}
     pieces = {piece for secret in secrets if len(secret) >= _SHORTEST for piece in _pieces(secret)}
-    parts, shown_from = [], 0
+    parts: list[str] = []
+    shown_from = 0
     for start, end in sorted(place for piece in pieces for place in _places(piece, text)):
         if start > shown_from or not parts:
             parts += [text[shown_from:start], MASK]
