@@ -100,8 +100,8 @@ async def test_a_blank_prompt_is_not_sent(services, server):
 
 async def test_a_desk_with_nothing_to_tell_sends_no_heading(services, server):
     await played(services, ["Tidy it."], {"list.txt": "eggs\n"}, {"system": "{{ tone }}\n"}, variables={"tone": ""})
-    [(role, text)] = sent(server)
-    assert (role, "The desk now:" in text, "Done so far:" in text) == ("user", True, False)
+    found = [(role, "The desk now:" in text, "Done so far:" in text) for role, text in sent(server)]
+    assert found == [("user", True, False)]
 
 
 async def faults_of(services, template, folder):
