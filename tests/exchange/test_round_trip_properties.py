@@ -53,6 +53,7 @@ ALLOWANCES = {
     "has no place for a picture": without_pictures,
     "It is not joined to the text before it": as_one_message,
     "starts a new message for the text after a picture": as_one_message,
+    "A message that starts with a picture is joined": as_one_message,
     "Dotprompt has one history": lambda _: [],
     "takes these double braces for a variable": lambda _: [],
 }

@@ -78,6 +78,13 @@ def test_text_never_becomes_syntax(texts):
     assert Environment().from_string(Template.of(*pieces).source).render(x="X") == "X".join(texts)
 
 
+def test_a_picture_that_cannot_start_its_own_message_draws_a_note(imported, beside):
+    beside("dot.png", PNG)
+    messages = [{"role": "user", "content": "Hi"}, {"role": "user", "content": [{"image_url": "dot.png"}]}]
+    assert "is joined to the user's message before it" in imported("a.json", messages).dropped[0]
+    assert imported("a.json", messages[::-1]).dropped == ()
+
+
 def test_saving_overwrites_nothing(imported, beside, tmp_path):
     beside("dot.png", PNG)
     result = imported("a.json", {"purpose_prompt": [{"image": "dot.png"}]})

@@ -10,7 +10,7 @@ from workbench.core.layers import LAYERS
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import labelled_keys, without_keys
 from workbench.exchange.imports.pictures import store_picture_values
-from workbench.exchange.imports.turns import place
+from workbench.exchange.imports.turns import joins_a_picture, place
 from workbench.project.schema import FORMAT, Project
 from workbench.project.validation import findings, unknown_fields
 
@@ -35,6 +35,8 @@ def assemble(draft: Draft) -> Project:
 def _fields(draft: Draft) -> dict[str, Any]:
     may_prefill = draft.output_schema is None  # a project cannot have both
     layers = place(draft.turns, awaits_input=draft.awaits_input, may_prefill=may_prefill)
+    if any(map(joins_a_picture, (draft.turns, *draft.variants.values()))):
+        draft.drop(tr("A message that starts with a picture is joined to the user's message before it."))
     variants = {}
     for name, turns in draft.variants.items():
         own = place(turns, awaits_input=False, may_prefill=may_prefill)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from workbench.core.errors import InputError
@@ -96,6 +96,15 @@ def place(given: Sequence[Turn], *, awaits_input: bool, may_prefill: bool) -> di
     if isinstance(prefix, Said):
         placed.blocks["prefix"] = [part.block() for part in prefix.parts if isinstance(part, Template)]
     return placed.blocks
+
+
+def joins_a_picture(given: Sequence[Turn]) -> bool:
+    """A picture's block has no role, so it cannot start a message after another of the user's."""
+    turns = [turn for turn in given if isinstance(turn, History) or turn.parts]
+    return any(
+        _has_role(before, "user") and isinstance(turn, Said) and isinstance(turn.parts[0], Picture)
+        for before, turn in pairwise(turns)
+    )
 
 
 def _has_role(turn: Turn, role: BlockRole) -> bool:
