@@ -12,6 +12,7 @@ from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.seen_secrets import note_secrets
 from workbench.core.suggest import nearest_or_all
 
 TWO_PART_KEY_PROTOCOL = "ernie-token"
@@ -238,6 +239,9 @@ class Access:
     key_origin: str = ""  # a sentence that says where the key came from
     secret: str = field(default="", repr=False)  # the second half of the key, for vendors that have one
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the transport adds them
+
+    def __post_init__(self) -> None:
+        note_secrets(*self.secrets)
 
     @property
     def secrets(self) -> list[str]:

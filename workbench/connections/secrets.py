@@ -7,6 +7,7 @@ from workbench.connections.connection import Connection
 from workbench.connections.headers import parse_headers
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.seen_secrets import note_secrets
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,9 @@ class Secrets:
     proxy_password_for: str = ""
     secret: str = field(default="", repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)  # by name in lower case
+
+    def __post_init__(self) -> None:
+        note_secrets(self.key, self.proxy_password, self.secret, *dict(self.headers).values())
 
     def __bool__(self) -> bool:
         return bool(self.key or self.proxy_password or self.secret or self.headers)
