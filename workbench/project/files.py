@@ -84,9 +84,7 @@ def version_on_disk(path: Path) -> str | None:
 
 def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
     """Write the project and return its version. A file that is there must be the version `replacing`."""
-    old = read_bytes(path) if path.exists() else None
-    if old is not None and _version(old) != replacing:
-        raise ChangedOnDiskError(tr("{name} was changed by another program, so it was not overwritten.", name=path))
+    old = _unchanged(path, replacing)
     text = project_text(project)
     if old is not None and b"\r\n" in old:
         text = text.replace("\n", "\r\n")
@@ -99,8 +97,15 @@ def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
     except ProjectError as error:
         message = tr("{name} was not saved, as it could not be opened again. {cause}", name=path, cause=error.message)
         raise FileError(message) from None
-    write_atomically(path, data)
+    write_atomically(path, data, last_check=lambda: _unchanged(path, replacing))  # another save may have overtaken it
     return _version(data)
+
+
+def _unchanged(path: Path, version: str | None) -> bytes | None:
+    data = read_bytes(path) if path.exists() else None
+    if data is not None and _version(data) != version:
+        raise ChangedOnDiskError(tr("{name} was changed by another program, so it was not overwritten.", name=path))
+    return data
 
 
 def _how_to_shrink(project: Project) -> str:
