@@ -1,5 +1,6 @@
 """Turns the seven layers into messages."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,9 @@ from workbench.rendering.values import gather_values
 
 DESK = "desk"
 NO_DESK = desk_value(NO_SCENE)
+# Each block has its limits, but there may be thousands of blocks.
+_LARGEST_PROMPT = 64_000_000  # characters, and bytes of pictures
+_MOST_SECONDS = 30
 
 
 def render(
@@ -59,6 +63,7 @@ class _Rendering:
         if not self._has_own_desk:
             self._values.known[DESK] = desk_value(scene) if scene.original else NO_DESK
         self._conversation = Conversation()
+        self._size, self._started, self._is_stopped = 0, time.monotonic(), False
         self._prefix: list[list[Span]] = []
         self._problems: list[Problem] = []
         self._notes = [*self._values.notes, *scene.notes]
@@ -68,6 +73,8 @@ class _Rendering:
         self._words = react_words(project.agent) if project.tools else None
 
     def add(self, layer: Layer, block: Block) -> None:
+        if self._is_stopped:
+            return
         match block:
             case TextBlock():
                 spans = self._template(layer, block, block.engine, block.text_for(self._project.locale))
@@ -78,6 +85,17 @@ class _Rendering:
                 self._add_history(layer, block)
             case ImageBlock():
                 self._add_image(layer, block)
+        if cause := self._passed_limit():
+            self._is_stopped = True
+            self._report(layer, block, Problem(cause))
+
+    def _passed_limit(self) -> str | None:
+        if self._size > _LARGEST_PROMPT:
+            cause = tr("Here the prompt passes the limit of {most:,} characters and bytes of pictures.")
+            return cause.format(most=_LARGEST_PROMPT)
+        if time.monotonic() - self._started > _MOST_SECONDS:
+            return tr("Here rendering passes the limit of {n} seconds.", n=_MOST_SECONDS)
+        return None
 
     def add_scene(self, layer: Layer) -> None:
         """What the desk or the conversation puts at the end of the layer."""
@@ -213,7 +231,11 @@ class _Rendering:
         try:
             if name in self._values.unreadable:
                 raise InputError(self._values.unreadable[name])
-            self._conversation.add_whole(history_messages(self._values.known.get(name, []), block, origin))
+            messages = history_messages(self._values.known.get(name, []), block, origin)
+            self._size += sum(
+                len(each.text) + sum(len(call.arguments) for call in each.tool_calls) for each in messages
+            )
+            self._conversation.add_whole(messages)
         except InputError as error:
             message = tr("“{name}” is not a history. {cause}", name=name, cause=error.message)
             self._report(layer, block, Problem(message, variable=name))
@@ -225,7 +247,9 @@ class _Rendering:
             return
         self._files.append(name)
         try:
-            self._conversation.add_part("user", read_image(self._folder, Span(name, layer, block.key)))
+            image = read_image(self._folder, Span(name, layer, block.key))
+            self._size += len(image.data)
+            self._conversation.add_part("user", image)
         except InputError as error:
             self._report(layer, block, Problem(error.message))
 
@@ -244,6 +268,7 @@ class _Rendering:
                 message = tr("“{name}” has no value.", name=name) + " " + cause
                 self._report(layer, block, Problem(message, line=line, variable=name))
         key = block.key
+        self._size += sum(len(piece.text or "") for piece in outcome["pieces"] or ())
         return [Span(text, layer, key, kind, line, name) for text, kind, line, name in outcome["pieces"] or () if text]
 
     def _use(self, name: str, use: Use) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
-from workbench.rendering.outcome import OUTPUT_LIMIT_CHARACTERS, Outcome, Piece, Use
+from workbench.rendering.outcome import MOST_PIECES, OUTPUT_LIMIT_CHARACTERS, Outcome, Piece, Use
 from workbench.rendering.plain_fields import filled
 from workbench.rendering.workers import RenderWorkers
 
@@ -16,7 +16,11 @@ _SIMPLE_FIELD = {
     "jinja2": re.compile(r"\{\{-?[ \t]*([^\W\d]\w*)[ \t]*-?\}\}"),
     "fstring": re.compile(r"(?<!\{)\{([^\W\d]\w*)\}"),
 }
-_WHOLE_TAG = {"jinja2": re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL), "fstring": re.compile(r"\{\w+[^{}]*\}")}
+# A tag that is left open ends at the next of its kind, or each would be searched to the end of the text.
+_WHOLE_TAG = {
+    "jinja2": re.compile(r"\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}", re.DOTALL),
+    "fstring": re.compile(r"\{\w[^{}]*+\}"),
+}
 _MOST_REMEMBERED = 128
 
 
@@ -53,6 +57,8 @@ def _still_holds(outcome: Outcome, old: Mapping[str, Any], new: Mapping[str, Any
 
 def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[str, Any]) -> Outcome:
     """Shows a template that failed as its source, with the plain fields filled in."""
+    if source.count("\n") + source.count("{") > 10 * MOST_PIECES:
+        return {**outcome, "pieces": [Piece(source, "broken", 1, None)]}
     pieces: list[Piece] = []
     variables: dict[str, Use] = dict(outcome["variables"])
     room = OUTPUT_LIMIT_CHARACTERS // 4  # the template may have failed by writing too much

@@ -13,6 +13,8 @@ from workbench.core.i18n import tr
 from workbench.project.chains import chain
 from workbench.project.schema import Project
 
+_MOST_FROM_FILES = 64_000_000  # characters, of all sources together
+
 
 @dataclass(slots=True)
 class Values:
@@ -24,7 +26,7 @@ class Values:
 
 def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> Values:
     """`given` wins over a source, and a source over the project's own value. Null is no value."""
-    values = Values(dict(project.variables))
+    values, size = Values(dict(project.variables)), 0
     for name, source in project.sources.items():
         if name in given:
             continue
@@ -34,7 +36,11 @@ def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> V
                 chain(folder, source.prompt or "")
                 values.known[name], values.pending[name] = f"‹the answer of {source.prompt}›", source.prompt or ""
             else:
-                values.known[name], warning = _read(folder, source.file)
+                text, warning = _read(folder, source.file) if size <= _MOST_FROM_FILES else ("", None)
+                if (size := size + len(text)) > _MOST_FROM_FILES:
+                    cause = tr("With {name}, the sources hold more than the limit of {most:,} characters.")
+                    raise InputError(cause.format(name=source.file, most=_MOST_FROM_FILES))
+                values.known[name] = text
                 values.notes.extend(filter(None, [warning]))
         except InputError as error:
             values.unreadable[name] = error.message if source.file or source.prompt else tr("No file is chosen.")
