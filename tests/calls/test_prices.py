@@ -53,6 +53,24 @@ async def test_prices_of_format_1_are_read_and_a_damaged_file_is_not_overwritten
     assert (home / "prices.json").read_text() == "{"
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"format": 1, "prices": {},\n}', "line .*no comma"),
+        ('{"format": 2}', "newer version"),
+        *(
+            (f'{{"format": 1, "prices": {{"a/b": {{"input": {given}, "output": 1}}}}}}', "“a/b” needs")
+            for given in ("true", "null", '"n/a"', "-1", "9" * 400)
+        ),
+    ],
+    ids=lambda value: value[-30:],
+)
+async def test_damaged_prices_are_refused_with_the_cause(services, home, text, cause):
+    (home / "prices.json").write_text(text)
+    with pytest.raises(FileError, match=cause):
+        services.prices.own()
+
+
 def test_small_costs_keep_two_digits():
     assert [money(each) for each in (0, 0.0000123, 0.045, 1234.5)] == [
         "free",

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from workbench.calls.prepare import Call
@@ -56,13 +57,11 @@ class Prices:
         """The user's, by CONNECTION/MODEL."""
         if not self.path.exists():
             return {}
-        with suppress(InputError, LookupError, TypeError, AttributeError, ValueError):
-            data = parse_json(decode(read_bytes(self.path), self.path.name).text)
-            if data["format"] == _FORMAT:
-                return {
-                    model: Price(float(row["input"]), float(row["output"])) for model, row in data["prices"].items()
-                }
-        raise FileError(tr("{name} is damaged, or was written by a newer version.", name=self.path))
+        text = decode(read_bytes(self.path), str(self.path)).text
+        try:
+            return _read_prices(parse_json(text))
+        except InputError as error:
+            raise FileError(tr("{name} is damaged. {cause}", name=self.path, cause=error.message)) from None
 
     def set(self, model: str, price: Price | None) -> None:
         prices = {name: asdict(each) for name, each in {**self.own(), model: price}.items() if each}
@@ -99,6 +98,21 @@ class Prices:
             return _listed_cost(connection, model, usage)
 
         return price
+
+
+def _read_prices(data: Any) -> dict[str, Price]:
+    if not isinstance(data, dict) or data.get("format") != _FORMAT:
+        raise InputError(tr("Its “format” is not the number {known}. A newer version may read it.", known=_FORMAT))
+    if not isinstance(data.get("prices"), dict):
+        raise InputError(tr("It has no object “prices”."))
+    prices = {}
+    for model, row in data["prices"].items():
+        try:
+            prices[model] = Price(float(str(row["input"])), float(str(row["output"])))
+        except (ValueError, LookupError, TypeError):
+            cause = tr("“{model}” needs an “input” and an “output”, each a number of 0 or more.", model=model)
+            raise InputError(cause) from None
+    return prices
 
 
 def _is_free(connection: Connection, model: str) -> bool:
