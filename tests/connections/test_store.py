@@ -126,6 +126,29 @@ def test_a_damaged_list_is_reported_and_not_overwritten(home):
     assert new_store().get("local").is_embedded
 
 
+@pytest.mark.parametrize("settings", ['{"preset": null}', '{"base_url": "http://127.0.0.1:9"}'])
+def test_settings_without_a_preset_say_so(home, settings):
+    (home / "connections.json").write_text(f'{{"format": 1, "connections": {{"work": {settings}}}}}')
+    with pytest.raises(InputError, match="“preset” must be"):
+        new_store().get("work")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{"format": "1"}', "not the number 1"), ('{"format": 1, "connections": []}', "an object")]
+)
+def test_a_list_of_the_wrong_shape_says_how(home, text, cause):
+    (home / "connections.json").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        new_store().names()
+
+
+def test_a_ca_file_that_is_too_large_is_not_read(tmp_path):
+    with (tmp_path / "ca.pem").open("wb") as file:
+        file.truncate(2**25 + 1)
+    with pytest.raises(InputError, match=r"The CA file .* limit of 32 MB"):
+        new_store().save(replace(WORK, ca_file=str(tmp_path / "ca.pem")))
+
+
 def test_a_record_too_long_for_one_entry_is_split(gnome_keyring, monkeypatch):
     monkeypatch.setattr(vault, "_LONGEST_ENTRY", 1200)
     store = new_store()

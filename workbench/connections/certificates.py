@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import InputError
+from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
 
 _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]+-----END CERTIFICATE-----")
@@ -31,9 +32,9 @@ def absolute_path(typed: str) -> str:
 def read_authorities(path: str) -> str | bytes:
     """The certificates in a PEM or DER file, as `cadata` takes them. Blocks."""
     try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(tr("The CA file {path} cannot be read: {cause}.", path=path, cause=error.strerror)) from None
+        data = read_bytes(Path(path))
+    except InputError as error:
+        raise InputError(tr("The CA file cannot be read. {cause}", cause=error.message)) from None
     authorities = b"\n".join(_PEM.findall(data)).decode() or data
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=authorities)

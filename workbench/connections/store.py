@@ -173,6 +173,8 @@ def _settings(connection: Connection) -> dict[str, Any]:
 def _from_settings(name: str, settings: dict[str, Any]) -> Connection:
     known = {each.name: settings[each.name] for each in fields(Connection) if each.name in settings}
     try:
+        if not isinstance(known.get("preset"), str):
+            raise InputError(tr("“preset” must be the name of a preset."))
         known["header_names"] = tuple(known.get("header_names", ()))
         known["header_variables"] = tuple(dict(known.get("header_variables", ())).items())
         connection = Connection(**{**known, "name": name})
