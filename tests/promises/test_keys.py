@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+from urllib.parse import quote
 
 import keyring.core
 import pytest
@@ -62,15 +63,27 @@ def test_the_python_api_raises_errors_without_it(server, tmp_path):
         Reply([json.dumps({"detail": {"seen": KEY}}).replace("/", "\\/").encode()], 400),
         Reply([json.dumps({"detail": {"seen": KEY}}).replace("+", "\\u002B").encode()], 400),
         Reply([json.dumps({"error": {"message": KEY}}).replace("=", "\\u003d").encode()], 400),
+        Reply([], 302, {"Location": f"/sign-in?seen={quote(KEY, safe='')}"}),
+        Reply([f"<title>No {KEY.replace('+', '&#43;').replace('/', '&#x2F;')}</title>".encode()], 403),
+        Reply([json.dumps({"error": KEY}).replace("=", "\\u003d").encode()], 503, {"retry-after-ms": "1"}),
         calls(("note", json.dumps({"text": KEY}).replace("/", "\\/"))),
     ],
-    ids=["PHP's JSON", ".NET's JSON", "Gson's JSON", "escaped in a tool's arguments"],
+    ids=[
+        "PHP's JSON",
+        ".NET's JSON",
+        "Gson's JSON",
+        "in a URL",
+        "in HTML",
+        "before a retry",
+        "escaped in a tool's arguments",
+    ],
 )
-async def test_another_spelling_is_masked_too(services, server, home, reply):
+async def test_another_spelling_is_masked_too(services, server, home, caplog, reply):
+    caplog.set_level(logging.DEBUG)
     server.script = [reply]
     shown = json.dumps((await answer_to(services)).as_json(), ensure_ascii=False)
     services.close()
-    assert (CORE in shown, "••••" in shown, files_holding(CORE, home)) == (False, True, [])
+    assert (CORE in shown + caplog.text, "••••" in shown, files_holding(CORE, home)) == (False, True, [])
 
 
 def saved_with(backend, services, monkeypatch):

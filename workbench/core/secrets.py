@@ -1,8 +1,10 @@
 """Keeps secrets out of text that is shown, logged or saved."""
 
+import html
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from workbench.core.stops import unfinished_start
 
@@ -11,9 +13,25 @@ _SHORTEST = 8  # a shorter "key", such as "none" or "EMPTY", is an ordinary word
 
 
 def masked(text: str, secrets: Iterable[str]) -> str:
-    for spelling in _spellings(secrets):
-        text = text.replace(spelling, MASK)
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _SHORTEST:
+            text = _however_escaped(secret).sub(MASK, text)
     return text
+
+
+@lru_cache(maxsize=32)
+def _however_escaped(secret: str) -> re.Pattern[str]:
+    """A server may quote it in JSON, a URL or HTML, and each writer of those escapes other signs."""
+
+    def pattern(sign: str) -> str:
+        if sign.isascii() and sign.isalnum():
+            return sign
+        in_url = "".join(f"%{byte:02x}" for byte in sign.encode(errors="replace"))
+        in_json = json.dumps(sign)[1:-1].replace("/", "\\/")
+        spellings = dict.fromkeys((in_json, f"\\u{ord(sign):04x}", in_url, html.escape(sign), sign))
+        return f"(?i:&#0*{ord(sign)};|&#x0*{ord(sign):x};|{'|'.join(map(re.escape, spellings))})"
+
+    return re.compile("".join(map(pattern, secret)))
 
 
 def _spellings(secrets: Iterable[str]) -> list[str]:
