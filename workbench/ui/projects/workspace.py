@@ -1,5 +1,6 @@
 """The projects that are open in a window, as tabs."""
 
+import asyncio
 import sys
 from collections.abc import Mapping
 from functools import partial
@@ -102,16 +103,18 @@ class Workspace(QObject):
                 sys.excepthook(type(error), error, error.__traceback__)
 
     async def close(self, page: ProjectPage, *, keep_draft: bool = False) -> None:
-        await page.shut_down()
+        """It leaves the window at once, so that nothing new is started in it while its work comes to an end."""
         if page not in self.pages:
             return  # it was closed twice
-        page.storage.close(keep_draft=keep_draft)
         index = self.pages.index(page)
         del self.pages[index], self._context.documents[index]
         self.tabs.removeTab(index)
         self.stack.removeWidget(page)
-        page.document.undo_stack.blockSignals(True)
-        page.deleteLater()
+        ending = asyncio.ensure_future(_end(page, keep_draft=keep_draft))
+        try:
+            await asyncio.shield(ending)
+        finally:
+            await ending  # also when the window quits meanwhile
 
     def remember_open(self) -> None:
         self._context.preferences.set("open", [page.storage.path for page in self.pages if page.storage.path])
@@ -172,6 +175,13 @@ class Workspace(QObject):
             self.tabs.setTabToolTip(index, plain_tip(str(page.storage.path or "")))
         if self.pages:
             self.changed.emit()
+
+
+async def _end(page: ProjectPage, *, keep_draft: bool) -> None:
+    await page.shut_down()
+    page.storage.close(keep_draft=keep_draft)
+    page.document.undo_stack.blockSignals(True)
+    page.deleteLater()
 
 
 def _storage_from(slot: DraftSlot, draft: Draft) -> Storage:
