@@ -7,11 +7,11 @@ from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 
-import qasync
 from PySide6.QtWidgets import QApplication
 
 from workbench.app.services import Services
 from workbench.core.folders import Folders
+from workbench.ui.event_loop import EventLoop
 from workbench.ui.faults import Faults
 from workbench.ui.garbage import collected_on_this_thread
 from workbench.ui.window import MainWindow
@@ -21,7 +21,7 @@ def run_window(paths: list[Path]) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Prompt Workbench")
     application.setQuitOnLastWindowClosed(False)  # streams and drafts are closed first, while the loop still runs
-    with collected_on_this_thread(), asyncio.Runner(loop_factory=partial(qasync.QEventLoop, application)) as runner:
+    with collected_on_this_thread(), asyncio.Runner(loop_factory=partial(EventLoop, application)) as runner:
         return runner.run(_guarded(paths))
 
 
