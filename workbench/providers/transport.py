@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import lru_cache
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -27,6 +28,12 @@ from workbench.providers import compression, limits
 _BOM = b"\xef\xbb\xbf"
 _CONNECT_SECONDS = 20
 _DRAIN_SECONDS = 0.1
+_USUAL_HEADERS = {
+    "Accept": "*/*",
+    "Accept-Encoding": compression.ACCEPTED,
+    "Connection": "keep-alive",
+    "User-Agent": f"python-httpx/{httpx.__version__}",
+}
 _PROXY_REFUSALS = ("401 ", "407 ", "Invalid username", "Requested ")  # how httpcore words a failed login
 
 # They would log whole URLs, which may hold a token, and the password of a SOCKS proxy.
@@ -169,11 +176,14 @@ class _Setup:
 
 
 class Transport:
-    """Serves one event loop. Each request in flight has a client to itself, which scales better than a shared pool."""
+    """Serves one event loop. Each request in flight has a pool to itself, which scales better than a shared one.
+
+    It does without httpx's client, so nothing keeps cookies, or follows a redirect that could carry a key away.
+    """
 
     def __init__(self) -> None:
         self._tls: dict[_Authorities, ssl.SSLContext] = {"": _tls_context("")}
-        self._idle: dict[tuple[Proxy | None, _Authorities], list[httpx.AsyncClient]] = {}
+        self._idle: dict[tuple[Proxy | None, _Authorities], list[httpx.AsyncHTTPTransport]] = {}
 
     @asynccontextmanager
     async def open(
@@ -182,20 +192,19 @@ class Transport:
         """POST `body` as JSON, or GET without one. `timeout` is the longest silence."""
         proxy, authorities = access.route.proxy, await self._authorities(access.connection.ca_file)
         idle = self._idle.setdefault((proxy, authorities), [])
-        client = idle.pop() if idle else _new_client(proxy, self._tls[authorities])
-        client.cookies.clear()  # a request holds only what its preview shows
+        pool = idle.pop() if idle else _new_pool(proxy, self._tls[authorities])
         response, setup = None, _Setup()
         try:
-            request = client.build_request(
+            waits = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+            request = httpx.Request(
                 "GET" if body is None else "POST",
-                url,
+                _parsed(url),
                 headers=_with_extra(headers, url, access),
                 content=None if body is None else format_json(body, indent=None).encode(),
-                timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-                extensions={"trace": setup.trace},
+                extensions={"trace": setup.trace, "timeout": waits.as_dict()},
             )
             async with asyncio.timeout(timeout):  # httpx would wait for a silent SOCKS server for ever
-                response = await client.send(request, stream=True)
+                response = await pool.handle_async_request(request)
             async with aclosing(Reply(response, urlsplit(url).netloc, timeout)) as reply:
                 if response.is_success:
                     await reply.begin()
@@ -206,21 +215,21 @@ class Transport:
             raise _translated(error, url, access, timeout, setup, answering=response is not None) from error
         finally:
             if response is None:
-                # A tunnel whose handshake failed would hold its place in the client's pool for ever.
-                await client.aclose()
+                # A tunnel whose handshake failed would hold its place in the pool for ever.
+                await pool.aclose()
                 await setup.abandon()
             elif proxy and proxy.url.startswith("http") and not url.lower().startswith("https"):
                 # Without a tunnel, a proxy may hang up after a reply unannounced, just as the next request leaves.
                 await response.aclose()
-                await client.aclose()
+                await pool.aclose()
             else:
-                idle.append(client)
+                idle.append(pool)
                 await response.aclose()
 
     async def aclose(self) -> None:
         idle, self._idle = self._idle, {}
-        for client in (client for clients in idle.values() for client in clients):
-            await client.aclose()
+        for pool in (pool for pools in idle.values() for pool in pools):
+            await pool.aclose()
 
     async def _authorities(self, ca_file: str) -> _Authorities:
         """The file is read for each request, so that a corrected one counts at once."""
@@ -242,20 +251,23 @@ def _tls_context(authorities: _Authorities) -> ssl.SSLContext:
     return context
 
 
-def _new_client(proxy: Proxy | None, tls: ssl.SSLContext) -> httpx.AsyncClient:
+def _new_pool(proxy: Proxy | None, tls: ssl.SSLContext) -> httpx.AsyncHTTPTransport:
     through = None
     if proxy:
         login = (proxy.user, proxy.password) if proxy.user else None
         through = httpx.Proxy(proxy.url, auth=login, ssl_context=tls if proxy.url.startswith("https") else None)
-    # A redirect could carry the key to another host.
-    client = httpx.AsyncClient(verify=tls, proxy=through, trust_env=False, follow_redirects=False)
-    client.headers["Accept-Encoding"] = compression.ACCEPTED
-    return client
+    return httpx.AsyncHTTPTransport(verify=tls, proxy=through, trust_env=False)
+
+
+@lru_cache(maxsize=32)
+def _parsed(url: str) -> httpx.URL:
+    return httpx.URL(url)
 
 
 def _with_extra(headers: Mapping[str, str], url: str, access: Access) -> httpx.Headers:
     """The connection's headers replace the provider's, and go only to the connection's own origin."""
-    merged = httpx.Headers(headers)
+    merged = httpx.Headers(_USUAL_HEADERS)
+    merged.update(headers)
     if access.headers and origin(url) == origin(chat_url(access.connection)):
         merged.update(access.headers)
     return merged
