@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING
 from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
 from workbench.calls.prices import Prices, with_cost
-from workbench.calls.recording import recorded
-from workbench.calls.send import assembler_for, send
 from workbench.calls.vectors import Vectors
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
@@ -94,6 +92,9 @@ class Services:
         return prepare(composition, connection, self._providers)
 
     def send(self, call: Call, project_path: Path | None = None, *, record: bool = True) -> AsyncGenerator[Chunk, None]:
+        from workbench.calls.recording import recorded
+        from workbench.calls.send import send
+
         access = partial(asyncio.to_thread, self.connections.access, call.connection)
         chunks = with_cost(send(call, access), call, self.prices)
         return recorded(chunks, call, project_path, self.history, self.prices) if record else chunks
@@ -103,6 +104,7 @@ class Services:
     ) -> "Stage":
         """For the loop, with calls that stream and, with `record`, are kept in the history."""
         from workbench.agent.stage import Stage
+        from workbench.calls.send import assembler_for
 
         async def ask(call: Call, pass_on: Callable[[Chunk], None]) -> Answer:
             assembler = assembler_for(call)

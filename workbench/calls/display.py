@@ -10,7 +10,6 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.secrets import MASK
-from workbench.providers.ernie_token import signed_url, token_url
 
 _VARIABLE = re.compile("\0(\\w+)\0")
 
@@ -21,7 +20,10 @@ def request_head(call: Call) -> str:
         return url
     key = MASK if connection.sends_key or connection.needs_key else ""
     headers = _headers(call, key, dict.fromkeys(connection.header_names, MASK))
-    url = signed_url(url, MASK) if connection.takes_secret else url
+    if connection.takes_secret:
+        from workbench.providers.ernie_token import signed_url
+
+        url = signed_url(url, MASK)
     return "\n".join([f"POST {url}", *(f"{name}: {value}" for name, value in headers.items())])
 
 
@@ -51,6 +53,8 @@ def as_curl(call: Call, *, for_elsewhere: bool = False) -> str:
     key = _variable(found[0] or key_variables(connection)[0]) if found[0] or connection.needs_key else ""
     route, login = _route_options(connection), ""
     if connection.takes_secret:
+        from workbench.providers.ernie_token import signed_url, token_url
+
         secret = _variable(found[1] or secret_variables(connection)[0])
         command = " ".join(["curl --silent --globoff --data ''", *route, _quoted(token_url(connection, key, secret))])
         login = f"""ACCESS_TOKEN=$({command} \\\n  | sed -n 's/.*"access_token": *"\\([^"]*\\)".*/\\1/p')\n"""

@@ -8,7 +8,6 @@ from collections import OrderedDict, defaultdict
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, suppress
 
-from workbench.calls.retries import with_retries
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.chunks import Chunk, Sent
@@ -17,9 +16,7 @@ from workbench.core.i18n import tr
 from workbench.core.params import DEFAULT_RETRIES
 from workbench.providers.catalogue import abilities
 from workbench.providers.embedded.embeddings import Embedder
-from workbench.providers.embedding import embedding_request, read_vectors, require_embeddings
 from workbench.providers.registry import Providers
-from workbench.providers.remote import RemoteProvider
 
 LOCAL = "local"
 
@@ -57,6 +54,8 @@ class Vectors:
         if not (connection_name and name):
             raise InputError(tr("An embedding model is “local” or CONNECTION/MODEL, not “{model}”.", model=model))
         connection = await asyncio.to_thread(self._connections.get, connection_name)
+        from workbench.providers.embedding import require_embeddings
+
         require_embeddings(connection)
         keys = _keys(model, texts)
         async with self._turns[model]:  # the cases of a test share their examples, which are paid for once
@@ -85,6 +84,10 @@ class Vectors:
         return found
 
     async def _ask(self, access: Access, name: str, texts: Sequence[str]) -> list[list[float]]:
+        from workbench.calls.retries import with_retries
+        from workbench.providers.embedding import embedding_request, read_vectors
+        from workbench.providers.remote import RemoteProvider
+
         provider = self._providers.get(access.connection.wire)
         assert isinstance(provider, RemoteProvider)
         request, reply = embedding_request(access.connection, name, texts), ""

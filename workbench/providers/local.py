@@ -12,7 +12,6 @@ from workbench.providers.base import ModelInfo, Question, Request
 from workbench.providers.embedded.catalogue import embedded_models, size_text
 from workbench.providers.embedded.engine import EmbeddedEngine
 from workbench.providers.embedded.request import read_request
-from workbench.providers.openai_chat import chat_body
 
 
 class LocalModels:
@@ -20,6 +19,8 @@ class LocalModels:
         self._engine = engine
 
     def build(self, question: Question) -> Request:
+        from workbench.providers.openai_chat import chat_body
+
         body, model = chat_body(question), embedded_models().get(question.model)
         notes = []
         if model and body["messages"]:

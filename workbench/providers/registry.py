@@ -1,38 +1,39 @@
-"""Finds the provider for a protocol."""
+"""Finds the provider for a protocol, and loads it on first use."""
+
+from pkgutil import resolve_name
 
 from workbench.connections.protocols import plugins
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.providers.anthropic import Anthropic
 from workbench.providers.base import Provider
-from workbench.providers.ernie_token import ErnieToken
-from workbench.providers.gemini import Gemini
 from workbench.providers.lazy_transport import LazyTransport
 from workbench.providers.local import LocalModels
-from workbench.providers.ollama import Ollama
-from workbench.providers.openai_chat import OpenAIChat
-from workbench.providers.openai_completions import OpenAICompletions
-from workbench.providers.openai_responses import OpenAIResponses
-from workbench.providers.plugin import Plugin
+
+_BUILT_IN = {
+    "openai-chat": "workbench.providers.openai_chat:OpenAIChat",
+    "openai-responses": "workbench.providers.openai_responses:OpenAIResponses",
+    "openai-completions": "workbench.providers.openai_completions:OpenAICompletions",
+    "anthropic": "workbench.providers.anthropic:Anthropic",
+    "gemini": "workbench.providers.gemini:Gemini",
+    "ollama": "workbench.providers.ollama:Ollama",
+    "ernie-token": "workbench.providers.ernie_token:ErnieToken",
+}
 
 
 class Providers:
     def __init__(self, transport: LazyTransport, local_models: LocalModels) -> None:
         self._transport = transport
-        self._providers: dict[str, Provider] = {
-            "embedded": local_models,
-            "openai-chat": OpenAIChat(transport),
-            "openai-responses": OpenAIResponses(transport),
-            "openai-completions": OpenAICompletions(transport),
-            "anthropic": Anthropic(transport),
-            "gemini": Gemini(transport),
-            "ollama": Ollama(transport),
-            "ernie-token": ErnieToken(transport),
-        }
+        self._providers: dict[str, Provider] = {"embedded": local_models}
 
     def get(self, protocol: str) -> Provider:
-        if protocol not in self._providers:
-            if protocol not in plugins():
-                raise InputError(tr("No installed package adds the protocol “{name}”.", name=protocol))
-            self._providers[protocol] = Plugin(self._transport, protocol)
-        return self._providers[protocol]
+        return self._providers.get(protocol) or self._providers.setdefault(protocol, self._new(protocol))
+
+    def _new(self, protocol: str) -> Provider:
+        if protocol in _BUILT_IN:
+            provider: Provider = resolve_name(_BUILT_IN[protocol])(self._transport)
+            return provider
+        if protocol not in plugins():
+            raise InputError(tr("No installed package adds the protocol “{name}”.", name=protocol))
+        from workbench.providers.plugin import Plugin
+
+        return Plugin(self._transport, protocol)

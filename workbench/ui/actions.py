@@ -15,10 +15,8 @@ from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS
 from workbench.ui.author.answers.column_commands import SAMPLE_COUNTS
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
-from workbench.ui.connections.dialog import edit_connections
 from workbench.ui.help import show_about, show_layer_guide
 from workbench.ui.keys import RUN_KEYS, TEST_KEYS
-from workbench.ui.palette import show_palette
 from workbench.ui.projects.page import TUNING_VIEWS
 from workbench.ui.widgets.zoom import Zoom
 
@@ -145,6 +143,11 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
 
 
 def _view_menu(window: "MainWindow") -> list[Item]:
+    async def palette() -> None:
+        from workbench.ui.palette import show_palette
+
+        await show_palette(window, window.commands.actions)
+
     def go_to(layer: Layer) -> None:
         window.author.focus_layer(layer, add=True)
 
@@ -179,9 +182,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
 
     return [
         *_anywhere(
-            Action(
-                "palette", tr("Command palette…"), lambda: show_palette(window, window.commands.actions), ["Ctrl+K"]
-            ),
+            Action("palette", tr("Command palette…"), palette, ["Ctrl+K"]),
             None,
             view("author", tr("Author view"), "Ctrl+Shift+E"),
             view("desk", tr("Desk view"), "Ctrl+Shift+K"),
@@ -333,6 +334,11 @@ def _models_menu(window: "MainWindow") -> list[Item]:
     def has_room() -> bool:
         return len(window.author.answers.columns) < MOST_COLUMNS
 
+    async def edit_connections() -> None:
+        from workbench.ui.connections import dialog
+
+        await dialog.edit_connections(window.context, window)
+
     def change_first() -> None:
         next(iter(window.author.answers.columns.values())).commands.choose_model()
 
@@ -347,7 +353,7 @@ def _models_menu(window: "MainWindow") -> list[Item]:
         ),
         None,
         *_anywhere(
-            Action("connections", tr("Connections…"), partial(edit_connections, window.context, window), ["Ctrl+,"]),
+            Action("connections", tr("Connections…"), edit_connections, ["Ctrl+,"]),
         ),
     ]
 

@@ -12,7 +12,6 @@ from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.gallery import first_example
 from workbench.ui.preferences import Preferences
-from workbench.ui.projects.gallery import GalleryDialog
 from workbench.ui.projects.page import ProjectPage
 from workbench.ui.projects.workspace import Workspace
 from workbench.ui.widgets.controls import label, named
@@ -49,6 +48,8 @@ class FileCommands:
         await self.report(self._open_each(paths), asking=asking)
 
     async def open_example(self) -> None:
+        from workbench.ui.projects.gallery import GalleryDialog
+
         dialog = GalleryDialog(self._window)
         async with shown(dialog) as accepted:
             if accepted:

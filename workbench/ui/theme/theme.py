@@ -42,8 +42,9 @@ class Theme(QObject):
         wanted = DARK if self._choice == "dark" or (self._choice != "light" and system_is_dark) else LIGHT
         application = QApplication.instance()
         if isinstance(application, QApplication) and (wanted is not self.colours or not self._applied):
+            if self._applied:
+                application.setStyleSheet("")  # going straight from one sheet to another takes five times as long
             self.colours, self._applied = wanted, True
-            application.setStyleSheet("")  # going straight from one sheet to another takes five times as long
             application.setPalette(_palette(wanted))
             application.setStyleSheet(_style_sheet(wanted))
             self.changed.emit()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
@@ -25,9 +26,11 @@ from workbench.ui.widgets.controls import (
     rule,
     scrolling,
 )
-from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN, MarkdownView
 from workbench.ui.widgets.notice import Link, Notice
 from workbench.ui.widgets.styled_text import Piece, StyledText
+
+if TYPE_CHECKING:
+    from workbench.ui.widgets.markdown_view import MarkdownView
 
 _ENOUGH_TO_GUESS = 60
 
@@ -89,7 +92,10 @@ class AnswerBody(QWidget):
         self._show_fold()
         self._highlighter.set_language("" if against else guess_language(answer.text))
         self.text.set_pieces(difference_pieces(against, answer) if against else answer_pieces(answer))
-        as_markdown = as_markdown and not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
+        if as_markdown:
+            from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN
+
+            as_markdown = not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
         self._show_markdown(answer.text if as_markdown else None)
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
@@ -156,6 +162,8 @@ class AnswerBody(QWidget):
     def _show_markdown(self, markdown: str | None) -> None:
         if markdown is not None:
             if self.markdown is None:
+                from workbench.ui.widgets.markdown_view import MarkdownView
+
                 self.markdown = MarkdownView()
                 self._column.insertWidget(self._column.indexOf(self.text), self.markdown)
             self.markdown.set_markdown(markdown)

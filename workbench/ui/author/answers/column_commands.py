@@ -20,8 +20,6 @@ from workbench.project import edits
 from workbench.project.blocks import Example, TextBlock
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
-from workbench.ui.connections.dialog import edit_connections
-from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.connections.remedies import model_remedy
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
@@ -125,7 +123,7 @@ class ColumnCommands(QObject):
         remedies = model_remedy(
             answer,
             self.choose_model,
-            lambda name: self.tasks.start(edit_connections(self._context, self._widget, name)),
+            self._edit_connection,
             has_connection=has_connection,
         )
         return [*remedies, (tr("Run again"), self.run)]
@@ -143,7 +141,14 @@ class ColumnCommands(QObject):
         with suppress(WorkbenchError):  # the answer may have come with the file, from another machine's history
             await asyncio.shield(asyncio.wrap_future(self._context.services.history.set_starred(run, starred)))
 
+    def _edit_connection(self, name: str) -> None:
+        from workbench.ui.connections.dialog import edit_connections
+
+        self.tasks.start(edit_connections(self._context, self._widget, name))
+
     async def _choose_model(self, connection: str) -> None:
+        from workbench.ui.connections.model_picker import pick_model
+
         model = await pick_model(self._context, self._widget, f"{connection}/" if connection else self._entry.model)
         if model and model != self._entry.model:
             self._change(model=model)

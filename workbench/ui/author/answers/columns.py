@@ -12,7 +12,6 @@ from workbench.project import edits
 from workbench.project.schema import MOST_COLUMNS
 from workbench.ui.author.answers.column import AnswerColumn
 from workbench.ui.author.live import Snapshot
-from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
@@ -72,6 +71,8 @@ class AnswerColumns(QWidget):
         self._arrange()
 
     async def _add_column(self) -> None:
+        from workbench.ui.connections.model_picker import pick_model
+
         if model := await pick_model(self._context, self, self._document.project.columns()[-1].model):
             self._document.edit(tr("Add column"), edits.add_column(self._document.project, model))
 
