@@ -12,6 +12,7 @@ GROUPS = {
     "start": starting.rows,
     "keystroke": editing.rows,
     "streams": streaming.rows,
+    "memory": streaming.memory_rows,
     "eval": evaluation.rows,
     "promptfoo": peer.rows,
     "cells": scale.cell_rows,
