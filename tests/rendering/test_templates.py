@@ -198,3 +198,16 @@ def test_a_runaway_fragment_is_watched_and_rendered_again_once_mended(workers, t
 def test_a_half_typed_statement_is_called_unclosed(rendered, source, fixes):
     [problem] = rendered(source, a=1).problems
     assert (problem.message, [fix.text for fix in problem.fixes]) == ("This {% is not closed with %}.", fixes)
+
+
+def test_templates_that_share_their_logic_keep_their_own_wording_and_lines(workers, tmp_path):
+    def rendered(source):
+        pieces = workers.render("jinja2", source, {"name": "x"}, tmp_path)["pieces"]
+        return [(piece.text, piece.line) for piece in pieces]
+
+    assert rendered("One {{ name | upper }}") == [("One ", 1), ("X", 1)]
+    assert rendered("Two {{ name | upper }}") == [("Two ", 1), ("X", 1)]
+    assert rendered("Two\n{{ name | upper }}") == [("Two\n", 1), ("X", 2)]
+    assert rendered("One {{ name | upper }}") == [("One ", 1), ("X", 1)]
+    for word in ("up", "down"):
+        assert rendered(f"{{% set said %}}{word}{{% endset %}}{{{{ said }}}}") == [(word, 1)]

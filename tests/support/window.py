@@ -15,7 +15,7 @@ async def until(condition, seconds=30):
         if result := condition():
             return result
         await asyncio.sleep(0.01)
-    raise AssertionError(f"never became true: {condition.__code__}")
+    raise AssertionError(f"never became true: {getattr(condition, '__code__', condition)}")
 
 
 def press(*keys):

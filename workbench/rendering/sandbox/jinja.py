@@ -3,24 +3,25 @@
 import io
 import traceback
 from collections.abc import Mapping, MutableMapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError, UndefinedError
+from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError, UndefinedError, nodes
 
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside
 from workbench.core.i18n import tr
 from workbench.rendering.outcome import Fault, Outcome, Piece, Use
+from workbench.rendering.sandbox import tracing
 from workbench.rendering.sandbox.environment import Sandbox, absences, template_lines
 from workbench.rendering.sandbox.output import Output, limit_message, missing_value
 from workbench.rendering.sandbox.repairs import syntax_fault
-from workbench.rendering.sandbox.tracing import TRACE_FILTER, NoticingGenerator, Traced, add_tracing, name_uses, trace
 
 _sandbox = Sandbox()
-_sandbox.filters[TRACE_FILTER] = trace
+_sandbox.filters |= {tracing.TRACE_FILTER: tracing.trace, tracing.WORDING_FILTER: tracing.lifted}
 
 
 class _Compiled(NamedTuple):
@@ -28,13 +29,38 @@ class _Compiled(NamedTuple):
     variables: dict[str, Use]
 
 
+@dataclass(frozen=True)
+class _Logic:
+    """A template without its wording. Equal ones compile to the same code."""
+
+    tree: nodes.Template = field(compare=False)
+    spelt_out: str
+    lines: tuple[int, ...]
+
+
 @lru_cache(maxsize=256)
-def _compile(source: str, file: str | None) -> _Compiled:
-    tree = _sandbox.parse_exactly(source, file)
-    uses = name_uses(tree)
-    add_tracing(tree, with_lines=file is None)
+def _compile_block(source: str) -> tuple[_Compiled, list[str]]:
+    """Most keystrokes change only the wording, and then parsing is all that they cost."""
+    tree = _sandbox.parse_exactly(source)
+    texts = tracing.lift_wording(tree)
+    return _compile_logic(_Logic(tree, repr(tree), tuple(node.lineno for node in tree.find_all(nodes.Node)))), texts
+
+
+@lru_cache(maxsize=8)
+def _compile_logic(logic: _Logic) -> _Compiled:
+    return _compile(logic.tree, None)
+
+
+@lru_cache(maxsize=256)
+def _compile_fragment(source: str, file: str) -> _Compiled:
+    return _compile(_sandbox.parse_exactly(source, file), file)
+
+
+def _compile(tree: nodes.Template, file: str | None) -> _Compiled:
+    uses = tracing.name_uses(tree)
+    tracing.add_tracing(tree, with_lines=file is None)
     python = io.StringIO()
-    generator = NoticingGenerator(_sandbox, file, None, python, optimized=False)
+    generator = tracing.NoticingGenerator(_sandbox, file, None, python, optimized=False)
     generator.visit(tree.set_environment(_sandbox))
     code = compile(python.getvalue(), "<template>", "exec")
     variables = {
@@ -56,7 +82,7 @@ class _FolderLoader(BaseLoader):
             self.files.append(name)
             if not path_inside(self._folder, name).exists():
                 raise TemplateNotFound(name, tr("{name} does not exist.", name=name))
-            self.included[name] = _compile(read_project_text(self._folder, name).text, name)
+            self.included[name] = _compile_fragment(read_project_text(self._folder, name).text, name)
         return self.included[name].template
 
 
@@ -66,7 +92,8 @@ def render_jinja(source: str, values: Mapping[str, Any], folder: Path) -> Outcom
     variables: dict[str, Use] = {}
     pieces, failure = None, []
     try:
-        compiled = _compile(source, None)
+        compiled, texts = _compile_block(source)
+        tracing.wording.set(texts)
         variables = compiled.variables
         pieces = _pieces(compiled.template, values)
     except TemplateSyntaxError as error:
@@ -84,7 +111,7 @@ def render_jinja(source: str, values: Mapping[str, Any], folder: Path) -> Outcom
 def _pieces(template: Template, values: Mapping[str, Any]) -> list[Piece]:
     output, line = Output(values), 1
     for text in template.generate(values):
-        if isinstance(text, Traced):
+        if isinstance(text, tracing.Traced):
             line = text.line or line
             output.add(Piece(text, text.kind, line, text.variable))
             line += text.count("\n") if text.line and text.kind == "literal" else 0

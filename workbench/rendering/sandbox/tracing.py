@@ -1,6 +1,7 @@
 """Makes a template's output say which line and variable each piece came from, without changing it."""
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any, Literal
 
 from jinja2 import Undefined, nodes, pass_context
@@ -10,7 +11,9 @@ from jinja2.runtime import Context
 from workbench.rendering.outcome import Use
 from workbench.rendering.sandbox.environment import FUNCTION_MARK, printable
 
-TRACE_FILTER = "__trace"
+TRACE_FILTER, WORDING_FILTER = "__trace", "__wording"
+
+wording: ContextVar[list[str]] = ContextVar("wording")  # what `lift_wording` took from the block being rendered
 
 # Their output may be measured, transformed or escaped, so it is traced only as a whole.
 _CAPTURING = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock, nodes.ScopedEvalContextModifier)
@@ -33,16 +36,40 @@ def trace(_: Context, value: Any, line: int | None, variable: str | None) -> Tra
     return piece
 
 
-def add_tracing(node: nodes.Node, *, with_lines: bool) -> None:
+@pass_context
+def lifted(context: Context, number: int, line: int) -> Traced:
+    return trace(context, wording.get()[number], line, None)
+
+
+def lift_wording(tree: nodes.Template) -> list[str]:
+    """Takes the text between the tags out of the tree. Templates that differ only in that text can then share code."""
+    texts: list[str] = []
+    for output in _traced_outputs(tree):
+        for place, child in enumerate(output.nodes):
+            if isinstance(child, nodes.TemplateData):
+                number, line = nodes.Const(len(texts)), nodes.Const(child.lineno)
+                output.nodes[place] = nodes.Filter(number, WORDING_FILTER, [line], [], None, None, lineno=child.lineno)
+                texts.append(child.data)
+    return texts
+
+
+def add_tracing(tree: nodes.Template, *, with_lines: bool) -> None:
     """An included file is traced without lines, as its own are not those of the block."""
+    for output in _traced_outputs(tree):
+        output.nodes = [_traced(child, child.lineno if with_lines else None) for child in output.nodes]
+
+
+def _traced_outputs(node: nodes.Node) -> Iterator[nodes.Output]:
     if isinstance(node, nodes.Output):
-        node.nodes = [_traced(child, child.lineno if with_lines else None) for child in node.nodes]
+        yield node
     elif isinstance(node, nodes.Stmt | nodes.Template) and not isinstance(node, _CAPTURING):
         for child in node.iter_child_nodes():
-            add_tracing(child, with_lines=with_lines)
+            yield from _traced_outputs(child)
 
 
 def _traced(expression: nodes.Expr, line: int | None) -> nodes.Expr:
+    if isinstance(expression, nodes.Filter) and expression.name == WORDING_FILTER:
+        return expression
     variable = next((name.name for name in _names(expression) if not name.name.startswith(FUNCTION_MARK)), None)
     arguments = [nodes.Const(line), nodes.Const(variable)]
     return nodes.Filter(expression, TRACE_FILTER, arguments, [], None, None, lineno=expression.lineno)
