@@ -47,6 +47,38 @@ def test_a_write_removes_what_killed_writers_left_and_nothing_else(tmp_path):
 
 
 @posix_only
+def test_a_file_is_closed_before_it_is_renamed(tmp_path, monkeypatch):
+    """Folders that a Windows host shares with a virtual machine or a container refuse to rename an open one."""
+    opened, real_open, real_replace = [], Path.open, Path.replace
+
+    def replace(source, target):
+        if not all(file.closed for file in opened):
+            raise OSError(errno.ETXTBSY, "Text file busy")
+        real_replace(source, target)
+
+    monkeypatch.setattr(Path, "open", lambda *given, **named: opened.append(real_open(*given, **named)) or opened[-1])
+    monkeypatch.setattr(Path, "replace", replace)
+    write_atomically(tmp_path / "p.json", b"new")
+    assert (tmp_path / "p.json").read_bytes() == b"new"
+
+
+@posix_only
+@pytest.mark.parametrize("has_locks", [True, False])
+def test_a_file_that_waits_for_its_renaming_is_no_leftover(tmp_path, monkeypatch, has_locks):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("workbench.core.files._TURN_SECONDS", 0)
+    if not has_locks:
+        monkeypatch.setattr("fcntl.flock", no_locks)
+    path, left = tmp_path / "p.json", tmp_path / ".p.json.0000aaaa.tmp"
+    left.write_bytes(b"half")
+    os.utime(left, (0, 0))
+    write_atomically(path, b"slow", last_check=lambda: write_atomically(path, b"quick"))
+    assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("p.json", b"slow")]
+
+
+@posix_only
 def test_no_write_comes_between_a_last_check_and_its_replacing(tmp_path):
     path, seen = tmp_path / "p.json", []
     path.write_bytes(b"old")

@@ -17,7 +17,7 @@ from workbench.core.i18n import tr
 MAX_FILE_BYTES = 32 * 2**20
 
 _TURN_SECONDS = 2
-_LONGEST_START_SECONDS = 60
+_LONGEST_PAUSE_SECONDS = 60  # of a writer that lives
 
 
 def read_bytes(path: Path, name: str | None = None, *, most: int = MAX_FILE_BYTES) -> bytes:
@@ -67,7 +67,7 @@ def write_atomically(
 ) -> None:
     """Leave the file wholly old or wholly new, whatever happens. Links and permissions are kept.
 
-    `last_check` may raise to keep the old file. No other write that has one comes between it and the replacing.
+    `last_check` may raise to keep the old file. No other write comes between it and the replacing.
     """
     target = Path(os.path.realpath(path))
     stem = f".{target.name[:40]}."
@@ -76,20 +76,18 @@ def write_atomically(
         mode = _mode_to_keep(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         _remove_leftovers(target.parent, stem)
-        with ExitStack() as held:
-            file = held.enter_context(temporary.open("xb"))
+        with temporary.open("xb") as file:
             _try_lock(file.fileno())
             if mode is not None:
                 temporary.chmod(mode)
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
-            if sys.platform == "win32":
-                file.close()  # there an open file cannot be renamed
-            if last_check:
-                held.enter_context(_turn_in(target.parent))
-                last_check()
-            temporary.replace(target)
+            with _locking(target.parent, _TURN_SECONDS):  # without its turn, the write still goes ahead
+                file.close()  # Windows cannot rename an open file, nor can a folder that it shares
+                if last_check:
+                    last_check()
+                temporary.replace(target)
     except OSError as error:
         raise FileError(tr("{name} was not saved: {cause}.", name=path, cause=error.strerror)) from error
     finally:
@@ -114,41 +112,48 @@ def _mode_to_keep(target: Path) -> int | None:
 
 
 def _remove_leftovers(folder: Path, stem: str) -> None:
-    """The temporary files of writers that were killed. One that lives locks its file before it writes to it."""
+    """The temporary files of writers that were killed."""
     is_temporary = re.compile(re.escape(stem) + r"[0-9a-f]{8}\.tmp").fullmatch
     with suppress(OSError):
         for name in filter(is_temporary, os.listdir(folder)):  # noqa: PTH208, as a Path for each name is slow
-            status = (folder / name).lstat()
-            is_begun = status.st_size or time.time() - status.st_mtime > _LONGEST_START_SECONDS
-            if stat.S_ISREG(status.st_mode) and is_begun:
-                with _opened(folder / name) as descriptor:
-                    is_abandoned = _try_lock(descriptor)
-                if is_abandoned:
-                    (folder / name).unlink()
+            if _is_abandoned(folder / name):
+                (folder / name).unlink()
+
+
+def _is_abandoned(temporary: Path) -> bool:
+    """A writer locks its file before it writes to it, and the folder before it closes it. Without locks, age tells."""
+    status = temporary.lstat()
+    is_old = time.time() - status.st_mtime > _LONGEST_PAUSE_SECONDS
+    if not (stat.S_ISREG(status.st_mode) and (status.st_size or is_old)):
+        return False
+    with _locking(temporary.parent) as has_folder, _locking(temporary) as has_file:
+        return all(is_old if has_lock is None else has_lock for has_lock in (has_folder, has_file))
 
 
 @contextmanager
-def _turn_in(folder: Path) -> Iterator[None]:
-    """The lock is on the folder itself, which leaves no file behind. Without it, the write still goes ahead."""
-    deadline = time.monotonic() + _TURN_SECONDS
+def _locking(path: Path, seconds: float = 0) -> Iterator[bool | None]:
+    """Waits that long for `_try_lock`. A lock on a folder itself leaves no file behind."""
+    deadline, has_lock = time.monotonic() + seconds, None
     with ExitStack() as held:
         with suppress(OSError):
-            descriptor = held.enter_context(_opened(folder))
-            while not _try_lock(descriptor) and time.monotonic() < deadline:
+            descriptor = held.enter_context(_opened(path))
+            while (has_lock := _try_lock(descriptor)) is False and time.monotonic() < deadline:
                 time.sleep(0.002)
-        yield
+        yield has_lock
 
 
-def _try_lock(descriptor: int) -> bool:
-    """False if it is held. A lock ends with its descriptor, and so with its process."""
+def _try_lock(descriptor: int) -> bool | None:
+    """False if it is held, and None where there are no locks. One ends with its descriptor, and so with its process."""
     if sys.platform != "win32":
         import fcntl
 
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)  # some file systems have no locks
-    return True
+        with suppress(OSError):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+            return True
+    return None
 
 
 @contextmanager
