@@ -71,6 +71,14 @@ async def test_damaged_prices_are_refused_with_the_cause(services, home, text, c
         services.prices.own()
 
 
+async def test_an_answer_says_that_damaged_prices_were_not_used(services, connect, home):
+    connect()
+    assert (await answer_to(services)).notes == ()
+    (home / "prices.json").write_text("{")
+    [note] = (await answer_to(services)).notes
+    assert "Your own prices" in note and "prices.json is damaged" in note
+
+
 def test_small_costs_keep_two_digits():
     assert [money(each) for each in (0, 0.0000123, 0.045, 1234.5)] == [
         "free",

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -213,6 +214,18 @@ def test_a_batch_goes_out_and_comes_back_without_a_call(project, tmp_path, serve
         batch.write_text("\n".join(outputs[:count]))
         found = workbench_json("eval", path, "--read-batch", batch)
         assert (found[0], found[1]["columns"][0]["passed"], server.requests) == (status, count, [])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_as_a_batch(project, tmp_path):
+    os.mkfifo(pipe := tmp_path / "batch.jsonl")
+    result = workbench("eval", project(), "--read-batch", pipe)
+    assert result.returncode == 2 and "batch.jsonl is not a file" in result.stderr
+
+
+def test_a_forecast_says_that_damaged_prices_were_not_used(project, home):
+    (home / "prices.json").write_text("{")
+    assert "prices.json is damaged" in workbench("eval", project(), "--dry-run").stderr
 
 
 def test_a_batch_that_lacks_the_baselines_answer_does_not_ask_for_it(project, tmp_path, server):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from workbench.calls.prepare import Call
 from workbench.connections.addresses import is_loopback, origin
 from workbench.connections.connection import Connection
-from workbench.core.chunks import Chunk, Cost, Finish, Usage
+from workbench.core.chunks import Chunk, Cost, Finish, Note, Usage
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes, write_atomically
@@ -63,6 +63,14 @@ class Prices:
         except InputError as error:
             raise FileError(tr("{name} is damaged. {cause}", name=self.path, cause=error.message)) from None
 
+    def trouble(self) -> str:
+        """Why the user's prices are left out of costs, if they are. It fails no call."""
+        try:
+            self.own()
+        except InputError as error:
+            return tr("Your own prices were not used. {cause}", cause=error.message)
+        return ""
+
     def set(self, model: str, price: Price | None) -> None:
         prices = {name: asdict(each) for name, each in {**self.own(), model: price}.items() if each}
         write_atomically(self.path, format_json({"format": _FORMAT, "prices": prices}).encode() + b"\n")
@@ -85,7 +93,7 @@ class Prices:
 
     def _pricer(self, connection: Connection, model: str) -> Pricer:
         own = None
-        with suppress(FileError):
+        with suppress(InputError):  # `trouble` tells of it
             own = self.own().get(f"{connection.name}/{model}")
         if own is None and _is_free(connection, model):
             return lambda _: 0
@@ -152,4 +160,6 @@ async def with_cost(chunks: AsyncGenerator[Chunk, None], call: Call, prices: Pri
                 dollars = await asyncio.to_thread(prices.cost, call.connection, split_model(call.model)[1], usage)
                 if dollars is not None:
                     yield Cost(dollars)
+                if trouble := await asyncio.to_thread(prices.trouble):
+                    yield Note(trouble)
             yield chunk

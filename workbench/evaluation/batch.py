@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -116,6 +117,8 @@ async def take_batch(evaluation: Evaluation, paths: Sequence[Path]) -> Taken:
 
 def _output_lines(path: Path) -> Iterator[dict[str, Any]]:
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # a pipe would keep the thread waiting
+            raise FileError(tr("{name} is not a file.", name=path))
         with path.open("rb") as file:
             is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell redirects output
         with path.open(encoding="utf-16" if is_wide else "utf-8-sig") as text:

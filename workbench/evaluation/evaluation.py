@@ -155,6 +155,7 @@ class Evaluation:
     def _finish_survey(self, cells: Iterable[int]) -> None:
         self.needed.find_twins(cells)
         self.note(self.bench.cache.trouble)
+        self.note(self.bench.prices.trouble())
 
     def priced(self, task: Task, answer: Answer) -> Answer:
         """A price that was set after the call counts too."""
