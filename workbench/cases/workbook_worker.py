@@ -11,7 +11,6 @@ import re
 import sys
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -19,7 +18,7 @@ from typing import Any
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from workbench.cases.workbook_bounds import checked_parts
-from workbench.core.child import read_message, write_message
+from workbench.core.child import limit_memory, read_message, write_message
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
@@ -126,12 +125,7 @@ def reply_to(book: Book, job: str, *arguments: Any) -> dict[str, Any]:
 
 
 def main(seconds: float, memory: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    limit_memory(memory)
     # This watchdog needs no interpreter lock, so it also ends one endless operation, and an orphan.
     faulthandler.dump_traceback_later(seconds, exit=True)
     book = Book()

@@ -51,6 +51,16 @@ class Child:
                 pipe.close()
 
 
+def limit_memory(most_bytes: int) -> None:
+    """For a child to call. Only Linux holds it to this. One that aborts for lack of memory leaves no core file."""
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_AS, (most_bytes, most_bytes))
+
+
 def write_message(pipe: IO[bytes], message: Any) -> None:
     pipe.write(json.dumps(message).encode("ascii") + b"\n")
     pipe.flush()

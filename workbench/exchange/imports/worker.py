@@ -5,29 +5,22 @@ import signal
 import sys
 import traceback
 from base64 import b64encode
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.core.child import read_message, write_message
+from workbench.core.child import limit_memory, read_message, write_message
 from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.exchange.imports.conversion import convert_file, convert_text
 from workbench.project.files import project_text
 
 
-def _limit(seconds: float, memory: int) -> None:
+def _limit_time(seconds: float) -> None:
     """Neither watchdog needs the interpreter, so they also end one endless match of a pattern."""
     if sys.platform == "win32":
         faulthandler.dump_traceback_later(seconds, exit=True)
-    else:
-        import resource
-
-        signal.setitimer(
-            signal.ITIMER_PROF, seconds
-        )  # CPU time, so that a busy machine refuses no more than an idle one
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    else:  # CPU time, so that a busy machine refuses no more than an idle one
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _reply(job: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +41,8 @@ def _reply(job: dict[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     if job := read_message(sys.stdin.buffer):
-        _limit(job["seconds"], job["memory"])
+        _limit_time(job["seconds"])
+        limit_memory(job["memory"])
         write_message(sys.stdout.buffer, _reply(job))
 
 

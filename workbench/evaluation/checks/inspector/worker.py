@@ -1,10 +1,9 @@
 """Does one job at a time. A job raises `CheckError` for a bad setting, and `UnfitError` for an unusable answer."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
+from workbench.core.child import limit_memory
 from workbench.core.i18n import tr
 from workbench.evaluation.checks.findings import UnfitError, clipped
 from workbench.evaluation.checks.inspector import paths, queries, schemas, syntax, texts
@@ -46,11 +45,7 @@ def _do(job: list[Any]) -> dict[str, Any]:
 
 
 def main() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES, MEMORY_LIMIT_BYTES))
+    limit_memory(MEMORY_LIMIT_BYTES)
     serve(_do)
 
 
