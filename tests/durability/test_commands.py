@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.history.runs import stored
 from tests.support.projects import KEY
 from tests.support.server import says
@@ -25,9 +27,10 @@ def test_output_to_a_full_disk_is_no_fault(launch, path):
     assert program.errors == "Error: The output was not written in full: No space left on device.\n"
 
 
-def test_a_run_that_is_told_to_end_keeps_its_partial_answer(launch, path, server, services):
+@pytest.mark.parametrize("on_ctrl_c", ["default_int_handler", "SIG_IGN"])  # a script's “command &” ignores it
+def test_a_run_that_is_told_to_end_keeps_its_partial_answer(launch, path, server, services, on_ctrl_c):
     server.script = [says("Half", server.gate())]
-    program = launch("run", path, first="signal.signal(signal.SIGINT, signal.default_int_handler)")
+    program = launch("run", path, first=f"signal.signal(signal.SIGINT, signal.{on_ctrl_c})")
     assert program.process.stdout.read(4) == "Half"
     program.process.send_signal(signal.SIGTERM)
     assert program.finish()[0] == 130
