@@ -103,9 +103,12 @@ class FileCommands:
             else tr("Its desk has new rounds.")
             if has_rounds
             else tr("It has new answers.")
+            if has_answers
+            else ""
         )
+        text = f"{lost}\n{unsavable}".strip()
         choices = [tr("Don't save"), tr("Cancel"), tr("Save")]
-        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), unsavable or lost, choices)
+        choice = await ask(self._window, tr("Save “{name}”?", name=document.title), text, choices)
         if choice == 2:
             page.author.stop()  # so that a partial answer is saved too
             if page.desk:
