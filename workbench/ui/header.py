@@ -97,8 +97,11 @@ class Header(QFrame):
             self._show_test(page.test)
 
     def _show_controls(self, view: str) -> None:
-        for each in {control for controls in self._controls.values() for control in controls}:
-            each.setVisible(each in self._controls[view])
+        wanted = self._controls[view]
+        for each in {control for controls in self._controls.values() for control in controls} - {*wanted}:
+            each.hide()  # first, or the controls of both views together would widen the window
+        for each in wanted:
+            each.show()
 
     def _show_test(self, view: "TestView") -> None:
         live, forecast = view.live, view.live.forecast
