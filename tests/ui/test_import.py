@@ -2,6 +2,7 @@ import base64
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QHeaderView
@@ -10,6 +11,7 @@ from tests.support.projects import files_holding, write_project
 from tests.support.window import click, dialog, drop, pick_file, press, type_text, until, words_in
 from tests.ui.test_export import PNG
 from workbench.core.errors import FileError
+from workbench.core.files import MAX_FILE_BYTES
 from workbench.ui.exchange import paste_dialog
 from workbench.ui.projects import workspace
 
@@ -183,3 +185,14 @@ async def test_the_file_dialogs_column_titles_are_not_on_black(opened):
     ground = chooser.grab().toImage().pixelColor(header.mapTo(chooser, QPoint(4, 4)))
     chooser.reject()
     assert ground.lightness() > 200
+
+
+async def test_a_project_that_is_too_large_is_not_called_something_else(start, path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    with write_project(path, {"purpose": "Hi"}).open("ab") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    app = await start()
+    app.window.tasks.start(app.window.files.open([Path(path.name)]))  # as the command line gives it
+    text = words_in(message := await dialog("not opened"))
+    click(message, "OK")
+    assert "p.json is larger than the limit of 32 MB" in text and "not a project" not in text

@@ -67,6 +67,8 @@ class Importer:
     async def import_instead(self, path: Path, failure: str, *, asking: bool) -> str:
         """For a file that did not open as a project. Returns what is left to say about it."""
         is_project = await asyncio.to_thread(_has_layers, path)
+        if is_project is None:
+            return failure
         try:
             imported = await self._read(path)
             if is_project and imported.format == "text":
@@ -100,9 +102,9 @@ class Importer:
         self._window.commands.refresh()
 
 
-def _has_layers(path: Path) -> bool:
-    """Also true of a project that is too damaged to parse."""
+def _has_layers(path: Path) -> bool | None:
+    """Also true of a project that is too damaged to parse. None if the file cannot be read."""
     try:
         return b'"layers"' in read_bytes(path).replace(b"\0", b"")  # which covers UTF-16
     except FileError:
-        return False
+        return None
