@@ -1,9 +1,10 @@
 from PySide6.QtWidgets import QApplication
 
 from tests.support.projects import KEY, files_holding
-from tests.support.server import delta, fails, says
+from tests.support.server import RESET, Reply, delta, fails, says
 from tests.support.window import choose, click, dialog, fill, press, type_text, until, words_in
 from workbench.ui.theme.theme import colours
+from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN
 
 SQL = {"purpose": "Users", "prefix": "SELECT"}
 
@@ -170,3 +171,25 @@ async def test_the_real_small_model_answers_and_better_ones_are_offered(
     await app.back()
     await until(lambda: app.saved_form["models"] == ["ollama/tiny"])
     assert not app.column.demo.isVisible()
+
+
+async def test_only_an_answer_that_began_is_said_to_have_broken_off_and_only_once(opened, server):
+    app = await opened()
+    server.script = [Reply([b"<html><title>Sign in</title></html>"], headers={"Content-Type": "text/html"})]
+    await app.run()
+    assert "No answer came" in words_in(app.column) and "Sign in" in words_in(app.column)
+    server.script = [Reply([delta("Half"), gate := server.gate(), RESET])]
+    press("Ctrl+Return")
+    await until(lambda: app.column.body.text.text() == "Half")
+    gate.set()
+    await until(lambda: not app.author.answers.is_running)
+    assert words_in(app.column).count("The answer broke off") == 1
+
+
+async def test_an_answer_that_is_too_long_for_markdown_says_so(opened, server):
+    app = await opened()
+    server.script = [says("*" * (LONGEST_MARKDOWN + 1))]
+    await app.run()
+    assert "Markdown" not in words_in(app.column)
+    await choose(app.column.menu, "Show all answers as Markdown")
+    assert "too long to show as Markdown" in words_in(app.column) and app.column.body.text.isVisible()

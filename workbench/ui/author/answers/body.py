@@ -92,26 +92,26 @@ class AnswerBody(QWidget):
         self._show_fold()
         self._highlighter.set_language("" if against else guess_language(answer.text))
         self.text.set_pieces(difference_pieces(against, answer) if against else answer_pieces(answer))
-        if as_markdown:
+        notes = list(answer.notes)
+        if as_markdown := as_markdown and bool(answer.text) and not against and not answer.tool_calls:
             from workbench.ui.widgets.markdown_view import LONGEST_MARKDOWN
 
-            as_markdown = not against and not answer.tool_calls and 0 < len(answer.text) <= LONGEST_MARKDOWN
+            as_markdown = len(answer.text) <= LONGEST_MARKDOWN
+            notes += [] if as_markdown else [tr("This answer is too long to show as Markdown.")]
         self._show_markdown(answer.text if as_markdown else None)
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
-        notes = [
-            *answer.notes,
-            *([tr("The answer is the same as the one before.")] if against and against.text == answer.text else []),
-        ]
+        notes += [tr("The answer is the same as the one before.")] if against and against.text == answer.text else []
         self.text.setToolTip(
             tr("Colours show how sure the model was. Click a token for its alternatives.") if answer.tokens else ""
         )
         if answer.error and not has_text:
-            self._show_status(answer.error.message, _failure_title(answer.error.kind), remedies)
+            self._show_status(answer.error.message, _failure_title(answer), remedies)
             self.notes.say("")
         elif answer.error:
             self._status.hide()
-            self.notes.say(f"{_failure_title(answer.error.kind)}. {answer.error.message}", "danger", remedies[-1:])
+            title, message = _failure_title(answer), answer.error.message
+            self.notes.say(message if message.startswith(title) else f"{title}. {message}", "danger", remedies[-1:])
         else:
             empty = (
                 tr("The model refused, or the answer was filtered.")
@@ -178,7 +178,8 @@ def difference_pieces(old: Answer, new: Answer) -> list[Piece]:
     ]
 
 
-def _failure_title(kind: str) -> str:
+def _failure_title(answer: Answer) -> str:
+    has_begun = answer.text or answer.reasoning or answer.tool_calls
     return {
         "auth": tr("The key is missing or was refused"),
         "model_not_found": tr("There is no such model"),
@@ -189,5 +190,5 @@ def _failure_title(kind: str) -> str:
         "timeout": tr("The server went silent"),
         "network": tr("The server cannot be reached"),
         "proxy": tr("The proxy failed"),
-        "stream_error": tr("The answer broke off"),
-    }.get(kind, tr("The request cannot be answered"))
+        "stream_error": tr("The answer broke off") if has_begun else tr("No answer came"),
+    }.get(answer.error.kind if answer.error else "", tr("The request cannot be answered"))
