@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from tests.history.runs import record
 from tests.support.window import choose, fill, press, until
 from workbench.core.chunks import Finish, Sent, TextDelta, Usage
-from workbench.ui.history.model import ANSWER, STAR, TOKENS
+from workbench.ui.history.model import ANSWER, COST, PROJECT, STAR, TOKENS
 
 
 async def test_runs_are_sorted_by_a_column_and_unknown_figures_come_last(opened, services, path):
@@ -34,3 +34,20 @@ async def test_runs_are_sorted_by_a_column_and_unknown_figures_come_last(opened,
     assert (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (TOKENS, Qt.AscendingOrder)
     fill(listing.words, "ple")
     await shows("apple")
+
+
+async def test_a_narrow_list_shows_the_column_that_it_is_sorted_by(opened, services, path):
+    record(services.history, path=path)
+    app = await opened()
+    press("Ctrl+Shift+H")
+    listing = app.page.history.listing
+    await until(listing.table.isVisible)
+    listing.setFixedWidth(listing.table.fontMetrics().horizontalAdvance("0") * 88)
+
+    def shown():
+        return [column for column in (PROJECT, TOKENS, COST) if not listing.table.isColumnHidden(column)]
+
+    await until(lambda: shown() == [COST])
+    for title, column in {"Tokens": TOKENS, "Project": PROJECT, "Cost": COST}.items():
+        await choose(listing.order, title)
+        assert shown() == [column]

@@ -110,8 +110,7 @@ class Listing(Card):
         self.setLayout(layout)
 
     def _show_order(self) -> None:
-        order = Qt.SortOrder.DescendingOrder if self._is_descending else Qt.SortOrder.AscendingOrder
-        self.table.horizontalHeader().setSortIndicator(self._sorted_by, order)
+        self.table.show_order(self._sorted_by, descending=self._is_descending)
 
     def _fill_order_menu(self, menu: QMenu) -> None:
         for section in SORT_KEYS:

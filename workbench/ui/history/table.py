@@ -93,6 +93,11 @@ class RunsTable(QTableView):
         self._has_projects = shown
         self._fit_columns()
 
+    def show_order(self, column: int, *, descending: bool) -> None:
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(column, order)
+        self._fit_columns()
+
     def chosen(self) -> list[int]:
         """The numbers of the selected runs, newest first."""
         selection, numbers = self.selectionModel().selection(), self._runs.numbers
@@ -139,11 +144,14 @@ class RunsTable(QTableView):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """The answer keeps its room, and the figures give way."""
-        spare = self.width() // self._character - _ROOM_FOR_ALL - (_WIDTHS[PROJECT] if self._has_projects else 0)
-        self.setColumnHidden(PROJECT, not self._has_projects)
-        self.setColumnHidden(TOKENS, spare < -10)
-        self.setColumnHidden(COST, spare < -28)
+        """The answer keeps its room, and the figures give way. The column that sets the order always shows."""
+        sorted_by = self.horizontalHeader().sortIndicatorSection()
+        has_projects = self._has_projects or sorted_by == PROJECT
+        spare = self.width() // self._character - _ROOM_FOR_ALL - (_WIDTHS[PROJECT] if has_projects else 0)
+        first, last = (COST, TOKENS) if sorted_by == TOKENS else (TOKENS, COST)
+        self.setColumnHidden(PROJECT, not has_projects)
+        self.setColumnHidden(first, spare < -10)
+        self.setColumnHidden(last, spare < -28 and last != sorted_by)
 
     def _toggle_star(self, index: Index) -> None:
         if index.isValid() and (run := self._runs.run_at(index.row())):

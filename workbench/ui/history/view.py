@@ -44,7 +44,7 @@ class HistoryView(QWidget):
         panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=GAP)
         panes.addWidget(self.listing)
         panes.addWidget(self.details)
-        panes.setSizes([6000, 4000])
+        panes.setSizes([5850, 4150])
         layout = column(self.notice, spacing=GAP)
         layout.addWidget(panes, 1)
         self.setLayout(layout)
