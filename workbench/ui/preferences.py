@@ -11,6 +11,10 @@ class Preferences:
     def __init__(self, folder: Path) -> None:
         self._settings = QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat)
 
+    @property
+    def theme(self) -> str:
+        return self.text("theme", "system")
+
     def text(self, name: str, default: str = "") -> str:
         return str(self._settings.value(name, default))
 

@@ -14,6 +14,8 @@ from workbench.core.folders import Folders
 from workbench.ui.event_loop import EventLoop
 from workbench.ui.faults import Faults
 from workbench.ui.garbage import collected_on_this_thread
+from workbench.ui.preferences import Preferences
+from workbench.ui.theme.theme import theme
 from workbench.ui.window import MainWindow
 
 
@@ -35,6 +37,8 @@ async def _guarded(paths: list[Path]) -> int:
 
             faults.window = None
             faults.take(error)
+            with suppress(Exception):  # the window had no time to apply it, and the fault may lie just here
+                theme().choose(Preferences(Folders.for_user().config).theme)
             await faults.dismissed()
             return FAULT_STATUS
     return 0

@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
 
     @property
     def theme_choice(self) -> str:
-        return self.context.preferences.text("theme", "system")
+        return self.context.preferences.theme
 
     def choose_theme(self, choice: str) -> None:
         self.context.preferences.set("theme", choice)
