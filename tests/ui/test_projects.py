@@ -124,6 +124,14 @@ async def test_a_second_window_does_not_take_the_drafts_of_the_first(opened, sta
     assert (len(second.window.workspace.pages), second.texts("purpose")) == (1, ["Hi"])
 
 
+async def test_a_draft_that_cannot_be_read_is_named_and_kept(start, path, home):
+    draft = home / "drafts" / "1" / "draft.json"
+    draft.parent.mkdir(parents=True)
+    draft.write_text('{"project": {"layers": {"purpose": "Precious')
+    app = await start()
+    assert str(draft.parent) in words_in(app.page.notice) and "Precious" in draft.read_text()
+
+
 async def test_a_bad_file_is_explained_untouched_and_does_not_block_the_others(opened, path):
     app = await opened()
     bad = write_project(path.with_name("bad.json"), params={"temperature": 3})

@@ -5,7 +5,7 @@ import logging
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,7 +85,7 @@ class DraftSlot:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def abandoned_drafts(drafts_folder: Path) -> Iterator[tuple[DraftSlot, Draft]]:
+def abandoned_drafts(drafts_folder: Path, on_unreadable: Callable[[Path], None]) -> Iterator[tuple[DraftSlot, Draft]]:
     """Claims the drafts that no running window holds."""
     for folder in sorted(drafts_folder.glob("*/")):
         slot = DraftSlot(folder)
@@ -96,6 +96,7 @@ def abandoned_drafts(drafts_folder: Path) -> Iterator[tuple[DraftSlot, Draft]]:
         except (OSError, ValueError, KeyError, TypeError, RecursionError, WorkbenchError) as error:
             logger.warning("The draft in %s cannot be read and is left there: %s", folder, error)
             slot.release()
+            on_unreadable(folder)
             continue
         if draft is None:
             slot.discard()

@@ -28,13 +28,16 @@ class FileCommands:
 
     def start_with(self, paths: list[Path]) -> dict[Path, str]:
         """Opens drafts, then the given projects or else those of last time. Returns why any did not open."""
-        self._workspace.restore_drafts()
+        unreadable = self._workspace.restore_drafts()
         restored = list(self._workspace.pages)
         failures = self._open_each(paths or [path for path in self._preferences.paths("open") if path.exists()])
         if restored and not paths:
             self._workspace.select(restored[-1])
         if not self._workspace.pages:
             self._workspace.open_example(first_example())
+        if unreadable:
+            warning = tr("Unsaved work in {folder} cannot be restored. Take what you need, and delete that folder.")
+            self._workspace.current.warn([warning.format(folder=folder) for folder in unreadable])
         return failures
 
     async def report(self, failures: dict[Path, str], *, asking: bool = True) -> None:

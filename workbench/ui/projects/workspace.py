@@ -95,12 +95,15 @@ class Workspace(QObject):
         self._context.preferences.note_recent(path)
         return page
 
-    def restore_drafts(self) -> None:
-        for slot, draft in abandoned_drafts(self._drafts):
+    def restore_drafts(self) -> list[Path]:
+        """Returns the folders of those that cannot be read."""
+        unreadable: list[Path] = []
+        for slot, draft in abandoned_drafts(self._drafts, unreadable.append):
             try:
                 self._restore(slot, draft)
             except Exception as error:  # or this draft would keep the window from ever opening again
                 sys.excepthook(type(error), error, error.__traceback__)
+        return unreadable
 
     async def close(self, page: ProjectPage, *, keep_draft: bool = False) -> None:
         """It leaves the window at once, so that nothing new is started in it while its work comes to an end."""
