@@ -12,7 +12,11 @@ _PARAGRAPH = (
 
 
 def _project(folder):
-    template = "".join(_PARAGRAPH.format(number=number) for number in range(104)) + "{{ handbook }}"
+    template = (
+        '{{ "" }}Read this first. '
+        + "".join(_PARAGRAPH.format(number=number) for number in range(104))
+        + "{{ handbook }}"
+    )
     handbook = "".join(
         f"Section {number:05}: returns are taken for thirty days, with a receipt, in any of our shops.\n"
         for number in range(24_000)
@@ -25,11 +29,13 @@ def _project(folder):
 def rows(folder):
     path = _project(folder)
     with own_screen(folder), new_home(folder):
-        ours, bare = medians(
+        ours, in_tag, bare = medians(
             _ROUNDS,
-            lambda: figures("tests.benchmarks.windows.keystrokes", path, _KEYSTROKES),
+            lambda: figures("tests.benchmarks.windows.keystrokes", path, _KEYSTROKES, len('{{ "" }}')),
+            lambda: figures("tests.benchmarks.windows.keystrokes", path, _KEYSTROKES, len('{{ "')),
             lambda: figures("tests.benchmarks.baselines.preview", path, _KEYSTROKES),
         )
     baseline = "Jinja2 and `setPlainText`"
     yield Row("Keystroke to updated preview, p95", baseline, ours["preview"], bare["preview"], "s", 1)
-    yield Row("… to the character in the editor", "", ours["echo"], bare["preview"], "s")
+    yield Row("… typing inside a tag", "", in_tag["preview"], bare["preview"], "s", 1)
+    yield Row("… to the character in the editor", "", max(ours["echo"], in_tag["echo"]), bare["preview"], "s")

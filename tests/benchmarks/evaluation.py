@@ -29,15 +29,8 @@ def evaluated(path):
 def rows(folder):
     path, filtered = project(folder, CASES), project(folder, CASES, FILTERED)
     with new_home(folder) as url:
-        loop = python("tests.benchmarks.baselines.httpx_loop", f"{url}/chat/completions", 2 * CASES)
-        ours, with_worker, bare, single = medians(
-            ROUNDS,
-            lambda: evaluated(path),
-            lambda: evaluated(filtered),
-            lambda: used([*loop, str(AT_ONCE)]),
-            lambda: used([*loop, "1"]),
-        )
-    work = "`workbench eval`, 1,000 cases × 2 models: CPU"
-    yield Row(work, "A bare httpx loop, 16 at once", ours["cpu"], bare["cpu"], "s", 2)
+        loop = python("tests.benchmarks.baselines.httpx_loop", f"{url}/chat/completions", 2 * CASES, AT_ONCE)
+        evaluated(path)  # fills the cache of bytecode
+        ours, with_worker, bare = medians(5, lambda: evaluated(path), lambda: evaluated(filtered), lambda: used(loop))
+    yield Row("`workbench eval`, 1,000 cases × 2 models: CPU", "A bare httpx loop", ours["cpu"], bare["cpu"], "s", 2)
     yield Row("… with a render worker", "", with_worker["cpu"], bare["cpu"], "s", 2)
-    yield Row("… without", "That loop, one call at a time", ours["cpu"], single["cpu"], "s")

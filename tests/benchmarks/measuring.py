@@ -35,14 +35,14 @@ def python(module, *arguments):
     return [sys.executable, "-m", module, *map(str, arguments)]
 
 
-def peaks(pid):
-    """The peak resident MiB of a process and of each of its descendants."""
+def resident(pid, field="VmHWM"):
+    """The MiB of a process and of each of its descendants: at their peak, or with "VmRSS" now."""
     found = {}
     with suppress(OSError, IndexError):  # it has just ended
-        found[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        found[pid] = int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in listing.read_text().split():
-                found |= peaks(int(child))
+                found |= resident(int(child), field)
     return found
 
 
@@ -52,7 +52,7 @@ def measured(command, **options):
 
     def sample():
         while not has_ended.wait(_SAMPLE_SECONDS):
-            seen.update(peaks(process.pid))
+            seen.update(resident(process.pid))
 
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()

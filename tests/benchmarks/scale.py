@@ -14,13 +14,14 @@ from workbench.history.records import Asked
 from workbench.history.store import History
 
 _MOST_RATIO = 12
+_FLUID = {"longest stall meanwhile": 3, "scrolling, a frame": 2}  # these should hardly grow with the size at all
 _FILLER = " The parcel came late, but the lamp is just as it was described." * 4
 
 
 def _compared(title, baseline, whole, tenth):
     for index, name in enumerate(whole):
         work = f"… {name}" if index else f"{title}: {name}"
-        yield Row(work, "" if index else baseline, whole[name], tenth[name], "s", _MOST_RATIO)
+        yield Row(work, "" if index else baseline, whole[name], tenth[name], "s", _FLUID.get(name, _MOST_RATIO))
 
 
 def _cells(folder, count):

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import time
 
-from tests.benchmarks.measuring import Row, medians, new_home, peaks, python
+from tests.benchmarks.measuring import Row, medians, new_home, python, resident
 from tests.benchmarks.screen import own_screen
 from workbench.core.resources import resource_path
 
@@ -24,7 +24,7 @@ def _started(screen, command):
             time.sleep(0.005)
             if shown != (shown := list(map(screen.line, _PREVIEW_LINES))):
                 settled = now
-        memory = peaks(process.pid)
+        memory = resident(process.pid)
         process.terminate()
     while screen.line(600) != blank:
         time.sleep(0.01)

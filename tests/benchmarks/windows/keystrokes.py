@@ -1,10 +1,10 @@
-"""PROJECT KEYSTROKES. Types at the start of Purpose, at a quick typist's pace, whether or not the preview keeps up."""
+"""PROJECT KEYSTROKES PLACE. Types at that place in Purpose, eight keys a second, whether or not the preview keeps up."""
 
 import asyncio
 import time
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.measuring import percentile
@@ -14,9 +14,11 @@ from tests.support.window import until
 _SECONDS_APART = 0.125
 
 
-async def measure(app, keystrokes):
+async def measure(app, keystrokes, place):
     editor, preview = app.editor("purpose"), app.author.preview.text
-    editor.moveCursor(QTextCursor.MoveOperation.Start)
+    cursor = editor.textCursor()
+    cursor.setPosition(int(place))
+    editor.setTextCursor(cursor)
     due = [time.perf_counter() + _SECONDS_APART * number for number in range(1, int(keystrokes) + 1)]
     echoed, previewed = [], []
 

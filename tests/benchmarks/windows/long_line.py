@@ -10,7 +10,8 @@ async def measure(app, characters):
     frame = await frame_time(app.column.body.text)
     assert history.revision()
     opening = await timed(
-        lambda: app.page.show_view("history"), lambda: app.page.history.details.playback.text.text()[-1:]
+        lambda: app.page.show_view("history"),
+        lambda: len(app.page.history.details.playback.text.text()) == int(characters),
     )
     return {
         "streaming it": answering.seconds,

@@ -2,7 +2,7 @@
 
 import os
 
-from tests.benchmarks.measuring import peaks
+from tests.benchmarks.measuring import resident
 from tests.benchmarks.windows.driving import run
 from tests.support.window import activate, fill
 
@@ -17,7 +17,7 @@ async def measure(app):
         await app.preview()
         assert await app.run() and app.column.answer.finish == "stop"
         if number in _MARKS:
-            figures[number] = sum(peaks(os.getpid()).values())
+            figures[number] = sum(resident(os.getpid(), "VmRSS").values())
     return figures
 
 
