@@ -37,6 +37,12 @@ def test_a_diff_is_by_word_and_by_chinese_character():
     ]
 
 
+def test_a_small_change_in_a_long_line_is_found():
+    long = "word " * 20_000
+    changes = [("same", long), ("deleted", "red"), ("inserted", "green"), ("same", " " + long)]
+    assert list(diff(f"{long}red {long}", f"{long}green {long}")) == changes
+
+
 def test_long_texts_are_estimated_like_short_ones():
     sentence = "The quick brown fox, 42 times. 你好。\n"
     assert abs(estimate_tokens(sentence * 50_000) / (estimate_tokens(sentence * 100) * 500) - 1) < 0.02

@@ -16,7 +16,7 @@ _MOST_UNITS = 10_000  # the work grows with the square, so longer texts are comp
 def diff(old: str, new: str) -> Iterator[tuple[Change, str]]:
     from rapidfuzz.distance import Indel
 
-    splits = ((unit.findall(old), unit.findall(new)) for unit in (_WORD, _LINE))
+    splits = (_ends_joined(unit.findall(old), unit.findall(new)) for unit in (_WORD, _LINE))
     before, after = next((split for split in splits if max(map(len, split)) <= _MOST_UNITS), ([old], [new]))
     deleted = inserted = ""
     for step in Indel.opcodes(before, after):
@@ -31,6 +31,20 @@ def diff(old: str, new: str) -> Iterator[tuple[Change, str]]:
     yield from _changed(deleted, inserted)
 
 
+def _ends_joined(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    """What the two begin and end with becomes one unit each, so that a small change in a long text is still found."""
+    start, end = _shared_ends(old, new)
+    head, tail = "".join(old[:start]), "".join(old[len(old) - end :])
+    before, after = ([*filter(None, [head, *each[start : len(each) - end], tail])] for each in (old, new))
+    return before, after
+
+
+def _shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    start = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    ends = enumerate(zip(reversed(old[start:]), reversed(new[start:]), strict=False))
+    return start, next((at for at, (a, b) in ends if a != b), min(len(old), len(new)) - start)
+
+
 def _changed(deleted: str, inserted: str) -> Iterator[tuple[Change, str]]:
     if deleted:
         yield "deleted", deleted
@@ -42,9 +56,7 @@ def line_changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool,
     """Stretches of two lists of lines: whether they are the same, and where they lie in each."""
     from rapidfuzz.distance import Indel
 
-    start = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-    ends = enumerate(zip(reversed(old[start:]), reversed(new[start:]), strict=False))
-    end = next((at for at, (a, b) in ends if a != b), min(len(old), len(new)) - start)
+    start, end = _shared_ends(old, new)
     middles = old[start : len(old) - end], new[start : len(new) - end]
     steps = Indel.opcodes(*middles) if max(map(len, middles)) <= _MOST_UNITS else ()
     alike = [(start + s.src_start, start + s.dest_start, s.src_end - s.src_start) for s in steps if s.tag == "equal"]

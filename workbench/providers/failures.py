@@ -72,7 +72,7 @@ def http_failure(
     status: int, headers: Mapping[str, str], text: str, access: Access, request: Request | None
 ) -> ProviderError:
     text = _masked_start(text, access)
-    quote, title = _quote(text), access.connection.title
+    quote, title = _quote(text).removeprefix(f"{status} "), access.connection.title
     if access.route.proxy and (status == 407 or "tinyproxy" in headers.get("server", "")):
         proxy = access.route.proxy.url
         message = tr("The proxy {proxy} answered {status}: {quote}", proxy=proxy, status=status, quote=quote)

@@ -1,4 +1,4 @@
-"""PROJECT KEYSTROKES PLACE. Types at that place in Purpose, eight keys a second, whether or not the preview keeps up."""
+"""PROJECT KEYSTROKES PLACE. Types there in Purpose, eight keys a second, whether or not the preview keeps up."""
 
 import asyncio
 import time

@@ -3,26 +3,17 @@
 import faulthandler
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.core.child import read_message, write_message
+from workbench.core.child import limit_memory, read_message, write_message
 from workbench.rendering.outcome import MEMORY_LIMIT_BYTES, TIME_LIMIT_SECONDS
 from workbench.rendering.sandbox.fstring import render_fstring
 from workbench.rendering.sandbox.jinja import render_jinja
 
 
-def _limit_memory() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES, MEMORY_LIMIT_BYTES))
-
-
 def main() -> None:
-    _limit_memory()
+    limit_memory(MEMORY_LIMIT_BYTES)
     values: dict[str, Any] = {}
     with Path(os.devnull).open("w") as nowhere:
         while (job := read_message(sys.stdin.buffer)) is not None:
