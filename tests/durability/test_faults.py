@@ -125,10 +125,10 @@ def test_a_draft_or_project_that_causes_a_fault_is_kept_and_the_window_opens(lau
 
     # A draft that cannot be made is admitted, and a fault that breaks the closing off leaves no hidden process.
     [text] = program.do("""
-        app.page.document.to_save = lambda: {}["draft"]
+        app.window.workspace.new().document.to_save = lambda: {}["draft"]
         async def fail():
             raise TimeoutError
-        app.page.shut_down = fail
+        app.window.workspace.pages[0].shut_down = fail
         press("Ctrl+Q")
         report = await dialog("fault")
         tell(words_in(report))

@@ -32,6 +32,8 @@ def _encode_model(model: BaseModel) -> Any:
     data: dict[str, Any] = {}
     for name, field in type(model).model_fields.items():
         value = _encode_field(model, name)
+        if type(value) is int and field.annotation in (float, float | None):
+            value = float(value)  # as it is read back, or the next save would change its line
         if field.is_required() or value != encode(field.default):
             data[field.alias or name] = value
     data.update(model.model_extra or {})

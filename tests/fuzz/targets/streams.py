@@ -108,30 +108,26 @@ def _calls():
     return calls
 
 
-class _Client:
+class _Pool:
     """Stands in for httpx's, so that no socket is opened."""
 
-    cookies = httpx.Cookies()
     status, pieces = 200, ()
 
-    def build_request(self, _method, url, **_):
-        return url
-
-    async def send(self, url, **_):
-        is_grant = "oauth" in url
+    async def handle_async_request(self, request):
+        is_grant = "oauth" in request.url.path
 
         async def content():
-            for piece in [body({"access_token": TOKEN, "expires_in": 9999})] if is_grant else _Client.pieces:
+            for piece in [body({"access_token": TOKEN, "expires_in": 9999})] if is_grant else _Pool.pieces:
                 yield piece
 
-        return httpx.Response(200 if is_grant else _Client.status, content=content())
+        return httpx.Response(200 if is_grant else _Pool.status, content=content())
 
 
 async def _answer(call, pieces):
     async def access():
         return Access(call.connection, choose_route("", DIRECT), KEY, secret=SECRET)
 
-    _Client.pieces = pieces
+    _Pool.pieces = pieces
     chunks = [chunk async for chunk in send(call, access)]
     assert [isinstance(chunk, Finish) for chunk in chunks] == [False] * (len(chunks) - 1) + [True]
     batch_text([(0, chunk) for chunk in chunks]).encode()
@@ -144,7 +140,7 @@ async def _answer(call, pieces):
 async def _check(call, data):
     answer = await _answer(call, [data])
     assert (answer.finish == "error") == (answer.error is not None)
-    assert answer.error or _Client.status == 200
+    assert answer.error or _Pool.status == 200
     assert STOP not in answer.text
     stored = answer.model_dump_json()
     assert KEY not in stored
@@ -168,7 +164,7 @@ def _with_odd_value(reply, place, choice):
 def check(data):
     if len(data) < 4:
         return
-    call, _Client.status = _calls()[data[0] % len(REQUESTS)], STATUSES[data[1] % len(STATUSES)]
-    with patch.object(transport, "_new_client", lambda *_: _Client()), closing(asyncio.new_event_loop()) as loop:
+    call, _Pool.status = _calls()[data[0] % len(REQUESTS)], STATUSES[data[1] % len(STATUSES)]
+    with patch.object(transport, "_new_pool", lambda *_: _Pool()), closing(asyncio.new_event_loop()) as loop:
         loop.run_until_complete(_check(call, _with_odd_value(data[4:], data[2], data[3])))
         loop.run_until_complete(loop.shutdown_asyncgens())

@@ -181,8 +181,10 @@ class Workspace(QObject):
 
 
 async def _end(page: ProjectPage, *, keep_draft: bool) -> None:
-    await page.shut_down()
-    page.storage.close(keep_draft=keep_draft)
+    try:
+        await page.shut_down()
+    finally:
+        page.storage.close(keep_draft=keep_draft)
     page.document.undo_stack.blockSignals(True)
     page.deleteLater()
 
