@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from workbench.core.errors import InputError
@@ -37,6 +38,7 @@ def check_base_url(address: str) -> None:
         raise InputError(tr("The address holds a password or a key. Give that as the key, so that it stays secret."))
 
 
+@lru_cache(maxsize=128)  # an evaluation asks once for each cell
 def endpoint(base_url: str, name: str, *, version: str = "", from_root: bool = False) -> str:
     """The URL of the endpoint `name`, which may have a query. `version` goes into an address that has no path."""
     parts, (path, _, query) = urlsplit(base_url), name.partition("?")

@@ -1,6 +1,7 @@
 """Qt's event loop and asyncio's in one."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from contextvars import Context
 from typing import Any
@@ -9,12 +10,15 @@ import qasync
 from PySide6.QtCore import QCoreApplication, QObject, QTimerEvent
 
 _LONGEST_MS = 2**31 - 1  # that a Qt timer takes, which is 24 days
+# Many of Qt's calls let go of the interpreter's lock. With Python's 5 ms, a busy thread makes each wait that long.
+_SWITCH_SECONDS = 0.0005
 
 
 class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
     """qasync keeps the Qt timer of a cancelled timeout until it is due, and each request sets several long ones."""
 
     def __init__(self, application: QCoreApplication) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._timers = _Timers()
         super().__init__(application)
 

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QTimer
 
-_INTERVAL_MS = 250
+_INTERVAL_MS = 100
+_STEPS_A_FULL_COLLECTION = 300
 
 
 @contextmanager
@@ -27,6 +28,7 @@ def collected_on_this_thread() -> Iterator[None]:
 
 
 def _collect_what_is_due() -> None:
-    counts, thresholds = gc.get_count(), gc.get_threshold()
-    if counts[0] > thresholds[0]:
-        gc.collect(max(age for age, count in enumerate(counts) if count > thresholds[age]))
+    """Both young generations at once, as letting the second fill up would make for a long step."""
+    new_objects, _, steps = gc.get_count()
+    if new_objects > gc.get_threshold()[0]:
+        gc.collect(2 if steps >= _STEPS_A_FULL_COLLECTION else 1)

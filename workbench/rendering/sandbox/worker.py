@@ -1,6 +1,7 @@
 """The worker process. It keeps the variables' values, so that large ones cross the pipe only once."""
 
 import faulthandler
+import gc
 import os
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ from workbench.rendering.sandbox.jinja import render_jinja
 
 def main() -> None:
     limit_memory(MEMORY_LIMIT_BYTES)
+    gc.freeze()
+    gc.set_threshold(50_000)  # compiling makes many objects, and next to no garbage
     values: dict[str, Any] = {}
     with Path(os.devnull).open("w") as nowhere:
         while (job := read_message(sys.stdin.buffer)) is not None:

@@ -19,6 +19,7 @@ from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import button, discard, row, scrolling
 
 _FLUSH_MS = 33
+_MOST_A_FLUSH = 4  # more columns take turns, as a key press would have to wait for them all
 _TWO_ROWS_HEIGHT = 520
 
 
@@ -36,7 +37,7 @@ class AnswerColumns(QWidget):
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
-        self._in_a_row = 0
+        self._in_a_row = self._flushes = 0
         area = scrolling(self._grid)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button("+", self.add_column, "tile", name=tr("Add a model"))
@@ -128,7 +129,9 @@ class AnswerColumns(QWidget):
         self.running_changed.emit()
 
     def _flush(self) -> None:
-        for column in self.columns.values():
+        running = [column for column in self.columns.values() if column.run]
+        turns, self._flushes = math.ceil(len(running) / _MOST_A_FLUSH) or 1, self._flushes + 1
+        for column in running[self._flushes % turns :: turns]:
             column.flush()
 
     def _refresh(self) -> None:
