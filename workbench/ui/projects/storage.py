@@ -38,14 +38,16 @@ class Storage(QObject):
     reloaded = Signal(object)  # with the warnings of the new version
     draft_failed = Signal(str)
 
-    def __init__(self, document: Document, slot: DraftSlot, path: Path | None, version: str | None) -> None:
+    def __init__(
+        self, document: Document, slot: DraftSlot, path: Path | None, version: str | None, drafted_purpose: str = ""
+    ) -> None:
         super().__init__(document)
         self.document = document
         document.path = path
         self.conflict: Conflict | None = None
         self.unsent_purpose: Callable[[], str] = str  # no part of the project, but kept in its draft
         self._slot, self._version = slot, version
-        self._drafted_purpose, self._is_draft_behind = "", False
+        self._drafted_purpose, self._is_draft_behind = drafted_purpose, False
         self._file_stamp: object = ()  # unlike any, so that the first poll looks
         self._read_stamps: dict[str, object] = {}
         self._writer = ThreadPoolExecutor(1, "draft")  # one thread keeps the writes in order
