@@ -7,6 +7,7 @@ import hypothesis
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["WORKBENCH_LANGUAGE"] = "en"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 # The loaders that test the exports must report to nobody.
 os.environ |= dict.fromkeys(("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGFUSE_TRACING_ENABLED"), "false")
@@ -35,6 +36,15 @@ def pytest_asyncio_loop_factories(config, item):
     application = QApplication.instance() or QApplication([])
     application.setQuitOnLastWindowClosed(False)
     return {"qt": lambda: EventLoop(application)}
+
+
+@pytest.fixture
+def chinese():
+    from workbench.core.i18n import use_language
+
+    use_language("zh")
+    yield
+    use_language("en")
 
 
 @pytest.fixture(autouse=True)

@@ -49,9 +49,9 @@ class Probe:
 
 
 class Services:
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, connections: ConnectionStore | None = None) -> None:
         self.folders = folders
-        self.connections = ConnectionStore(folders)
+        self.connections = connections or ConnectionStore(folders)
         self.workers = RenderWorkers()
         self.templates = Templates(self.workers)
         self._transport = LazyTransport()
