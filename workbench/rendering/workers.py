@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.child import Child
-from workbench.core.i18n import tr
+from workbench.core.i18n import language, tr
 from workbench.rendering.outcome import TIME_LIMIT_SECONDS, Outcome, Piece
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class _Worker:
         changed = {name: value for name, value in values.items() if self._values.get(name, _UNSET) is not value}
         self._values = dict(values)
         job = {"engine": engine, "source": source, "folder": str(folder), "names": list(values), "changed": changed}
-        self.child.send(job)
+        self.child.send(job | {"language": language()})
         outcome: Outcome | None = self.child.receive()
         return outcome
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.child import Child, read_message, write_message
+from workbench.core.i18n import in_language, language
 from workbench.scripts.processes import Stopper, kill_group
 
 MOST_AT_ONCE = 4
@@ -36,7 +37,7 @@ class Pool:
         reply, stopper = None, stopper or Stopper()
         try:
             with stopper.watching(child.pid):
-                child.send({"job": job, "seconds": seconds})
+                child.send({"job": job, "seconds": seconds, "language": language()})
                 reply = child.receive()
         finally:
             if reply is None:
@@ -86,7 +87,8 @@ def serve(do: Callable[[Any], Any]) -> None:
         while (request := read_message(requests)) is not None:
             # This watchdog needs no interpreter lock, so it also ends one endless operation, and an orphan.
             faulthandler.dump_traceback_later(request["seconds"], exit=True, file=nowhere)
-            result = do(request["job"])
+            with in_language(request["language"]):
+                result = do(request["job"])
             faulthandler.cancel_dump_traceback_later()
             write_message(replies, {"result": result})
     os._exit(0)  # without waiting for threads that a job left behind

@@ -16,12 +16,13 @@ from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
+from workbench.core.i18n import in_english, tr
+from workbench.evaluation.evaluation import Evaluation
 from workbench.evaluation.wording import reason_of
 from workbench.project.blocks import TextBlock
 from workbench.project.schema import Project, split_model
 from workbench.tuning import drafting
-from workbench.tuning.lab import Lab
+from workbench.tuning.lab import Lab, Trial
 from workbench.tuning.search import Search
 from workbench.tuning.shots import question_of
 
@@ -31,6 +32,7 @@ Texts = dict[str, str]  # by the block's number among the rewritable ones; a key
 _LESSON = 4  # the training cases that one rewrite learns from
 _MOST_ROUNDS = 100
 _LONGEST_SHOWN = 3000
+_NOT_SCORED = "The call or a check ended in an error."
 _TEMPLATE = (
     "This is one part of a prompt:\n```\n<curr_param>\n```\n\n"
     "Here are some inputs, what a model answered to the whole prompt, and how its answers were judged:\n"
@@ -109,7 +111,9 @@ class Reflection:
         return self._rounds > _MOST_ROUNDS or self._search.is_perfect
 
     def evaluate(self, batch: list[int], candidate: Texts, capture_traces: bool = False) -> EvaluationBatch[Any, Any]:
-        scores, records = self._on_loop(self._scored(batch, candidate))
+        trial = self._on_loop(self._tried(batch, candidate))
+        scores = [(trial and trial.rate(case)) or 0 for case in batch]
+        records = self._on_loop(self._records(trial, batch)) if trial and capture_traces else []
         return EvaluationBatch([None] * len(batch), scores, records if capture_traces else None)
 
     def make_reflective_dataset(
@@ -149,28 +153,34 @@ class Reflection:
         layers = {layer: tuple(changed.get(b.key, b) for b in blocks) for layer, blocks in self._prompt.layers.items()}
         return self._prompt.model_copy(update={"layers": layers})
 
-    async def _scored(self, cases: list[int], texts: Texts) -> tuple[list[float], list[dict[str, str]]]:
+    async def _tried(self, cases: list[int], texts: Texts) -> Trial | None:
+        """None if the prompt cannot be sent for some case."""
         search = self._search
         trial = await search.trial(self._with(texts))
         try:
             await search.ask(trial, cases)
-        except InputError:  # it cannot be sent for some case
-            return [0] * len(cases), []
+        except InputError:
+            return None
         if set(cases) == set(search.validation):
             await search.challenge(trial.prompt, tr("A rewrite"))
-            return [trial.rate(case) or 0 for case in cases], []
-        cells = [trial.cell(case) for case in cases]
-        answers = await asyncio.to_thread(self._lab.bench.cache.get, [cell.key for cell in cells if cell])
-        records = [
+        return trial
+
+    async def _records(self, trial: Trial, cases: list[int]) -> list[dict[str, str]]:
+        """The trial's own reasons are in the user's language, so its cached answers are checked again in English."""
+        english = Evaluation(self._lab.bench, trial.matrix)
+        with in_english():
+            await english.survey(cases)
+            cells = (english.results.cells(case, 0)[0] for case in cases)
+            reasons = [reason_of(cell) if cell else _NOT_SCORED for cell in cells]
+        answers = await asyncio.to_thread(self._lab.bench.cache.get, list(map(trial.key, cases)))
+        return [
             {
                 "Input": (await asyncio.to_thread(question_of, self._lab, trial.prompt, case))[:_LONGEST_SHOWN],
-                "Answer": answers[cell.key].text[:_LONGEST_SHOWN] if cell.key in answers else "",
-                "Verdict": "Right." if trial.rate(case) else f"Wrong. {reason_of(cell)}",
+                "Answer": answer.text[:_LONGEST_SHOWN] if (answer := answers.get(trial.key(case))) else "",
+                "Verdict": "Right." if trial.rate(case) else f"Wrong. {reason}",
             }
-            for case, cell in zip(cases, cells, strict=True)
-            if cell
+            for case, reason in zip(cases, reasons, strict=True)
         ]
-        return [trial.rate(case) or 0 for case in cases], records
 
     async def _rewritten(self, name: str, old: str, records: Sequence[Mapping[str, str]]) -> str | None:
         lab, block = self._lab, self._blocks[name]

@@ -42,7 +42,8 @@ class Session:
         self._server, self._launch, self._place, self._seconds = server, launch, place, seconds
         self._client: Client | None = None
         self._tools: list[types.Tool] | None = None
-        self._fault = ""
+        self._error: Exception | None = None
+        self._last_words = ""
         self._settled = asyncio.Event()
         self._scope = anyio.CancelScope()  # unlike Task.cancel(), it lets the SDK end the server's process
         self._task = asyncio.ensure_future(self._hold())
@@ -53,8 +54,10 @@ class Session:
         if self._tools is None:
             title = server_title(self._server)
             if self._launch:
-                raise InputError(tr("The MCP server {server} did not start: {cause}", server=title, cause=self._fault))
-            raise InputError(tr("The MCP server {server} cannot be used: {cause}", server=title, cause=self._fault))
+                raise InputError(
+                    tr("The MCP server {server} did not start: {cause}", server=title, cause=self._fault())
+                )
+            raise InputError(tr("The MCP server {server} cannot be used: {cause}", server=title, cause=self._fault()))
         return [
             ToolSpec(_usable(tool.name), (tool.description or "").strip(), {"type": "object", **tool.input_schema})
             for tool in self._tools
@@ -62,7 +65,7 @@ class Session:
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if self._client is None:
-            return failure(f"The tool's server has ended: {self._fault}")
+            return failure(f"The tool's server has ended: {self._fault()}")
         own_name = next(tool.name for tool in self._tools or () if _usable(tool.name) == name)
         try:
             result = await self._client.call_tool(own_name, arguments)
@@ -80,6 +83,12 @@ class Session:
         self.end()
         await asyncio.shield(self._task)
 
+    def _fault(self) -> str:
+        """Worded when it is needed, as either the user or the model may read it."""
+        if isinstance(self._error, TimeoutError):
+            return tr("it did not answer in {n:g} seconds.", n=self._seconds) + self._last_words
+        return _cause(self._error) + self._last_words if self._error else ""
+
     async def _hold(self) -> None:
         with tempfile.TemporaryFile() as log:
             try:
@@ -90,10 +99,8 @@ class Session:
                         limit.deadline = float("inf")
                         self._settled.set()
                         await anyio.Event().wait()  # sleep_forever() overflows the timer of Qt's loop
-            except TimeoutError:
-                self._fault = tr("it did not answer in {n:g} seconds.", n=self._seconds) + _last_words(log)
             except Exception as error:
-                self._fault = _cause(error) + _last_words(log)
+                self._error, self._last_words = error, _last_words(log)
             finally:
                 self._client = None
                 self._settled.set()

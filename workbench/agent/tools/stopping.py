@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import TypeVar
 
 from workbench.agent.threads import DaemonPool
@@ -14,7 +15,7 @@ async def stoppable(work: Callable[[Stopper], T]) -> T:
     """Cancelling it ends the process that `work` watches, and waits until that is gone."""
     # Not the loop's own threads, which slow tools would take from the preview and from each other.
     stopper, thread = Stopper(), DaemonPool(1, "tool")
-    result = asyncio.wrap_future(thread.submit(work, stopper))
+    result = asyncio.wrap_future(thread.submit(copy_context().run, work, stopper))
     result.add_done_callback(lambda done: done.exception())  # how stopped work fails is of no interest
     thread.shutdown(wait=False)
     try:

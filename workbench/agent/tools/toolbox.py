@@ -17,7 +17,8 @@ from workbench.agent.tools.scratch import Scratch
 from workbench.agent.tools.stopping import stoppable
 from workbench.agent.tools.terminal import run_command
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
+from workbench.core.i18n import in_english, tr
+from workbench.core.phrases import listed
 from workbench.core.suggest import did_you_mean
 from workbench.core.tools import ToolResult, ToolSpec
 from workbench.project.consent import Code
@@ -174,13 +175,18 @@ class Toolbox:
         return failure(objection) if objection else None
 
     async def _run(self, entry: _Entry, arguments: dict[str, Any]) -> ToolResult:
-        tool, spec, session = entry
-        seconds = tool.timeout or USUAL_SECONDS
+        tool, spec, _ = entry
         if function := self._functions.get(spec.name):
             return await function(with_defaults(spec, arguments))
         if tool.ask:
             given = await self._user.result_of(spec.name, arguments)
             return failure("The user did not give a result.") if given is None else ToolResult(given)
+        with in_english():  # the model reads why a tool failed
+            return await self._run_source(entry, arguments)
+
+    async def _run_source(self, entry: _Entry, arguments: dict[str, Any]) -> ToolResult:
+        tool, spec, session = entry
+        seconds = tool.timeout or USUAL_SECONDS
         if tool.mock is not None:
             render = partial(from_template, tool.mock, spec, arguments, self._templates, self._folder)
             return await _within(seconds, asyncio.to_thread(render))
@@ -243,5 +249,5 @@ def _pick(offered: Sequence[ToolSpec], name: str, server: str) -> ToolSpec:
         if spec.name == name:
             return spec
     names = [spec.name for spec in offered]
-    hint = did_you_mean(name, names) or " " + tr("It has: {names}.", names=", ".join(names) or tr("none"))
+    hint = did_you_mean(name, names) or " " + tr("It has: {names}.", names=listed(names) or tr("none"))
     raise InputError(tr("The MCP server {server} has no tool “{name}”.", server=server, name=name) + hint)

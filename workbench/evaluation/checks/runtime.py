@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -31,7 +32,7 @@ class CheckRuntime:
         self._threads = ThreadPoolExecutor(MOST_AT_ONCE, "check")
 
     async def in_thread(self, function: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
+        return await asyncio.wrap_future(self._threads.submit(copy_context().run, function, *arguments))
 
     def inspect(self, job: str, *arguments: Any) -> Any:
         """Blocks while a process that is limited in time and memory does one of the inspector's jobs."""

@@ -1,0 +1,52 @@
+"""Puts the parts of a message together, with the punctuation of the interface's language."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from workbench.core.i18n import language
+
+
+class _Marks(NamedTuple):
+    item: str
+    clause: str
+    semicolon: str
+    sentence: str
+    label: str
+
+
+_MARKS = {"en": _Marks(", ", ", ", "; ", " ", ": "), "zh": _Marks("、", "，", "；", "", "：")}
+
+
+def listed(items: Iterable[str]) -> str:
+    return _MARKS[language()].item.join(items)
+
+
+def quoted_names(names: Iterable[str]) -> str:
+    return listed(f"“{name}”" for name in names)
+
+
+def clauses(*parts: str) -> str:
+    """With commas between them. Here and below, empty parts are left out."""
+    return _MARKS[language()].clause.join(filter(None, parts))
+
+
+def with_semicolons(*parts: str) -> str:
+    return _MARKS[language()].semicolon.join(filter(None, parts))
+
+
+def sentences(*parts: str) -> str:
+    return _MARKS[language()].sentence.join(filter(None, parts))
+
+
+def labelled(label: object, text: str) -> str:
+    """Such as a place, a colon, and what is wrong there."""
+    return _MARKS[language()].label.join(filter(None, (str(label), text)))
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def excerpt(text: str, longest: int) -> str:
+    """The start of a text of any size, on one line."""
+    return shortened(" ".join(text[: longest * 4].split()), longest)
