@@ -13,6 +13,7 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 
 _FILE_MODULES = ("posix", "fcntl", "_io", "io")
 
@@ -51,7 +52,8 @@ def _take_orders():
     async def obey(source):
         try:
             for each in QApplication.topLevelWidgets():
-                if "app" not in names and isinstance(each, MainWindow) and each.isVisible():
+                is_new = "app" not in names or names["app"].window is not each
+                if isinstance(each, MainWindow) and each.isVisible() and is_new:
                     names["app"] = window.Driver(each)
             if running := eval(compile(source, "order", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names):
                 await running
@@ -69,8 +71,9 @@ def _take_orders():
     for_user = Folders.for_user
 
     def once_the_loop_runs():
-        Folders.for_user = for_user
-        threading.Thread(target=listen, args=[asyncio.get_running_loop()], daemon=True).start()
+        with suppress(RuntimeError):
+            threading.Thread(target=listen, args=[asyncio.get_running_loop()], daemon=True).start()
+            Folders.for_user = for_user
         return for_user()
 
     Folders.for_user = once_the_loop_runs

@@ -8,7 +8,7 @@ from workbench.app.services import Services
 from workbench.connections.connection import Connection
 from workbench.connections.presets import presets
 from workbench.core.errors import WorkbenchError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, tr_shipped
 
 _PATIENCE_SECONDS = 2
 
@@ -32,7 +32,7 @@ async def running_offers(services: Services) -> list[Offer]:
 def key_offers() -> list[Offer]:
     """The vendors whose usual variable is set. Nothing is sent."""
     return [
-        Offer(name, preset.title, tr("{variable} is set.", variable=variable))
+        Offer(name, tr_shipped(preset.title), tr("{variable} is set.", variable=variable))
         for name, preset in presets().items()
         if preset.needs_key and (variable := Connection(name, name).found_key_variable)
     ]

@@ -9,7 +9,7 @@ from workbench.calls.compose import Composition
 from workbench.connections.connection import Connection
 from workbench.connections.protocols import raw_protocol
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, tr_shipped
 from workbench.core.messages import joined
 from workbench.project.schema import split_model
 from workbench.providers.base import Provider, Question, Request
@@ -62,7 +62,7 @@ def prepare(composition: Composition, connection: Connection, providers: Provide
     continues = (is_raw or able.prefix) and "prefix" not in fitted.refused
     mode: PrefixMode = "native" if entry.prefix == "native" or (entry.prefix == "auto" and continues) else "emulated"
     prompt = _adapted(composition.prompt, able, mode, connection.title, continues=continues, is_raw=is_raw)
-    notes = [retirement_hint(able, model), able.warning and tr(able.warning), *fitted.notes]
+    notes = [retirement_hint(able, model), able.warning and tr_shipped(able.warning), *fitted.notes]
     if schema is not None and "output_schema" in fitted.refused:
         schema = None
         notes.append(tr("{model} does not take “{name}” here, so it is not sent.", model=model, name="output_schema"))

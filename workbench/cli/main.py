@@ -13,7 +13,8 @@ from workbench.cli.commands import COMMANDS
 from workbench.cli.display import show_window
 from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say
 from workbench.core.errors import InputError, WorkbenchError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, use_language
+from workbench.core.language import chosen_language
 
 _OBJECTS_A_COLLECTION = 50_000  # with Python's 700, a tenth of a command's time goes to looking for garbage
 
@@ -56,6 +57,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    use_language(chosen_language())
     configure_logging(verbose=False)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # then being told to end keeps partial work too
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

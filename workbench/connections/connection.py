@@ -11,7 +11,7 @@ from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset
 from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, tr_shipped
 from workbench.core.seen_secrets import note_secrets
 from workbench.core.suggest import nearest_or_all
 
@@ -53,7 +53,7 @@ class Connection:
 
     @property
     def title(self) -> str:
-        return self.vendor.title if self.name == self.preset != CUSTOM_PRESET else self.name
+        return tr_shipped(self.vendor.title) if self.name == self.preset != CUSTOM_PRESET else self.name
 
     @property
     def most_at_once(self) -> int:

@@ -17,6 +17,7 @@ from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
 from workbench.ui.help import show_about, show_layer_guide
 from workbench.ui.keys import RUN_KEYS, TEST_KEYS
+from workbench.ui.language import choose_language, language_choices
 from workbench.ui.projects.page import TUNING_VIEWS
 from workbench.ui.widgets.zoom import Zoom
 
@@ -172,6 +173,10 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     def theme(choice: str, text: str) -> Action:
         return Action(choice, text, partial(window.choose_theme, choice), checked=lambda: window.theme_choice == choice)
 
+    def language(choice: str, text: str) -> Action:
+        choose = partial(choose_language, window, choice)
+        return Action(f"language_{choice}", text, choose, checked=lambda: window.language_choice == choice)
+
     def switch(choice: str, text: str) -> Action:
         def is_on() -> bool:
             return bool(getattr(window.workspace.current.document.session, choice))
@@ -226,6 +231,8 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             theme("system", tr("Theme of the system")),
             theme("light", tr("Light theme")),
             theme("dark", tr("Dark theme")),
+            None,
+            *(language(choice, text) for choice, text in language_choices().items()),
         ),
     ]
 

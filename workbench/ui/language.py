@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import LANGUAGES, in_language, language, tr
-from workbench.core.language import SYSTEM, language_for, save_choice, saved_choice
+from workbench.core.language import SYSTEM, language_for, save_choice
 from workbench.ui.widgets.dialogs import ask, tell
 
 if TYPE_CHECKING:
@@ -22,17 +22,13 @@ def language_choices() -> dict[str, str]:
     return {SYSTEM: tr("Language of the system"), **LANGUAGES}
 
 
-def language_choice(window: "MainWindow") -> str:
-    return saved_choice(window.context.services.folders)
-
-
 async def choose_language(window: "MainWindow", choice: str) -> None:
     try:
         save_choice(window.context.services.folders, choice)
     except InputError as error:
         await tell(window, tr("The language was not changed"), error.message)
         return
-    wanted = language_for(choice)
+    window.language_choice, wanted = choice, language_for(choice)
     if wanted == language():
         return
     with in_language(wanted):  # the one that the user is sure to read

@@ -10,10 +10,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from workbench.app.services import Services
+from workbench.connections.store import ConnectionStore
 from workbench.core.folders import Folders
+from workbench.core.i18n import use_language
 from workbench.ui.event_loop import EventLoop
 from workbench.ui.faults import Faults
 from workbench.ui.garbage import collected_on_this_thread
+from workbench.ui.language import qt_translated
 from workbench.ui.preferences import Preferences
 from workbench.ui.theme.theme import theme
 from workbench.ui.window import MainWindow
@@ -45,14 +48,28 @@ async def _guarded(paths: list[Path]) -> int:
 
 
 async def _show_until_closed(paths: list[Path], faults: Faults) -> None:
-    async with aclosing(Services(Folders.for_user())) as services:
-        window = faults.window = MainWindow(services, paths)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            with suppress(NotImplementedError):  # on Windows
-                asyncio.get_running_loop().add_signal_handler(number, _end, window)
-        window.show()
-        await window.closed.wait()
-        await window.tasks.stop()
+    folders = Folders.for_user()
+    connections = ConnectionStore(folders)  # it outlives a window, with the keys that only memory holds
+    while True:
+        # Workers keep the language that they were started in, so each window has its own.
+        async with aclosing(Services(folders, connections)) as services:
+            with qt_translated():
+                window = faults.window = MainWindow(services, paths)
+                await _show(window)
+        if window.reopen_in is None:
+            return
+        use_language(window.reopen_in)
+        paths, faults.window = [], None
+        window.deleteLater()
+
+
+async def _show(window: MainWindow) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # on Windows
+            asyncio.get_running_loop().add_signal_handler(number, _end, window)
+    window.show()
+    await window.closed.wait()
+    await window.tasks.stop()
 
 
 def _end(window: MainWindow) -> None:

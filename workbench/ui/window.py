@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from workbench.app.services import Services
 from workbench.core.i18n import tr
+from workbench.core.language import saved_choice
 from workbench.core.resources import resource_path
 from workbench.ui.actions import Commands
 from workbench.ui.author.view import AuthorView
@@ -46,6 +47,8 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(resource_path("icons", "workbench.svg"))))
         self.context, self.tasks = context, Tasks(self)
         self.closed = asyncio.Event()
+        self.reopen_in: str | None = None  # the language of the window that follows this one
+        self.language_choice = saved_choice(services.folders)
         self._is_closing = False
         self.workspace = Workspace(context, self)
         self.files = FileCommands(self, self.workspace, context.preferences)
@@ -95,6 +98,17 @@ class MainWindow(QMainWindow):
             add_item(menu, str(path), partial(self._open, [path]))
         add_item(menu, tr("Clear the list"), partial(self.context.preferences.set, "recent", []), enabled=bool(recent))
 
+    async def ask_and_close(self, *, reopen_in: str | None = None) -> None:
+        self._is_closing = True
+        try:
+            for page in list(self.workspace.pages):
+                if not await self.files.may_close(page):
+                    return
+            self.reopen_in = reopen_in
+            await self.shut_down(keep_drafts=False)
+        finally:
+            self._is_closing = False
+
     async def shut_down(self, *, keep_drafts: bool) -> None:
         """Closes without asking."""
         if self.closed.is_set():
@@ -112,7 +126,7 @@ class MainWindow(QMainWindow):
         event.setAccepted(self.closed.is_set())
         if not self.closed.is_set() and not self._is_closing:
             self._is_closing = True
-            self.tasks.start(self._ask_and_close())
+            self.tasks.start(self.ask_and_close())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -149,12 +163,3 @@ class MainWindow(QMainWindow):
 
     def _close_tab(self, index: int) -> None:
         self.tasks.start(self.files.close(self.workspace.pages[index]))
-
-    async def _ask_and_close(self) -> None:
-        try:
-            for page in list(self.workspace.pages):
-                if not await self.files.may_close(page):
-                    return
-            await self.shut_down(keep_drafts=False)
-        finally:
-            self._is_closing = False

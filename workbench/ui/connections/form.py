@@ -15,7 +15,7 @@ from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, preset
 from workbench.connections.protocols import chat_url, protocol_names
 from workbench.connections.proxies import DIRECT, choose_route, split_setting
 from workbench.core.errors import InputError
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, tr_shipped
 from workbench.ui.connections.header_rows import HeaderRows
 from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
 
@@ -37,7 +37,7 @@ class ConnectionForm(QWidget):
         self.preset = named(QComboBox(), tr("Provider"))
         for name, preset in presets().items():
             if name != EMBEDDED_PRESET:
-                self.preset.addItem(preset.title, name)
+                self.preset.addItem(tr_shipped(preset.title), name)
         self.protocol = named(QComboBox(), tr("Protocol"))
         for name in ("", *protocol_names()):
             self.protocol.addItem(name, name)

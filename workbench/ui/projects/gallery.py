@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
-from workbench.core.i18n import tr
+from workbench.core.i18n import language, tr
 from workbench.project.files import load_project
 from workbench.project.gallery import LANGUAGES, example_paths
 from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
@@ -25,17 +25,17 @@ class GalleryDialog(QDialog):
         self._list.itemDoubleClicked.connect(self.accept)
         languages = Segments(LANGUAGES)
         languages.chosen.connect(self._show)
-        languages.show_choice("en")
+        languages.show_choice(language())
         heading = row(label(tr("Start from an example"), "title"), STRETCH, languages)
         buttons = row(STRETCH, button(tr("Cancel"), self.reject), default_button(tr("Open a copy"), self))
         self.setLayout(column(heading, self._list, buttons, margins=MARGINS, spacing=10))
-        self._show("en")
+        self._show(language())
 
     def chosen(self) -> Path:
         return self._paths[self._list.currentRow()]
 
-    def _show(self, language: str) -> None:
-        position, self._paths = max(self._list.currentRow(), 0), example_paths(language)
+    def _show(self, code: str) -> None:
+        position, self._paths = max(self._list.currentRow(), 0), example_paths(code)
         self._list.clear()
         for path in self._paths:
             project = load_project(path).project
