@@ -42,19 +42,19 @@ def program(name, package):
 @pytest.fixture(scope="session")
 def llama_server():
     """The base URL of a real llama-server, which serves SmolLM2-135M-Instruct as "smol"."""
-    with _serving_llama() as url:
+    with serving_llama() as url:
         yield url
 
 
 @pytest.fixture(scope="session")
 def llama_tools_server():
     """Like `llama_server`, with a chat template that has tools."""
-    with _serving_llama("--jinja", "--chat-template-file", Path(__file__).with_name("tools.jinja")) as url:
+    with serving_llama("--jinja", "--chat-template-file", Path(__file__).with_name("tools.jinja")) as url:
         yield url
 
 
 @contextmanager
-def _serving_llama(*options):
+def serving_llama(*options):
     server = shutil.which("llama-server", path=TOOLS / "llama" / "bin") or program("llama-server", "llama.cpp")
     model = _smol_file()
     port = free_port()
@@ -88,6 +88,12 @@ def gnome_keyring(home, monkeypatch):
 @pytest.fixture(scope="session")
 def xvfb(tmp_path_factory):
     """The DISPLAY of a real X server. A child process also needs QT_QPA_PLATFORM=xcb to use it."""
+    with x_server(tmp_path_factory.mktemp("xvfb")) as display:
+        yield display
+
+
+@contextmanager
+def x_server(folder):
     if sys.platform != "linux":
         unavailable("Qt uses an X server on Linux only")
     server = program("Xvfb", "xvfb")
@@ -95,7 +101,7 @@ def xvfb(tmp_path_factory):
     if libraries := _missing_xcb_libraries():
         unavailable(f"Qt's xcb plugin lacks {', '.join(libraries)}")
     # Xvfb picks a free display, and writes its number once it is ready.
-    number = tmp_path_factory.mktemp("xvfb") / "display"
+    number = folder / "display"
     with number.open("wb") as file:
         # Without -noreset the server restarts when its last client leaves, and may refuse the next.
         command = [server, "-displayfd", str(file.fileno()), "-screen", "0", "1440x900x24", "-noreset"]
