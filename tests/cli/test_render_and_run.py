@@ -102,7 +102,7 @@ def test_a_prompt_that_is_too_long_gives_both_sizes(project, server, connected):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["run"], "Missing argument"),
+        (["run"], "PROJECT is missing"),
         (["run", "nope.json"], "nope.json does not exist"),
         (["run", "p.json", "--var", "x"], "NAME=VALUE"),
         (["run", "p.json", "--var", "safe=maybe"], "yes/no"),

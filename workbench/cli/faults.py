@@ -6,8 +6,9 @@ import sys
 from contextlib import suppress
 
 from workbench.app.faults import FAULT_STATUS, fault_report
-from workbench.cli.output import CALL_FAILED, print_json, say
+from workbench.cli.output import CALL_FAILED, print_json, say, say_error
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -18,7 +19,7 @@ def report_fault(error: Exception, *, as_json: bool) -> int:
         return _report_full_disk(error)
     message = tr("The workbench hit a fault of its own ({kind}).", kind=type(error).__name__)
     with suppress(OSError):
-        say(tr("Error: {message}", message=message) + " " + tr("Keys and passwords are masked in this report:"))
+        say_error(sentences(message, tr("Keys and passwords are masked in this report:")))
         say(f"\n{fault_report(error)}")
         if as_json:
             print_json({"error": {"kind": "internal", "message": message}})

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from workbench.app.logs import configure_logging
-from workbench.cli.commands import COMMANDS
-from workbench.cli.display import show_window
-from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say
+from workbench.cli.commands import COMMANDS, COMPLETION_VARIABLE
+from workbench.cli.output import BAD_INPUT, CALL_FAILED, INTERRUPTED, print_json, say_error
+from workbench.cli.window import show_window
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr, use_language
 from workbench.core.language import chosen_language
@@ -27,6 +27,10 @@ def _skip_needless_loading() -> None:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if instruction := os.environ.get(COMPLETION_VARIABLE):
+        from workbench.cli.commands.completion import complete
+
+        return complete(instruction)
     first = next((argument for argument in arguments if not argument.startswith("-")), None)
     if first not in COMMANDS and not {"-h", "--help", "--version"} & set(arguments):
         if first and not Path(first).suffix and not os.access(first, os.F_OK):
@@ -48,7 +52,7 @@ def _fail(error: WorkbenchError, arguments: list[str]) -> int:
     if "--json" in arguments:
         print_json({"error": error.as_json()})
     else:
-        say(tr("Error: {message}", message=error.message))
+        say_error(error.message)
     return BAD_INPUT if isinstance(error, InputError) else CALL_FAILED
 
 

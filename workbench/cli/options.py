@@ -2,30 +2,39 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from workbench.app.logs import configure_logging
+from workbench.cli import suggestions
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
 
-def _turn_up_logging(verbose: bool) -> None:
-    if verbose:
-        configure_logging(verbose=True)
+def option(name: str, metavar: str, text: str, **settings: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, **settings)
 
 
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", callback=_turn_up_logging, help="Log to standard error.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value, also on failure.")]
-ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's JSON file.")]
-Var = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable. May be repeated.")]
-VarsFile = Annotated[Path | None, typer.Option("--vars", metavar="FILE.json", help="Set variables from a JSON object.")]
-Variant = Annotated[str | None, typer.Option("--variant", metavar="NAME", help="Use this variant of the prompt.")]
-Locale = Annotated[str | None, typer.Option("--locale", metavar="L", help="Use the blocks' texts for this locale.")]
-Trust = Annotated[
-    bool, typer.Option("--trust", help="Let the project's code run: Python checks and tools, MCP servers.")
-]
+def flag(name: str, text: str) -> Any:
+    return typer.Option(name, help=text)
+
+
+def argument(metavar: str, text: str, **settings: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=text, **settings)
+
+
+def model_option(name: str, text: str) -> Any:
+    return option(name, "MODEL", text, autocompletion=suggestions.models)
+
+
+def variant_option(text: str) -> Any:
+    return option("--variant", "NAME", text, autocompletion=suggestions.variants)
+
+
+def refuse_together(some: dict[str, object], others: dict[str, object]) -> None:
+    """Each gives the options' values by their names."""
+    for one, other in ((one, other) for one in some for other in others if some[one] and others[other]):
+        raise InputError(tr("{one} and {other} cannot be used together.", one=one, other=other))
 
 
 def _amount(dollars: float | None) -> float | None:
@@ -34,22 +43,23 @@ def _amount(dollars: float | None) -> float | None:
     return dollars
 
 
-def renaming(text: str) -> tuple[str, str]:
-    column, equals, variable = text.rpartition("=")
-    if not (column and equals):
-        raise InputError(tr("--map takes COLUMN=VARIABLE, not “{given}”.", given=text))
-    return column, variable.strip()
-
-
-CasesFile = Annotated[Path | None, typer.Option("--cases", metavar="FILE", help="Use these cases, not the project's.")]
-Maps = Annotated[
-    list[str] | None, typer.Option("--map", metavar="COLUMN=VARIABLE", help="Rename a column. May be repeated.")
+AsJson = Annotated[bool, flag("--json", tr("Print one JSON value, also on failure."))]
+ProjectFile = Annotated[Path, argument("PROJECT", tr("The project's JSON file."))]
+OneModel = Annotated[str | None, model_option("--model", tr("Use this model, not the project's first."))]
+Models = Annotated[list[str] | None, model_option("--model", tr("Use these models, not the project's."))]
+Var = Annotated[list[str] | None, option("--var", "NAME=VALUE", tr("Set a variable."))]
+VarsFile = Annotated[Path | None, option("--vars", "FILE", tr("Set variables from a JSON object. --var wins over it."))]
+Variant = Annotated[str | None, variant_option(tr("Use this variant of the prompt."))]
+Locale = Annotated[
+    str | None, option("--locale", "LOCALE", tr('Use the blocks\' texts for this locale; "" for their own.'))
 ]
-Concurrency = Annotated[
-    int | None, typer.Option("--concurrency", metavar="N", min=1, max=1000, help="Calls at once, in all.")
-]
+Trust = Annotated[bool, flag("--trust", tr("Let the project's code run this once: Python checks, tools, MCP servers."))]
+CasesFile = Annotated[Path | None, option("--cases", "FILE", tr("Use these cases, not the project's."))]
+Maps = Annotated[list[str] | None, option("--map", "COLUMN=VARIABLE", tr("Rename a column of the cases."))]
+Repeats = Annotated[int, option("--repeat", "N", tr("Ask each case this many times."), min=1, max=1000)]
+Sample = Annotated[int | None, option("--sample", "N", tr("Only so many cases, the same each time."), min=1)]
+Concurrency = Annotated[int | None, option("--concurrency", "N", tr("Calls at once, in all."), min=1, max=1000)]
 MostDollars = Annotated[
-    float | None,
-    typer.Option("--max-cost", metavar="DOLLARS", min=0, callback=_amount, help="Never spend more than this."),
+    float | None, option("--max-cost", "DOLLARS", tr("Never spend more than this."), min=0, callback=_amount)
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the number of calls and their cost; send nothing.")]
+DryRun = Annotated[bool, flag("--dry-run", tr("Print the number of calls and their cost; send nothing."))]

@@ -4,6 +4,7 @@ import re
 import sys
 from typing import Any, TextIO
 
+from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 
 CHECK_FAILED, BAD_INPUT, CALL_FAILED, INTERRUPTED = 1, 2, 3, 130
@@ -20,6 +21,20 @@ def write(text: str, stream: TextIO | None = None) -> None:
 
 def say(text: str) -> None:
     write(f"{text}\n", sys.stderr)
+
+
+def say_notes(*notes: str) -> None:
+    for note in notes:
+        say(tr("Note: {note}", note=note))
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        say(tr("Warning: {message}", message=message))
+
+
+def say_error(message: str) -> None:
+    say(tr("Error: {message}", message=message))
 
 
 def print_json(value: Any) -> None:

@@ -1,17 +1,21 @@
-"""`workbench [PROJECT]`"""
+"""Opens the window, or says why it cannot."""
 
+import gc
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from workbench.cli.display import show_window
-from workbench.cli.options import Verbose
+from workbench.app.installation import has_display
+from workbench.core.errors import InputError
+from workbench.core.i18n import tr
 
 
-def open_window(
-    projects: Annotated[list[Path] | None, typer.Argument(metavar="[PROJECT]...", help="Projects to open.")] = None,
-    _verbose: Verbose = False,
-) -> int:
-    """Open the window. This is the default command."""
-    return show_window(projects or [])
+def show_window(projects: list[Path]) -> int:
+    if not has_display():
+        raise InputError(tr("There is no display to open the window on. “workbench run PROJECT” needs none."))
+    gc.disable()  # the window collects for itself
+    try:
+        from workbench.ui.start import run_window
+    except ImportError as error:
+        message = tr("The window cannot open, as Qt did not load: {cause}", cause=error)
+        raise InputError(f"{message}\n{tr('“workbench doctor” says how to fix it.')}") from None
+    gc.freeze()  # modules last, so no later collection need pause the window to look at them
+    return run_window(projects)

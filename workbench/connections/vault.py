@@ -6,7 +6,8 @@ import threading
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from workbench.core.errors import InputError
@@ -26,6 +27,10 @@ _UNSAFE_BACKENDS = ("keyrings.alt", "keyring.backends.null", "keyring.backends.f
 
 
 class KeyringUnavailableError(InputError):
+    pass
+
+
+class NoKeyringError(KeyringUnavailableError):
     pass
 
 
@@ -77,6 +82,18 @@ class Vault:
             return error.message
         return None
 
+    def describe(self) -> str:
+        """The name of a keyring that can be used. Unlike a read, this asks no Secret Service to unlock itself."""
+
+        def look(keyring: "KeyringBackend") -> str:
+            if type(keyring).__module__ != "keyring.backends.SecretService":
+                keyring.get_password(self._service, "probe")
+            elif _is_secret_service_locked():
+                raise KeyringUnavailableError(tr("The system keyring is locked."))
+            return str(keyring.name)
+
+        return self._call(look)
+
     def _call(self, action: Callable[["KeyringBackend"], T]) -> T:
         result: Future[T] = Future()
 
@@ -110,8 +127,16 @@ def _safe_backend() -> "KeyringBackend":
     members = [member for candidate in candidates for member in getattr(candidate, "backends", [candidate])]
     safe: list[KeyringBackend] = [each for each in members if not type(each).__module__.startswith(_UNSAFE_BACKENDS)]
     if not safe:
-        raise KeyringUnavailableError(tr("This system has no keyring."))
+        raise NoKeyringError(tr("This system has no keyring."))
     return max(safe, key=lambda each: each.priority)
+
+
+def _is_secret_service_locked() -> bool:
+    secretstorage = import_module("secretstorage")  # which only Linux has
+    # One without a default collection makes it on first use.
+    with closing(secretstorage.dbus_init()) as bus, suppress(secretstorage.ItemNotFoundException):
+        return bool(secretstorage.Collection(bus).is_locked())
+    return False
 
 
 def _explained(error: Exception) -> KeyringUnavailableError:

@@ -366,9 +366,15 @@ def _models_menu(window: "MainWindow") -> list[Item]:
 
 
 def _help_menu(window: "MainWindow") -> list[Item]:
+    async def check_system() -> None:
+        from workbench.ui.doctor import show_doctor
+
+        await show_doctor(window, window.context.services)
+
     return [
         *_anywhere(
             Action("guide", tr("The seven layers"), partial(show_layer_guide, window), ["F1"]),
+            Action("doctor", tr("System check…"), check_system),
             Action("about", tr("About"), partial(show_about, window)),
         ),
     ]

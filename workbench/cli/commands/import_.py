@@ -7,22 +7,28 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import AsJson, Verbose
-from workbench.cli.output import print_json, say
+from workbench.cli.options import (
+    AsJson,
+    argument,
+    flag,
+    option,
+)
+from workbench.cli.output import print_json, say, say_notes
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 
 _STANDARD_INPUT = Path("-")
 
+app = typer.Typer()
 
+
+@app.command("import", help=tr("Make a project from another tool's prompt, a request or a curl command."))
 def import_prompt(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Another tool's prompt, or - for standard input.")],
-    out: Annotated[Path, typer.Option("--out", metavar="PROJECT", help="The project file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace the project if it exists.")] = False,
+    file: Annotated[Path, argument("FILE", tr("Another tool's prompt, or - for standard input."))],
+    out: Annotated[Path, option("--out", "PROJECT", tr("The project file to write."))],
+    force: Annotated[bool, flag("--force", tr("Replace the project if it exists."))] = False,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
 ) -> None:
-    """Make a project from another tool's prompt, a request or a curl command."""
     from workbench.core.encodings import decode
     from workbench.core.files import MAX_FILE_BYTES
     from workbench.exchange.imports.reading import import_file, import_text, save_imported
@@ -52,6 +58,5 @@ def import_prompt(
     if as_json:
         print_json({"format": imported.format, "dropped": dropped})
         return
-    for sentence in dropped:
-        say(tr("Note: {note}", note=sentence))
+    say_notes(*dropped)
     say(tr("Imported as {format} into {name}.", format=imported.format, name=out))

@@ -1,24 +1,23 @@
 """What `workbench ablate` and `workbench optimize` share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.app.services import Services
 from workbench.calls.budget import BudgetSpentError
 from workbench.calls.bulk import Limits
 from workbench.cli.inputs import Inputs
-from workbench.cli.options import renaming
 from workbench.cli.output import CALL_FAILED, INTERRUPTED, print_json, say, write
-from workbench.cli.progress import ProgressLine
-from workbench.cli.user import refuse_unallowed
+from workbench.cli.progress import with_progress
 from workbench.cli.with_services import with_services
+from workbench.cli.work.trust import refuse_unallowed
 from workbench.core.diff import unified_diff
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled, sentences
 from workbench.evaluation.job import Job
 from workbench.project.files import save_project
 from workbench.project.schema import Project
@@ -26,8 +25,6 @@ from workbench.tuning.lab import Lab, Plan
 from workbench.tuning.outcome import as_written, with_new_variant
 
 T = TypeVar("T")
-
-_PROGRESS_SECONDS = 0.25
 
 
 class UnfinishedError(Exception):
@@ -41,32 +38,14 @@ class UnfinishedError(Exception):
 @dataclass(frozen=True, slots=True)
 class Tuning:
     inputs: Inputs
-    model: str | None
-    cases_file: Path | None
-    maps: Sequence[str]
-    repeats: int
+    job: Job
     limits: Limits
     only_plan: bool
     as_json: bool
 
     def carry_out(self, work: Callable[[Lab], Awaitable[int]], *, trust: bool) -> int:
-        inputs = self.inputs
-        models, variants = inputs.entries([self.model] if self.model else []), list(filter(None, [inputs.variant]))
-        renames = dict(map(renaming, self.maps))
-        job = Job(
-            inputs.project,
-            inputs.folder,
-            inputs.path,
-            models,
-            variants,
-            self.repeats,
-            inputs.given,
-            self.cases_file,
-            renames,
-        )
-
         async def in_lab(services: Services) -> int:
-            with closing(Lab(services.bench, job, self.limits)) as lab:
+            with closing(Lab(services.bench, self.job, self.limits)) as lab:
                 if not self.only_plan:
                     refuse_unallowed(lab.unallowed_code())
                 return await work(lab)
@@ -77,9 +56,9 @@ class Tuning:
         if self.only_plan and self.as_json:
             print_json({"calls": plan.calls, "cost": plan.dollars})
         elif self.only_plan:
-            write(f"{subject}: {plan}\n")
+            write(labelled(subject, str(plan)) + "\n")
         else:
-            say(f"{subject}: {plan}")
+            say(labelled(subject, str(plan)))
 
     def add_variant(self, lab: Lab, prompt: Project, stem: str) -> str:
         """Raises `UnfinishedError`, after showing the diff."""
@@ -92,31 +71,28 @@ class Tuning:
                 save_project(project, self.inputs.path, replacing=loaded.version)
         except InputError as error:
             advice = tr("The answers are in the cache, so the same command finds the variant again.")
-            raise UnfinishedError(CALL_FAILED, error.kind, f"{error.message} {advice}") from None
+            raise UnfinishedError(CALL_FAILED, error.kind, sentences(error.message, advice)) from None
         say(tr("It is saved as the variant “{name}”.", name=name))
         return name
 
 
 async def followed(work: Coroutine[Any, Any, T], lab: Lab, status: Callable[[], tuple[str, object]]) -> T:
-    """`status` gives a line of progress, and what must change for a log to get another. Raises `UnfinishedError`."""
-    line, task = ProgressLine(), asyncio.ensure_future(work)
+    """`with_progress`, but it raises `UnfinishedError`."""
+
+    def line() -> tuple[str, object]:
+        text, step = status()
+        return lab.progress_text(text), step
+
     resume = tr("The same command goes on from there.")
     try:
-        while (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[1]:
-            text, step = status()
-            line.show_text(lab.progress_text(text), step)
-        return task.result()
+        return await with_progress(work, line)
     except asyncio.CancelledError:
-        task.cancel()
-        await asyncio.wait([task])
-        raise UnfinishedError(INTERRUPTED, "cancelled", f"{tr('Stopped.')} {resume}") from None
+        raise UnfinishedError(INTERRUPTED, "cancelled", sentences(tr("Stopped."), resume)) from None
     except BudgetSpentError:
         raise UnfinishedError(
-            CALL_FAILED, "budget", f"{tr('The budget was used up before the end.')} {resume}"
+            CALL_FAILED, "budget", sentences(tr("The budget was used up before the end."), resume)
         ) from None
     except WorkbenchError as error:
         if isinstance(error, InputError) and not lab.caller.tally.calls:
             raise
         raise UnfinishedError(CALL_FAILED, error.kind, error.message) from None
-    finally:
-        line.clear()

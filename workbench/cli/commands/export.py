@@ -6,33 +6,45 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Var, Variant, VarsFile, Verbose
-from workbench.cli.output import CHECK_FAILED, print_json, say, write
+from workbench.cli.options import (
+    AsJson,
+    Locale,
+    OneModel,
+    ProjectFile,
+    Var,
+    Variant,
+    VarsFile,
+    flag,
+    option,
+)
+from workbench.cli.output import CHECK_FAILED, print_json, say, say_notes, write
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.exchange.exports.registry import FORMATS, file_name
 
+app = typer.Typer()
 
+
+@app.command(help=tr("Write the prompt as code, or as another tool's file."))
 def export(
     project: ProjectFile,
-    to: Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")],
+    to: Annotated[
+        str, option("--to", "FORMAT", tr("One of: {names}.", names=listed(FORMATS)), autocompletion=lambda: FORMATS)
+    ],
     out: Annotated[
-        Path | None, typer.Option("--out", metavar="PATH", help="Without it, the export is printed.")
+        Path | None, option("--out", "PATH", tr("A file or a folder. Without it, the export is printed."))
     ] = None,
-    model: Annotated[str | None, typer.Option("--model", metavar="M", help="By default, the project's first.")] = None,
+    model: OneModel = None,
     var: Var = None,
     vars_file: VarsFile = None,
     variant: Variant = None,
     locale: Locale = None,
-    freeze: Annotated[
-        bool, typer.Option("--freeze", help="Fix logic that the format lacks at today's values.")
-    ] = False,
-    with_test: Annotated[bool, typer.Option("--with-test", help="Add an offline test of the cases' requests.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Write nothing, and fail if PATH is out of date.")] = False,
+    freeze: Annotated[bool, flag("--freeze", tr("Fix logic that the format lacks at today's values."))] = False,
+    with_test: Annotated[bool, flag("--with-test", tr("Add an offline test of the cases' requests."))] = False,
+    check: Annotated[bool, flag("--check", tr("Write nothing, and fail if PATH is out of date."))] = False,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
 ) -> int:
-    """Write the prompt as code, or as another tool's file."""
     from workbench.app.services import Services
     from workbench.cli.inputs import read_inputs
     from workbench.core.folders import Folders
@@ -46,7 +58,7 @@ def export(
     path = out / usual_name if out and out.is_dir() else out
     inputs = read_inputs(project, var, vars_file, variant, locale)
     with closing(Services(Folders.for_user())) as services:
-        [today] = inputs.compose(inputs.entries([model] if model else [])[:1], services.templates)
+        [today] = inputs.compose([inputs.first_entry(model)], services.templates)
         name = path.name if path else usual_name
         order = Order(inputs.project, inputs.folder, today.entry, name, inputs.given, freeze, with_test)
         result = registry.export(to, order, services.bench)
@@ -65,9 +77,7 @@ def export(
         for each in stale:
             say(tr("{name} is out of date. Run the same command without --check.", name=each))
     else:
-        for line in (
-            *(tr("Note: {note}", note=n) for n in result.dropped),
-            *(tr("Wrote {name}", name=f) for f in files),
-        ):
-            say(line)
+        say_notes(*result.dropped)
+        for each in files:
+            say(tr("Wrote {name}", name=each))
     return CHECK_FAILED if stale else 0

@@ -2,31 +2,37 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.cli.options import AsJson, ProjectFile, Verbose
+from workbench.cli.options import (
+    AsJson,
+    ProjectFile,
+    argument,
+    flag,
+    option,
+)
 from workbench.cli.output import print_json, say, write
 from workbench.core.errors import InputError
 from workbench.core.folders import Folders
 from workbench.core.i18n import tr, trn
 from workbench.core.jsontext import format_json
+from workbench.core.widths import cut_to
 
 if TYPE_CHECKING:
     from workbench.history.records import Owner, StoredRun, Summary
     from workbench.history.store import History
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer(name="history", help=tr("List, search and manage past runs."))
 
-Run = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, the start of one, or "last".')]
-OfProject = Annotated[Path | None, typer.Option("--project", metavar="PROJECT", help="Only those of this project.")]
-Starred = Annotated[bool, typer.Option("--starred", help="Only starred runs.")]
-Most = Annotated[int, typer.Option("--limit", metavar="N", min=0, max=10**9, help="At most this many; 0 for all.")]
+Run = Annotated[str, argument("RUN", tr("A run's id, the start of one, or “last”."))]
+OfProject = Annotated[Path | None, option("--project", "PROJECT", tr("Only the runs of this project."))]
+Starred = Annotated[bool, flag("--starred", tr("Only starred runs."))]
+Most = Annotated[int, option("--limit", "N", tr("At most this many runs; 0 for all."), min=0, max=10**9)]
 
-_MEGABYTE = 2**20
+_LISTED, _MEGABYTE = 20, 2**20
 
 
 @contextmanager
@@ -48,32 +54,30 @@ def _history(
     context: typer.Context,
     project: OfProject = None,
     starred: Starred = False,
-    most: Most = 20,
+    most: Most = _LISTED,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
 ) -> None:
-    """List, search and manage past runs."""
     if context.invoked_subcommand is None:
         search([], project, starred, most, as_json)
-    elif project or starred or as_json:
+    elif project or starred or as_json or most != _LISTED:
         raise InputError(tr("Give the options after “{command}”.", command=context.invoked_subcommand))
 
 
-@app.command("list")
-def list_runs(project: OfProject = None, starred: Starred = False, most: Most = 20, as_json: AsJson = False) -> None:
-    """List the runs, newest first."""
+@app.command("list", help=tr("List the runs, newest first."))
+def list_runs(
+    project: OfProject = None, starred: Starred = False, most: Most = _LISTED, as_json: AsJson = False
+) -> None:
     search([], project, starred, most, as_json)
 
 
-@app.command()
+@app.command(help=tr("Search prompts, answers, notes and model names."))
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="Each must occur in the run.")],
+    words: Annotated[list[str], argument("WORD", tr("Each must occur in the run."))],
     project: OfProject = None,
     starred: Starred = False,
-    most: Most = 20,
+    most: Most = _LISTED,
     as_json: AsJson = False,
 ) -> None:
-    """Search prompts, answers, notes and model names."""
     from workbench.history.records import Search
 
     wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in words)
@@ -87,9 +91,8 @@ def search(
         say(tr("No run matches.") if words or project or starred else tr("No runs yet. “workbench run” makes one."))
 
 
-@app.command()
+@app.command(help=tr("Print a run's request and answer."))
 def show(run: Run, as_json: AsJson = False) -> None:
-    """Print a run's request and answer."""
     from workbench.calls.replay import replayed
     from workbench.core.money import money
     from workbench.project.encode import encode
@@ -113,38 +116,35 @@ def show(run: Run, as_json: AsJson = False) -> None:
     parts += [tr("Note: {note}", note=summary.note)] if summary.note else []
     for call in stored.calls:
         answer = replayed(call)
-        parts += ["", "[request]", call.asked.url, format_json(call.asked.body), "", "[answer]", answer.text]
+        parts += ["", tr("[request]"), call.asked.url, format_json(call.asked.body), "", tr("[answer]"), answer.text]
         parts += [*([answer.error.message] if answer.error else []), *answer.notes]
     write("\n".join(parts) + "\n")
 
 
-@app.command()
+@app.command(help=tr("Star a run, which keeps it when the history is full."))
 def star(
     run: Run,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the star away.")] = False,
+    remove: Annotated[bool, flag("--remove", tr("Take the star away."))] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Star a run, which keeps it when the history is full."""
     with opened() as history:
         run_id = history.resolve(run).id
         history.set_starred(run_id, not remove).result()
         _print_run(history.resolve(run_id), as_json)
 
 
-@app.command()
+@app.command(help=tr("Set a run's note."))
 def annotate(
-    run: Run, note: Annotated[str, typer.Argument(metavar="NOTE", help='"" removes it.')], as_json: AsJson = False
+    run: Run, note: Annotated[str, argument("NOTE", tr('The note; "" removes it.'))], as_json: AsJson = False
 ) -> None:
-    """Set a run's note."""
     with opened() as history:
         run_id = history.resolve(run).id
         history.set_note(run_id, note).result()
         _print_run(history.resolve(run_id), as_json)
 
 
-@app.command()
-def delete(runs: Annotated[list[str], typer.Argument(metavar="RUN...")], as_json: AsJson = False) -> None:
-    """Erase runs for good."""
+@app.command(help=tr("Erase runs for good."))
+def delete(runs: Annotated[list[str], argument("RUN", tr("The runs to erase."))], as_json: AsJson = False) -> None:
     with opened() as history:
         found = {run.number: run.id for run in map(history.resolve, runs)}
         history.delete(found).result()
@@ -154,16 +154,19 @@ def delete(runs: Annotated[list[str], typer.Argument(metavar="RUN...")], as_json
         say(trn("Deleted {n} run.", "Deleted {n} runs.", len(found)))
 
 
-@app.command()
-def diff(old: Run, new: Run, as_json: AsJson = False) -> None:
-    """Compare the prompts of two runs, layer by layer."""
+@app.command(help=tr("Compare the prompts of two runs, layer by layer."))
+def diff(
+    old: Annotated[str, argument("OLD", tr("The earlier run."))],
+    new: Annotated[str, argument("NEW", tr("The later run."))],
+    as_json: AsJson = False,
+) -> None:
     from workbench.history.comparison import compare
 
     with opened() as history:
         versions = [stored_run(history, name).calls[-1].asked.version for name in (old, new)]
     changed = [section for section in compare(*versions) if section.is_changed]
     if as_json:
-        print_json([asdict(section) for section in changed])
+        print_json([{"title": each.title, "layer": each.layer, "changes": each.changes} for each in changed])
         return
     marks = {"same": "{}", "deleted": "[-{}-]", "inserted": "{{+{}+}}"}
     for section in changed:
@@ -172,14 +175,13 @@ def diff(old: Run, new: Run, as_json: AsJson = False) -> None:
         say(tr("There is no difference."))
 
 
-@app.command()
+@app.command(help=tr("Write a run's prompt into a project file, in place of the one that is there."))
 def restore(
     run: Run,
     project: ProjectFile,
-    force: Annotated[bool, typer.Option("--force", help="Also if the run was another project's.")] = False,
+    force: Annotated[bool, flag("--force", tr("Also if the run was another project's."))] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a run's prompt into a project file, in place of the one that is there."""
     from workbench.history.restore import is_of_project, restored
     from workbench.project.files import load_project, save_project
 
@@ -194,27 +196,31 @@ def restore(
     _print_run(stored.summary, as_json)
 
 
-@app.command()
+@app.command(help=tr("Add up calls, tokens and cost."))
 def usage(project: OfProject = None, as_json: AsJson = False) -> None:
-    """Add up calls, tokens and cost."""
     from workbench.history.wording import describe_totals
 
     with opened() as history:
         totals = history.totals(owner.id, owner.path) if (owner := _owner(project)) else history.grand_totals()
     if as_json:
-        print_json(asdict(totals))
+        print_json(
+            {
+                "calls": totals.calls,
+                "input_tokens": totals.input_tokens,
+                "output_tokens": totals.output_tokens,
+                "cost": totals.dollars,
+                "unpriced_calls": totals.unpriced_calls,
+            }
+        )
     else:
         write(f"{describe_totals(totals)}\n")
 
 
-@app.command()
+@app.command(help=tr("Show the history's size, or set its cap."))
 def size(
-    cap: Annotated[
-        int | None, typer.Option("--cap", metavar="MB", min=1, max=10**7, help="Drop old runs beyond this size.")
-    ] = None,
+    cap: Annotated[int | None, option("--cap", "MB", tr("Drop old runs beyond this size."), min=1, max=10**7)] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the history's size, or set its cap."""
     with opened() as history:
         if cap:
             history.set_limit(cap * _MEGABYTE).result()
@@ -245,13 +251,27 @@ def _print_run(run: "Summary", as_json: bool) -> None:
 def _as_json(run: "Summary") -> dict[str, Any]:
     from workbench.history.wording import when
 
-    fields = {name: value for name, value in asdict(run).items() if name != "number"}
-    return fields | {"started": when(run).isoformat(timespec="seconds")}
+    return {
+        "id": run.id,
+        "started": when(run).isoformat(timespec="seconds"),
+        "project_name": run.project_name,
+        "project_path": run.project_path,
+        "starred": run.starred,
+        "note": run.note,
+        "model": run.model,
+        "variant": run.variant,
+        "version": run.version,
+        "finish": run.finish,
+        "excerpt": run.excerpt,
+        "input_tokens": run.input_tokens,
+        "output_tokens": run.output_tokens,
+        "cost": run.dollars,
+    }
 
 
 def _line(run: "Summary") -> str:
     from workbench.history.wording import outcome, when
 
-    remarks = [f"[{' '.join(remark.split())[:40]}]" for remark in (outcome(run), run.note) if remark]
-    parts = [f"{when(run):%Y-%m-%d %H:%M}", run.project_name, run.model, run.variant, *remarks, run.excerpt[:60]]
+    remarks = [f"[{cut_to(' '.join(remark.split()), 40)}]" for remark in (outcome(run), run.note) if remark]
+    parts = [f"{when(run):%Y-%m-%d %H:%M}", run.project_name, run.model, run.variant, *remarks, cut_to(run.excerpt, 60)]
     return f"{run.id} {'★' if run.starred else ' '} {'  '.join(filter(None, parts))}"

@@ -12,9 +12,10 @@ from workbench.agent.turn import Turn
 from workbench.app.services import Services
 from workbench.calls import statistics
 from workbench.cli.inputs import Inputs
-from workbench.cli.output import say, write
+from workbench.cli.output import say, say_notes, write
 from workbench.cli.progress import ProgressLine
-from workbench.cli.user import TerminalUser, refuse_unallowed
+from workbench.cli.work.terminal_user import TerminalUser
+from workbench.cli.work.trust import refuse_unallowed
 from workbench.core.answer import Answer
 from workbench.core.chunks import Prefix, Progress, TextDelta
 from workbench.core.i18n import tr
@@ -83,8 +84,7 @@ async def answer_all(services: Services, inputs: Inputs, entries: Sequence[Model
 def summarise(answer: Answer) -> None:
     for tool in (tool for tool in answer.tool_calls if tool.result is None):
         write(f"{tool.name}({format_json(tool.arguments, indent=None)})\n")
-    for note in answer.notes:
-        say(tr("Note: {note}", note=note))
+    say_notes(*answer.notes)
     if answer.error:
         say(tr("Error ({kind}): {message}", kind=answer.error.kind, message=answer.error.message))
     else:

@@ -4,25 +4,30 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.history import Run, opened, stored_run
-from workbench.cli.options import AsJson, Verbose
+from workbench.cli.commands.history import Run, opened, stored_run
+from workbench.cli.options import (
+    AsJson,
+    flag,
+)
 from workbench.cli.output import print_json, write
+from workbench.core.i18n import tr
 
 if TYPE_CHECKING:
     from workbench.history.records import StoredCall
 
+app = typer.Typer()
 
+
+@app.command(help=tr("Give a run's answer again from the history. Nothing is sent."))
 def replay(
     run: Run,
-    timed: Annotated[bool, typer.Option("--timed", help="Print the text at the pace at which it came.")] = False,
+    timed: Annotated[bool, flag("--timed", tr("Print the text at the pace at which it came."))] = False,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
 ) -> None:
-    """Give a run's answer again from the history. Nothing is sent."""
     import asyncio
 
     from workbench.calls.replay import replayed
-    from workbench.cli.streaming import summarise
+    from workbench.cli.work.streaming import summarise
 
     with opened() as history:
         calls = stored_run(history, run).calls

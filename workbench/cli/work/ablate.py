@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.cli.output import CALL_FAILED, print_json, say, write
-from workbench.cli.tuning import Tuning, UnfinishedError, followed
+from workbench.cli.output import CALL_FAILED, print_json, say, say_notes, write
+from workbench.cli.work.in_lab import Tuning, UnfinishedError, followed
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import clauses, labelled
 from workbench.evaluation import selection
 from workbench.evaluation.wording import percent, points
 from workbench.tuning import slimming
@@ -28,7 +29,7 @@ class Ablating:
         ablation = Ablation(lab, cases, examples=self.examples, paragraphs=self.paragraphs)
         plan = await ablation.prepare()
         pieces = trn("{n:,} piece", "{n:,} pieces", len(ablation.effects()))
-        tuning.show_plan(plan, f"{trn('{n:,} case', '{n:,} cases', len(ablation.cases))}, {pieces}")
+        tuning.show_plan(plan, clauses(trn("{n:,} case", "{n:,} cases", len(ablation.cases)), pieces))
         if self.slim:
             say(tr("Note: Slimming comes on top, with at most one more run of the cases for each piece."))
         if tuning.only_plan:
@@ -55,8 +56,7 @@ class Ablating:
         return exit_status
 
     def _report(self, ablation: Ablation) -> dict[str, Any]:
-        for note in ablation.notes():
-            say(tr("Note: {note}", note=note))
+        say_notes(*ablation.notes())
         rate, effects = ablation.lab.start.mean(ablation.cases), ablation.effects()
         if not self.tuning.as_json and rate is not None:
             write(
@@ -110,4 +110,4 @@ def _line(effect: Effect) -> str:
         figures = {"fixed": len(found.fixed), "broken": len(found.broken), "low": low, "high": high}
         counts = tr(" (fixed {fixed:,}, broken {broken:,}; 95% interval {low} to {high} points)", **figures)
     head = trn("{piece}, {n:,} token", "{piece}, {n:,} tokens", effect.tokens, piece=effect.piece.title)
-    return f"\n{head}: {effect}{counts}\n  {effect.piece.excerpt}\n"
+    return f"\n{labelled(head, str(effect))}{counts}\n  {effect.piece.excerpt}\n"

@@ -14,9 +14,10 @@ from workbench.agent.rounds import turn_of_series
 from workbench.app.services import Services
 from workbench.calls.compose import Brief
 from workbench.cli.inputs import Inputs
-from workbench.cli.output import CALL_FAILED, INTERRUPTED, print_json, say, write
-from workbench.cli.streaming import Playing
-from workbench.cli.user import TerminalUser, refuse_unallowed
+from workbench.cli.output import CALL_FAILED, INTERRUPTED, print_json, say, say_error, warn, write
+from workbench.cli.work.streaming import Playing
+from workbench.cli.work.terminal_user import TerminalUser
+from workbench.cli.work.trust import refuse_unallowed
 from workbench.core.diff import unified_diff
 from workbench.core.errors import InputError
 from workbench.core.files import path_inside
@@ -38,9 +39,8 @@ class Rounds:
     async def carry_out(self, services: Services) -> int:
         inputs = self.inputs
         opened = open_files(self.files, inputs.folder) if self.files else Opened(self._desk_of_text(), {}, [])
-        for warning in opened.warnings:
-            say(tr("Warning: {message}", message=warning))
-        brief = inputs.compose(inputs.entries([self.model] if self.model else [])[:1], services.templates)[0].brief
+        warn(*opened.warnings)
+        brief = inputs.compose([inputs.first_entry(self.model)], services.templates)[0].brief
         refuse_unallowed(code_to_allow(brief.project, brief.folder, services.scripts))
         desk, status = await self._play(services, brief, opened.desk)
         current = files_after(desk.original, desk.rounds)
@@ -96,7 +96,7 @@ class Rounds:
             }
             write_files(desk, current, targets, folder)
         except InputError as error:
-            say(tr("Error: {message}", message=error.message))
+            say_error(error.message)
             return CALL_FAILED
         for path in targets.values():
             say(tr("{name} is saved.", name=path))

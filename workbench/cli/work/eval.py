@@ -10,12 +10,23 @@ from workbench.app.services import Services
 from workbench.calls.bulk import Limits
 from workbench.cases.case import CaseSet
 from workbench.cases.coverage import expected_column
-from workbench.cli.output import CALL_FAILED, CHECK_FAILED, INTERRUPTED, print_json, say, write
-from workbench.cli.progress import ProgressLine
-from workbench.cli.user import refuse_unallowed
+from workbench.cli.output import (
+    CALL_FAILED,
+    CHECK_FAILED,
+    INTERRUPTED,
+    print_json,
+    say,
+    say_error,
+    say_notes,
+    warn,
+    write,
+)
+from workbench.cli.progress import with_progress
+from workbench.cli.work.trust import refuse_unallowed
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import write_atomically
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import labelled
 from workbench.core.suggest import did_you_mean
 from workbench.evaluation import selection
 from workbench.evaluation.baseline import Baseline, baseline_of, read_baseline
@@ -31,7 +42,6 @@ from workbench.evaluation.reports.prose import terminal_report
 from workbench.evaluation.run import Run
 from workbench.evaluation.summary import Summary, summarise
 
-_PROGRESS_SECONDS = 0.25
 _LINES_IN_A_LOG = 10
 
 
@@ -95,8 +105,7 @@ class Evaluating:
             taken = await take_batch(evaluation, self.batches)
             say(str(taken))
             await evaluation.survey(cases, errors=taken.errors)
-        for note in evaluation.results.notes:
-            say(tr("Note: {note}", note=note))
+        say_notes(*evaluation.results.notes)
         if self.outputs.batch:
             return self._write_batch(evaluation, cases, self.outputs.batch)
         if self.outputs.only_forecast:
@@ -112,8 +121,7 @@ class Evaluating:
                 raise
             was_stopped = False  # "bad input" would say that nothing was sent, and lose the report
             evaluation.results.notes.append(error.message)
-        for note in evaluation.results.notes[noted:]:
-            say(tr("Note: {note}", note=note))
+        say_notes(*evaluation.results.notes[noted:])
         return self._conclude(evaluation, cases, run, saved, was_stopped=was_stopped)
 
     def _check_paths(self) -> None:
@@ -186,7 +194,7 @@ class Evaluating:
         try:
             evaluation.bench.earlier.keep(evaluation)
         except InputError as error:
-            say(tr("Warning: {message}", message=error.message))
+            warn(error.message)
         try:
             for path in self.outputs.reports:
                 write_report(path, evaluation.results, summary)
@@ -200,7 +208,7 @@ class Evaluating:
                 else:
                     write_atomically(target, baseline.as_bytes())
         except FileError as error:
-            say(tr("Error: {message}", message=error.message))
+            say_error(error.message)
             return False
         return True
 
@@ -212,22 +220,20 @@ def _plan(evaluation: Evaluation, cases: list[int], *, fresh: bool) -> str:
         trn("{n:,} column", "{n:,} columns", len(results.columns)),
         *([tr("{n:,} repeats", n=results.repeats)] if results.repeats > 1 else []),
     ]
-    return f"{' × '.join(sizes)}: {evaluation.forecast(cases, fresh=fresh)}"
+    return labelled(" × ".join(sizes), str(evaluation.forecast(cases, fresh=fresh)))
 
 
 async def _followed(run: Run) -> bool:
     """False after Ctrl+C, when what has finished is still reported."""
-    line, work = ProgressLine(), asyncio.ensure_future(run.complete())
-    waits = False
+    has_waited = False
+
+    def status() -> tuple[str, object]:
+        nonlocal has_waited
+        has_waited = has_waited or bool(run.tally.remark)
+        return run.progress_text(), (run.done * _LINES_IN_A_LOG // (run.total or 1), has_waited)
+
     try:
-        while (await asyncio.wait([work], timeout=_PROGRESS_SECONDS))[1]:
-            waits = waits or bool(run.tally.remark)
-            line.show_text(run.progress_text(), (run.done * _LINES_IN_A_LOG // (run.total or 1), waits))
+        await with_progress(run.complete(), status)
     except asyncio.CancelledError:
-        work.cancel()
-        await asyncio.wait([work])
         return False
-    finally:
-        line.clear()
-    await work
     return True

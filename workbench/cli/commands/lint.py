@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Var, VarsFile, Verbose
+from workbench.cli.options import (
+    AsJson,
+    Locale,
+    ProjectFile,
+    Var,
+    VarsFile,
+    flag,
+    model_option,
+    variant_option,
+)
 from workbench.cli.output import CHECK_FAILED, print_json, say, write
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import labelled, sentences
 
 if TYPE_CHECKING:
     from workbench.app.services import Services
@@ -18,23 +28,20 @@ if TYPE_CHECKING:
     from workbench.tuning.lint.findings import Finding
     from workbench.tuning.lint.linter import Report
 
+app = typer.Typer()
 
+
+@app.command(help=tr("Find likely mistakes in the prompt, without a model."))
 def lint(
     project: ProjectFile,
-    variant: Annotated[
-        list[str] | None, typer.Option("--variant", metavar="NAME", help="Only this variant. May be repeated.")
-    ] = None,
-    model: Annotated[
-        list[str] | None, typer.Option("--model", metavar="M", help="Use this model's limits. May be repeated.")
-    ] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Save the fixes that neither guess nor delete data.")] = False,
+    variant: Annotated[list[str] | None, variant_option(tr("Only these variants."))] = None,
+    model: Annotated[list[str] | None, model_option("--model", tr("Check against these models' limits."))] = None,
+    fix: Annotated[bool, flag("--fix", tr("Save the fixes that neither guess nor delete data."))] = False,
     var: Var = None,
     vars_file: VarsFile = None,
     locale: Locale = None,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
-) -> None:
-    """Find likely mistakes in the prompt, without a model."""
+) -> int:
     from workbench.app.services import Services
     from workbench.cli.inputs import read_inputs
     from workbench.core.folders import Folders
@@ -61,7 +68,7 @@ def lint(
         print_json({name: [each.as_json() for each in group] for name, group in groups.items()})
     else:
         _print(report, fixed)
-    raise typer.Exit(CHECK_FAILED if report.findings else 0)
+    return CHECK_FAILED if report.findings else 0
 
 
 def _connections(services: "Services", entries: Sequence["ModelEntry"], *, must_exist: bool) -> dict[str, "Connection"]:
@@ -88,13 +95,13 @@ def _print(report: "Report", fixed: Sequence["Finding"]) -> None:
     summary = [trn("{n} finding.", "{n} findings.", count) if count else tr("No findings.")]
     summary += [tr("--fix mends {n}.", n=fixable)] if fixable else []
     summary += [tr("{n} silenced.", n=len(report.silenced))] if report.silenced else []
-    say(" ".join(summary))
+    say(sentences(*summary))
 
 
 def _line(finding: "Finding") -> str:
     from workbench.project.schema import MAIN_VARIANT
 
-    line = f"{finding.place}: {finding.message} [{finding.rule}]"
+    line = f"{labelled(finding.place, finding.message)} [{finding.rule}]"
     return (
         line
         if finding.variant == MAIN_VARIANT

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from workbench.cli.output import CALL_FAILED, print_json, say, write
-from workbench.cli.tuning import Tuning, UnfinishedError, followed
+from workbench.cli.output import CALL_FAILED, print_json, say, say_notes, write
+from workbench.cli.work.in_lab import Tuning, UnfinishedError, followed
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.evaluation.wording import percent
 from workbench.tuning.lab import Lab
 from workbench.tuning.optimiser import VARIANT, Improvement, Optimiser, Settings
@@ -14,7 +15,8 @@ async def optimizing(tuning: Tuning, settings: Settings, lab: Lab) -> int:
     optimiser = Optimiser(lab, settings)
     plan = await optimiser.prepare()
     tuning.show_plan(plan, str(optimiser.split))
-    said = _say_notes(optimiser, 0)
+    say_notes(*optimiser.notes)
+    said = len(optimiser.notes)
     if tuning.only_plan:
         return 0
 
@@ -30,22 +32,16 @@ async def optimizing(tuning: Tuning, settings: Settings, lab: Lab) -> int:
         result |= _as_json(found)
         exit_status = CALL_FAILED if found.errors else 0
         if not tuning.as_json:
-            write(f"{found.headline} {found.detail}".strip() + "\n")
+            write(sentences(found.headline, found.detail) + "\n")
         result["variant"] = tuning.add_variant(lab, found.prompt, VARIANT) if found.prompt else None
     except UnfinishedError as error:
         say(str(error))
         exit_status, result["error"] = error.status, error.as_json
-    _say_notes(optimiser, said)
+    say_notes(*optimiser.notes[said:])
     say(tr("Used: {account}", account=lab.account()))
     if tuning.as_json:
         print_json(result | {"calls": lab.caller.tally.calls, "notes": optimiser.notes})
     return exit_status
-
-
-def _say_notes(optimiser: Optimiser, start: int) -> int:
-    for note in optimiser.notes[start:]:
-        say(tr("Note: {note}", note=note))
-    return len(optimiser.notes)
 
 
 def _as_json(found: Improvement) -> dict[str, Any]:

@@ -1,19 +1,16 @@
 """Asks the person at the terminal. At the end of the input, everything is declined."""
 
 import asyncio
-import os
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from workbench.cli.output import write
-from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.visible import spelt_out
-from workbench.project.consent import Code
 
 
 class TerminalUser:
@@ -44,17 +41,12 @@ async def _read_line() -> str:
 
     def wait() -> None:
         line = b""
-        with suppress(OSError):
-            while not line.endswith(b"\n") and (byte := os.read(0, 1)):  # a buffered read would hold a lock at exit
+        # A buffered read would hold a lock at exit, and `os.read` gives a Windows console's code page.
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keys:
+            while not line.endswith(b"\n") and (byte := keys.read(1)):
                 line += byte
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(lambda: None if read.done() else read.set_result(line.decode(errors="replace")))
 
     threading.Thread(target=wait, daemon=True).start()
     return await read
-
-
-def refuse_unallowed(codes: Sequence[Code]) -> None:
-    for code in codes:
-        message = tr("{code} has not been allowed to run. Read it, then give --trust or allow it in the window.")
-        raise InputError(message.format(code=code.summary))

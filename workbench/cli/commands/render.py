@@ -5,28 +5,39 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.options import AsJson, Locale, ProjectFile, Var, Variant, VarsFile, Verbose
-from workbench.cli.output import print_json, say, write
+from workbench.cli.options import (
+    AsJson,
+    Locale,
+    ProjectFile,
+    Var,
+    Variant,
+    VarsFile,
+    model_option,
+    option,
+)
+from workbench.cli.output import print_json, say_notes, write
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.messages import joined
 
+app = typer.Typer()
 
+
+@app.command(help=tr("Print what would be sent, and send nothing."))
 def render(
     project: ProjectFile,
-    model: Annotated[str | None, typer.Option("--model", metavar="M", help="Adapt to this model.")] = None,
+    model: Annotated[str | None, model_option("--model", tr("Adapt the prompt to this model."))] = None,
     view: Annotated[
-        Literal["messages", "plain", "request", "curl"], typer.Option("--as", help="The last two need --model.")
+        Literal["messages", "plain", "request", "curl"],
+        option("--as", "VIEW", tr("messages, plain, request or curl. The last two need --model.")),
     ] = "messages",
     var: Var = None,
     vars_file: VarsFile = None,
     variant: Variant = None,
     locale: Locale = None,
     as_json: AsJson = False,
-    _verbose: Verbose = False,
 ) -> None:
-    """Print what would be sent, and send nothing."""
     from workbench.app.services import Services
     from workbench.calls.display import as_curl, request_head
     from workbench.cli.inputs import read_inputs
@@ -59,5 +70,4 @@ def render(
         write(f"{request_head(call)}\n\n{format_json(call.request.body)}\n")
     else:
         write(as_curl(call))
-    for note in sent.notes:
-        say(tr("Note: {note}", note=note))
+    say_notes(*sent.notes)
