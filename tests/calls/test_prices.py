@@ -48,7 +48,7 @@ async def test_prices_of_format_1_are_read_and_a_damaged_file_is_not_overwritten
     (home / "prices.json").write_text('{"format": 1, "prices": {"a/b": {"input": 0.5, "output": 2}}}')
     assert services.prices.own() == {"a/b": Price(0.5, 2)}
     (home / "prices.json").write_text("{")
-    with pytest.raises(FileError, match="damaged"):
+    with pytest.raises(FileError, match="cannot be used"):
         services.prices.set("a/b", None)
     assert (home / "prices.json").read_text() == "{"
 
@@ -57,7 +57,7 @@ async def test_prices_of_format_1_are_read_and_a_damaged_file_is_not_overwritten
     ("text", "cause"),
     [
         ('{"format": 1, "prices": {},\n}', "line .*no comma"),
-        ('{"format": 2}', "newer version"),
+        ('{"format": 2}', "Update Prompt Workbench"),
         *(
             (f'{{"format": 1, "prices": {{"a/b": {{"input": {given}, "output": 1}}}}}}', "“a/b” needs")
             for given in ("true", "null", '"n/a"', "-1", "9" * 400)
@@ -76,7 +76,7 @@ async def test_an_answer_says_that_damaged_prices_were_not_used(services, connec
     assert (await answer_to(services)).notes == ()
     (home / "prices.json").write_text("{")
     [note] = (await answer_to(services)).notes
-    assert "Your own prices" in note and "prices.json is damaged" in note
+    assert "Your own prices" in note and "prices.json cannot be used" in note
 
 
 def test_small_costs_keep_two_digits():

@@ -225,7 +225,7 @@ def test_a_pipe_is_refused_as_a_batch(project, tmp_path):
 
 def test_a_forecast_says_that_damaged_prices_were_not_used(project, home):
     (home / "prices.json").write_text("{")
-    assert "prices.json is damaged" in workbench("eval", project(), "--dry-run").stderr
+    assert "prices.json cannot be used" in workbench("eval", project(), "--dry-run").stderr
 
 
 def test_a_batch_that_lacks_the_baselines_answer_does_not_ask_for_it(project, tmp_path, server):

@@ -37,16 +37,6 @@ def test_everything_but_the_name_is_in_the_keyring(gnome_keyring, home):
     assert (entry("settings:work"), entry("secrets:work"), store.saved_names()) == (None, None, [])
 
 
-def test_entries_of_format_1_are_read(gnome_keyring, home):
-    secrets = {"key": KEY, "key_for": "https://llm.example:443", "proxy_password": "", "proxy_password_for": ""}
-    settings = {"preset": "custom", "base_url": "https://llm.example/v1", "has_key": True}
-    for name, value in (("settings:work", settings), ("secrets:work", secrets)):
-        keyring.core.load_env().set_password(Folders.for_user().keyring_service, name, json.dumps(value))
-    (home / "connections.json").write_text('{"format": 1, "connections": {"work": null, "lab": {"preset": "vllm"}}}')
-    store = new_store()
-    assert (store.access(store.get("work")).key, store.get("lab").preset) == (KEY, "vllm")
-
-
 async def test_a_preview_reads_no_key(gnome_keyring, services, connect, monkeypatch):
     connect(key=KEY)
     read, entries = services.connections.vault.read, []
@@ -118,9 +108,9 @@ def test_a_keyring_that_never_answers_is_given_up_on(monkeypatch):
         release.set()
 
 
-def test_a_damaged_list_is_reported_and_not_overwritten(home):
+def test_a_newer_list_is_reported_and_not_overwritten(home):
     (home / "connections.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match="newer version"):
+    with pytest.raises(InputError, match="Update Prompt Workbench"):
         new_store().save(WORK)
     assert (home / "connections.json").read_text() == '{"format": 2}'
     assert new_store().get("local").is_embedded

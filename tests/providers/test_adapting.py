@@ -134,7 +134,7 @@ async def test_the_users_own_rules_come_last(services, home):
     call = prepared(services, WITH_PREFIX, model="ollama/qwen3:8b")
     assert (call.prefix_mode, call.context_size) == ("native", 8192)
     (home / "catalogue.json").write_text(json.dumps({"format": 1, "rules": [{"prefx": True}]}))
-    with pytest.raises(InputError, match=r"catalogue\.json cannot be used\. rules\.0\.prefx"):
+    with pytest.raises(InputError, match=r"catalogue\.json cannot be used\. rules\[0\]\.prefx: This field is unknown"):
         prepared(services, model="ollama/qwen3:8b")
 
 

@@ -12,18 +12,18 @@ from workbench.calls.prepare import Call
 from workbench.connections.addresses import is_loopback, origin
 from workbench.connections.connection import Connection
 from workbench.core.chunks import Chunk, Cost, Finish, Note, Usage
-from workbench.core.encodings import decode
-from workbench.core.errors import FileError, InputError
-from workbench.core.files import read_bytes, write_atomically
+from workbench.core.errors import InputError
+from workbench.core.files import write_atomically
+from workbench.core.formats import read_settings
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import format_json
 from workbench.project.schema import split_model
 
 Pricer = Callable[[Usage], float | None]  # None if the price or a count is unknown
 
 _FORMAT = 1
 _MILLION = 1_000_000
-# Its names for our presets. It has no prices for Qwen, Hunyuan or ERNIE.
+# What genai-prices calls our presets. It has no prices for Qwen, Hunyuan or ERNIE.
 _VENDORS = {
     **{name: name for name in ("openai", "azure", "anthropic", "deepseek", "mistral", "openrouter")},
     "gemini": "google",
@@ -55,13 +55,7 @@ class Prices:
 
     def own(self) -> dict[str, Price]:
         """The user's, by CONNECTION/MODEL."""
-        if not self.path.exists():
-            return {}
-        text = decode(read_bytes(self.path), str(self.path)).text
-        try:
-            return _read_prices(parse_json(text))
-        except InputError as error:
-            raise FileError(tr("{name} is damaged. {cause}", name=self.path, cause=error.message)) from None
+        return read_settings(self.path, _FORMAT, _read_prices) if self.path.exists() else {}
 
     def trouble(self) -> str:
         """Why the user's prices are left out of costs, if they are. It fails no call."""
@@ -108,9 +102,7 @@ class Prices:
         return price
 
 
-def _read_prices(data: Any) -> dict[str, Price]:
-    if not isinstance(data, dict) or data.get("format") != _FORMAT:
-        raise InputError(tr("Its “format” is not the number {known}. A newer version may read it.", known=_FORMAT))
+def _read_prices(data: dict[str, Any]) -> dict[str, Price]:
     if not isinstance(data.get("prices"), dict):
         raise InputError(tr("It has no object “prices”."))
     prices = {}

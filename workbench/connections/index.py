@@ -7,13 +7,13 @@ from typing import Any
 
 from filelock import FileLock
 
-from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
-from workbench.core.files import read_bytes, write_atomically
+from workbench.core.files import write_atomically
+from workbench.core.formats import read_settings
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import format_json
 
-_FORMAT = 1
+FORMAT = 1  # of this file, and of the entries in the keyring
 
 Entries = dict[str, dict[str, Any] | None]  # None: the settings are in the keyring
 
@@ -23,21 +23,7 @@ class Index:
         self.path = path
 
     def read(self) -> Entries:
-        if not self.path.exists():
-            return {}
-        text = decode(read_bytes(self.path), str(self.path)).text
-        try:
-            data = parse_json(text)
-        except InputError as error:
-            raise FileError(f"{self.path}: {error.message}") from None
-        if not isinstance(data, dict) or data.get("format") != _FORMAT:
-            cause = tr("{name} is damaged, or was written by a newer version: its “format” is not the number {known}.")
-            raise FileError(cause.format(name=self.path, known=_FORMAT))
-        entries = data.get("connections")
-        if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
-            cause = tr("{name} is damaged: “connections” must be an object that gives each name an object or null.")
-            raise FileError(cause.format(name=self.path))
-        return entries
+        return read_settings(self.path, FORMAT, _entries) if self.path.exists() else {}
 
     @contextmanager
     def editing(self) -> Iterator[Entries]:
@@ -51,5 +37,12 @@ class Index:
         with lock:
             entries = self.read()
             yield entries
-            text = format_json({"format": _FORMAT, "connections": dict(sorted(entries.items()))})
+            text = format_json({"format": FORMAT, "connections": dict(sorted(entries.items()))})
             write_atomically(self.path, f"{text}\n".encode())
+
+
+def _entries(data: dict[str, Any]) -> Entries:
+    entries = data.get("connections")
+    if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
+        raise InputError(tr("“connections” must be an object that gives each name an object or null."))
+    return entries

@@ -4,11 +4,11 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from workbench.connections.connection import Access, Connection
 from workbench.connections.headers import parse_headers, usable_value
-from workbench.connections.index import Index
+from workbench.connections.index import FORMAT, Index
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
 from workbench.connections.protocols import chat_url
 from workbench.connections.proxies import DIRECT, choose_route
@@ -16,8 +16,11 @@ from workbench.connections.secrets import Secrets, Typed, usable_key
 from workbench.connections.vault import KeyringUnavailableError, Vault
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.folders import Folders
+from workbench.core.formats import NewerFormatError, refuse_newer
 from workbench.core.i18n import tr
 from workbench.core.suggest import did_you_mean
+
+_Part = Literal["settings", "secrets"]
 
 
 class ConnectionStore:
@@ -30,6 +33,9 @@ class ConnectionStore:
 
     def saved_names(self) -> list[str]:
         return list(self._index.read())
+
+    def names_in_keyring(self) -> list[str]:
+        return [name for name, settings in self._index.read().items() if settings is None]
 
     def names(self) -> list[str]:
         """The saved connections, then the presets, each of which is a connection of its own name."""
@@ -67,12 +73,15 @@ class ConnectionStore:
             read_authorities(connection.ca_file)
         name = connection.name
         with self._index.editing() as entries:
-            stored = self._stored_secrets(name, in_keyring=entries.get(name, {}) is None)
+            in_keyring = entries.get(name, {}) is None
+            if in_keyring:
+                self._read_entry("settings", name)  # refuses to replace those of a newer version
+            stored = self._stored_secrets(name, in_keyring=in_keyring)
             secrets = Typed(key, proxy_password, secret, headers).over(stored, connection)
             try:
                 self._save_in_keyring(_flagged(connection, secrets), secrets)
             except KeyringUnavailableError as error:
-                if entries.get(name, {}) is None:
+                if in_keyring:
                     raise  # a copy in the file would hide the one that the keyring still has
                 entries[name] = _settings(_flagged(connection, Secrets()))
                 self._in_memory[name] = secrets
@@ -133,28 +142,42 @@ class ConnectionStore:
     def _stored_secrets(self, name: str, *, in_keyring: bool) -> Secrets:
         if name in self._in_memory or not in_keyring:
             return self._in_memory.get(name, Secrets())
-        text = self.vault.read(f"secrets:{name}")
+        entry = self._read_entry("secrets", name)
         with suppress(ValueError, TypeError):
-            return Secrets(**json.loads(text or ""))
+            return Secrets(**entry)
         return Secrets()
 
     def _save_in_keyring(self, connection: Connection, secrets: Secrets) -> None:
         if secrets:
-            self.vault.write(f"secrets:{connection.name}", json.dumps(asdict(secrets)))
+            self._write_entry("secrets", connection.name, asdict(secrets))
         else:
             self.vault.delete(f"secrets:{connection.name}")
-        self.vault.write(f"settings:{connection.name}", json.dumps(_settings(connection)))
+        self._write_entry("settings", connection.name, _settings(connection))
 
     def _settings_in_keyring(self, name: str) -> dict[str, Any]:
         try:
-            text = self.vault.read(f"settings:{name}")
+            settings = self._read_entry("settings", name)
         except KeyringUnavailableError as error:
             cause = tr("The connection “{name}” is kept in the keyring.", name=name)
             raise KeyringUnavailableError(f"{cause} {error.message}") from None
-        with suppress(ValueError):
-            if isinstance(settings := json.loads(text or ""), dict):
-                return settings
-        raise InputError(tr("The keyring no longer has the connection “{name}”. Add it again.", name=name))
+        if not settings:
+            raise InputError(tr("The keyring no longer has the connection “{name}”. Add it again.", name=name))
+        return settings
+
+    def _read_entry(self, part: _Part, name: str) -> dict[str, Any]:
+        """Empty if it is missing or damaged."""
+        try:
+            entry = json.loads(self.vault.read(f"{part}:{name}") or "")
+            refuse_newer(entry.pop("format", None), FORMAT)
+        except NewerFormatError as error:
+            message = tr("The connection “{name}” cannot be used. {cause}", name=name, cause=error.message)
+            raise InputError(message) from None
+        except (json.JSONDecodeError, AttributeError, TypeError):
+            return {}
+        return dict(entry)
+
+    def _write_entry(self, part: _Part, name: str, fields: dict[str, Any]) -> None:
+        self.vault.write(f"{part}:{name}", json.dumps({"format": FORMAT, **fields}))
 
 
 def _flagged(connection: Connection, secrets: Secrets) -> Connection:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes
+from workbench.core.formats import NewerFormatError, refuse_newer
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.evaluation.results import Column, Results, Score
@@ -102,12 +103,13 @@ def read_baseline(path: Path, title: str = "") -> Baseline:
         data = parse_json(text)
         if not isinstance(data, dict) or "baseline" not in data:
             raise InputError(tr("This is not a baseline. “workbench eval --save-baseline” writes one."))
-        if isinstance(data["baseline"], int) and data["baseline"] > FORMAT:
-            raise InputError(tr("It was saved by a newer version of the workbench."))
+        refuse_newer(data["baseline"], FORMAT)
         stored = _Stored.model_validate(data)
         columns = tuple(SavedColumn(each.variant, each.model, _scores(each.cases)) for each in stored.columns)
     except ValidationError as error:
         raise FileError(f"{path}: {findings(error)[0]}") from None
+    except NewerFormatError as error:
+        raise NewerFormatError(f"{path}: {error.message}") from None
     except InputError as error:
         raise FileError(f"{path}: {error.message}") from None
     return Baseline(title or path.name, stored.checks, columns)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.core.errors import FileError
 from workbench.core.files import write_atomically
+from workbench.core.formats import NewerFormatError
 from workbench.core.i18n import tr
 from workbench.evaluation.baseline import Baseline, SavedColumn, baseline_of, read_baseline
 
@@ -60,8 +61,13 @@ class EarlierRuns:
         path, new = self._path_of(evaluation), baseline_of(evaluation.results)
         if new is None:
             return
-        with suppress(FileError):
+        try:
             kept = read_baseline(path)
+        except NewerFormatError:
+            return
+        except FileError:
+            pass  # there is none yet, or it is damaged
+        else:
             old = {(column.variant, column.setup): column.scores for column in kept.columns}
             merged = (
                 SavedColumn(each.variant, each.setup, old.get((each.variant, each.setup), {}) | each.scores)

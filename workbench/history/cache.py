@@ -12,6 +12,7 @@ from workbench.core.errors import FileError
 from workbench.core.i18n import tr
 from workbench.history.database import cause_of, is_damage, open_for_reading
 
+FORMAT = 1
 MOST_BYTES = 2**30
 
 _BUSY_SECONDS = 10
@@ -103,6 +104,7 @@ class AnswerCache:
                 self._note(error)
                 # What a full or read-only disk has should not be paid for again.
                 with suppress(sqlite3.Error, OSError), closing(open_for_reading(self.path)) as database:
+                    _checked_format(database)
                     rows += database.execute(query, keys)
             rows += self._temporary.execute(query, keys) if self._temporary else []
         return rows
@@ -113,10 +115,13 @@ class AnswerCache:
             self.path.touch(0o600)
             database = sqlite3.connect(self.path, _BUSY_SECONDS, check_same_thread=False)
             try:
+                is_new = _checked_format(database) == 0
                 with suppress(sqlite3.OperationalError):  # another process may be switching it at this moment
                     database.execute("PRAGMA journal_mode = WAL")
                 database.execute("PRAGMA synchronous = NORMAL")
                 database.execute(_TABLE)
+                if is_new:
+                    database.execute(f"PRAGMA user_version = {FORMAT}")
                 _drop_oldest_beyond_limit(database)
             except BaseException:
                 database.close()
@@ -129,6 +134,13 @@ class AnswerCache:
         self.trouble = message.format(name=self.path, cause=cause_of(error, self.path))
         if is_damage(error):
             self.trouble += " " + tr("Delete the file, or empty the cache in the Test view.")
+
+
+def _checked_format(database: sqlite3.Connection) -> int:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise sqlite3.NotSupportedError(tr("it is from a newer version of Prompt Workbench"))
+    return int(version)
 
 
 def _insert(database: sqlite3.Connection, rows: list[tuple[bytes, str]]) -> None:

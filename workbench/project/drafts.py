@@ -14,11 +14,16 @@ from filelock import FileLock, Timeout
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_atomically
+from workbench.core.formats import NewerFormatError, refuse_newer
+from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.project import schema
 from workbench.project.encode import encode
 from workbench.project.schema import Project
 
 logger = logging.getLogger(__name__)
+
+FORMAT = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,7 @@ class DraftSlot:
 
     def write(self, draft: Draft) -> None:
         self.claim()
-        record = {"path": draft.path and str(draft.path), "base_version": draft.base_version}
+        record = {"format": FORMAT, "path": draft.path and str(draft.path), "base_version": draft.base_version}
         extras = {"purpose": draft.purpose, "is_modified": draft.is_modified}
         text = format_json({**record, **extras, "project": encode(draft.project)}, indent=None)
         write_atomically(self._file, text.encode())
@@ -65,7 +70,9 @@ class DraftSlot:
     def read(self) -> Draft | None:
         if not self._file.exists():
             return None
-        record = json.loads(self._file.read_bytes())
+        record = dict(json.loads(self._file.read_bytes()))
+        refuse_newer(record.get("format"), FORMAT)
+        refuse_newer(dict(record["project"]).get("format"), schema.FORMAT)
         path = Path(record["path"]) if record["path"] else None
         purpose, is_modified = str(record.get("purpose", "")), bool(record.get("is_modified", True))
         return Draft(Project.model_validate(record["project"]), path, record["base_version"], purpose, is_modified)
@@ -85,8 +92,8 @@ class DraftSlot:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def abandoned_drafts(drafts_folder: Path, on_unreadable: Callable[[Path], None]) -> Iterator[tuple[DraftSlot, Draft]]:
-    """Claims the drafts that no running window holds."""
+def abandoned_drafts(drafts_folder: Path, warn: Callable[[str], None]) -> Iterator[tuple[DraftSlot, Draft]]:
+    """Claims the drafts that no running window holds. `warn` is told of each that cannot be read."""
     for folder in sorted(drafts_folder.glob("*/")):
         slot = DraftSlot(folder)
         if not slot.claim():
@@ -96,9 +103,17 @@ def abandoned_drafts(drafts_folder: Path, on_unreadable: Callable[[Path], None])
         except (OSError, ValueError, KeyError, TypeError, RecursionError, WorkbenchError) as error:
             logger.warning("The draft in %s cannot be read and is left there: %s", folder, error)
             slot.release()
-            on_unreadable(folder)
+            warn(_warning(folder, error))
             continue
         if draft is None:
             slot.discard()
         else:
             yield slot, draft
+
+
+def _warning(folder: Path, error: Exception) -> str:
+    if isinstance(error, NewerFormatError):
+        return tr(
+            "Unsaved work in {folder} is from a newer version. Update Prompt Workbench to restore it.", folder=folder
+        )
+    return tr("Unsaved work in {folder} cannot be restored. Take what you need, and delete that folder.", folder=folder)

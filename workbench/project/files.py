@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError, ProjectError
 from workbench.core.files import MAX_FILE_BYTES, read_bytes, write_atomically
+from workbench.core.formats import refuse_newer
 from workbench.core.i18n import tr
 from workbench.core.jsontext import check_value_count, format_json, line_of, parse_json
 from workbench.project.encode import encode
@@ -62,12 +63,7 @@ def parse_project(text: str, name: str) -> tuple[Project, list[str]]:
 def _check_format(data: Any) -> None:
     if not isinstance(data, dict) or not data.keys() & {"format", "layers"}:
         raise InputError(tr("This is not a project: it has no “format” and no “layers”."))
-    version = data.get("format")
-    if isinstance(version, int | float) and version > FORMAT:
-        message = tr(
-            "It has format {found}, but this version reads format {known}. Update Prompt Workbench to open it."
-        )
-        raise InputError(message.format(found=version, known=FORMAT))
+    refuse_newer(data.get("format"), FORMAT)
 
 
 def project_text(project: Project) -> str:

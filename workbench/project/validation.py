@@ -53,6 +53,8 @@ def _cause(details: ErrorDetails) -> str:
         return str(context["error"])
     if kind == "missing":
         return tr("This is required, but missing.")
+    if kind == "extra_forbidden":
+        return tr("This field is unknown.")
     given = format_json(details["input"], indent=None)
     return tr(
         "{given} is not allowed; {rule}.", given=given if len(given) < 40 else given[:37] + "…", rule=_rule(details)
@@ -69,12 +71,12 @@ def _rule(details: ErrorDetails) -> str:
         case "greater_than":
             return tr("it must be more than {limit:g}", limit=context["gt"])
         case "literal_error":
-            return tr("it must be {choices}", choices=context["expected"])
-        case "float_type" | "finite_number":
+            return tr("it must be one of {choices}", choices=context["expected"].replace(" or ", ", "))
+        case "float_type" | "float_parsing" | "finite_number":
             return tr("it must be a number")
-        case "int_type":
+        case "int_type" | "int_parsing" | "int_from_float":
             return tr("it must be a whole number")
-        case "bool_type":
+        case "bool_type" | "bool_parsing":
             return tr("it must be true or false")
         case "string_type":
             return tr("it must be a text")
@@ -82,6 +84,16 @@ def _rule(details: ErrorDetails) -> str:
             return tr("it must be a list")
         case "dict_type" | "model_type":
             return tr("it must be an object")
+        case "string_too_short" | "too_short" if context["min_length"] == 1:
+            return tr("it cannot be empty")
+        case "too_short":
+            return tr("it needs {limit} or more entries", limit=context["min_length"])
+        case "too_long":
+            return tr("it takes {limit} entries or fewer", limit=context["max_length"])
+        case "string_pattern_mismatch":
+            return tr("it must match the pattern {pattern}", pattern=context["pattern"])
+        case "pattern_type" | "pattern_regex":
+            return tr("it must be a regular expression")
     return details["msg"][0].lower() + details["msg"][1:]
 
 

@@ -11,17 +11,18 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from workbench.connections.connection import Connection
 from workbench.connections.presets import presets
 from workbench.connections.protocols import is_protocol, protocol_names
-from workbench.core.encodings import decode
-from workbench.core.errors import FileError, InputError
-from workbench.core.files import file_stamp, read_bytes
+from workbench.core.errors import InputError
+from workbench.core.files import file_stamp
 from workbench.core.folders import Folders
+from workbench.core.formats import read_settings
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json
 from workbench.core.params import Effort
 from workbench.core.resources import resource_path
 from workbench.core.suggest import nearest_or_all
+from workbench.project.validation import findings
 
 USER_FILE = "catalogue.json"
+_FORMAT = 1
 
 Refusable = Literal[
     "temperature", "top_p", "max_tokens", "stop", "seed", "reasoning", "logprobs", "prefix", "output_schema", "tools"
@@ -74,7 +75,7 @@ class _Rule(Abilities):
         for name in names or ():
             if not (name in presets() if field.field_name == "presets" else name == "embedded" or is_protocol(name)):
                 known = list(presets()) if field.field_name == "presets" else protocol_names()
-                raise ValueError(tr("“{name}” is unknown.", name=name) + nearest_or_all(name, known).rstrip("."))
+                raise ValueError(tr("“{name}” is unknown.", name=name) + nearest_or_all(name, known))
         return names
 
     def covers(self, preset: str, protocol: str, model: str) -> bool:
@@ -88,7 +89,7 @@ class _Rule(Abilities):
 class _File(BaseModel):
     model_config = _STRICT
 
-    format: Literal[1]
+    format: int
     rules: list[_Rule]
 
 
@@ -133,11 +134,11 @@ def _rules(own: Path, stamp: _Stamp) -> list[_Rule]:
 
 @lru_cache(maxsize=8)
 def _read(path: Path, _version: tuple[int, ...]) -> list[_Rule]:
+    return read_settings(path, _FORMAT, _checked_rules)
+
+
+def _checked_rules(data: dict[str, Any]) -> list[_Rule]:
     try:
-        return _File.model_validate(parse_json(decode(read_bytes(path), path.name).text)).rules
+        return _File.model_validate(data).rules
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
-    except InputError as error:
-        cause = error.message
-    raise FileError(tr("The catalogue {path} cannot be used. {cause}", path=path, cause=cause))
+        raise InputError(str(findings(error)[0])) from None

@@ -36,8 +36,7 @@ class FileCommands:
         if not self._workspace.pages:
             self._workspace.open_example(first_example())
         if unreadable:
-            warning = tr("Unsaved work in {folder} cannot be restored. Take what you need, and delete that folder.")
-            self._workspace.current.warn([warning.format(folder=folder) for folder in unreadable])
+            self._workspace.current.warn(unreadable)
         return failures
 
     async def report(self, failures: dict[Path, str], *, asking: bool = True) -> None:

@@ -95,9 +95,9 @@ class Workspace(QObject):
         self._context.preferences.note_recent(path)
         return page
 
-    def restore_drafts(self) -> list[Path]:
-        """Returns the folders of those that cannot be read."""
-        unreadable: list[Path] = []
+    def restore_drafts(self) -> list[str]:
+        """Returns a warning for each that cannot be read."""
+        unreadable: list[str] = []
         for slot, draft in abandoned_drafts(self._drafts, unreadable.append):
             try:
                 self._restore(slot, draft)
