@@ -13,7 +13,13 @@ os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ |= dict.fromkeys(("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGFUSE_TRACING_ENABLED"), "false")
 os.environ["OTEL_SDK_DISABLED"] = "true"
 
-pytest_plugins = ["tests.support.outside", "tests.support.models", "tests.support.projects", "tests.support.server"]
+pytest_plugins = [
+    "tests.support.local_servers",
+    "tests.support.outside",
+    "tests.support.models",
+    "tests.support.projects",
+    "tests.support.server",
+]
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(hypothesis.HealthCheck)
