@@ -33,6 +33,7 @@ class Draft:
     base_version: str | None  # the version of the file that the edits started from
     purpose: str = ""  # typed in the Desk view, and not yet part of a round
     is_modified: bool = True  # false if only the purpose is unsaved
+    base: Project | None = None  # what the edits started from, to merge them with a file that has changed since
 
 
 class DraftSlot:
@@ -41,6 +42,8 @@ class DraftSlot:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._file = folder / "draft.json"
+        self._base_file = folder / "base.json"  # apart, as it changes only with a save
+        self._written_base: str | None = None  # its version
         self._lock = FileLock(folder / "lock", thread_local=False, blocking=False)
 
     @classmethod
@@ -66,6 +69,11 @@ class DraftSlot:
         extras = {"purpose": draft.purpose, "is_modified": draft.is_modified}
         text = format_json({**record, **extras, "project": encode(draft.project)}, indent=None)
         write_atomically(self._file, text.encode())
+        if draft.base and draft.base_version != self._written_base:
+            base = {"version": draft.base_version, "project": encode(draft.base) | {"session": {}}}
+            with suppress(WorkbenchError):  # the edits are safe without it
+                write_atomically(self._base_file, format_json(base, indent=None).encode())
+                self._written_base = draft.base_version
 
     def read(self) -> Draft | None:
         if not self._file.exists():
@@ -75,7 +83,15 @@ class DraftSlot:
         refuse_newer(dict(record["project"]).get("format"), schema.FORMAT)
         path = Path(record["path"]) if record["path"] else None
         purpose, is_modified = str(record.get("purpose", "")), bool(record.get("is_modified", True))
-        return Draft(Project.model_validate(record["project"]), path, record["base_version"], purpose, is_modified)
+        project, version = Project.model_validate(record["project"]), record["base_version"]
+        return Draft(project, path, version, purpose, is_modified, self._read_base(version))
+
+    def _read_base(self, version: str | None) -> Project | None:
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, WorkbenchError):
+            record = json.loads(self._base_file.read_bytes())
+            if record["version"] == version:
+                return Project.model_validate(record["project"])
+        return None
 
     def clear(self) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):

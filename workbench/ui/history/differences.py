@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workbench.core.diff import Change
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
 from workbench.history.comparison import Section
@@ -49,19 +50,20 @@ def _card(section: Section) -> Card:
     layout = column(heading, margins=(PADDING, 7, PADDING, 7), spacing=2)
     if section.is_changed:
         text = FittedText(tr("Changes in {part}", part=section.title), _MOST_LINES)
-        text.set_pieces(_pieces(section))
+        text.set_pieces(change_pieces(section.changes))
         layout.addWidget(text)
     card.setLayout(layout)
     return card
 
 
-def _pieces(section: Section) -> Iterator[Piece]:
-    for index, (change, text) in enumerate(section.changes):
+def change_pieces(changes: Sequence[tuple[Change, str]]) -> Iterator[Piece]:
+    """Long stretches without a change are folded."""
+    for index, (change, text) in enumerate(changes):
         if change != "same":
             yield Piece(text.replace("\n", "↵\n") if text.isspace() else text, change)
         elif len(text) > 3 * _CONTEXT:
             yield Piece(text[:_CONTEXT] if index else "")
             yield Piece(" ⋯ ", "quiet")
-            yield Piece(text[-_CONTEXT:] if index < len(section.changes) - 1 else "")
+            yield Piece(text[-_CONTEXT:] if index < len(changes) - 1 else "")
         else:
             yield Piece(text)

@@ -63,8 +63,10 @@ class FileCommands:
             return await self.save_as(page)
         storage.check_file()
         if storage.conflict and storage.conflict.version is not None:
-            choices = [tr("Replace the file"), tr("Save as…"), tr("Cancel")]
+            choices = [tr("Replace the file"), tr("Save as…"), tr("Cancel"), *[tr("Merge…")] * storage.can_merge]
             choice = await ask(self._window, tr("Another version is on disk"), storage.conflict.message, choices)
+            if choice == 3:
+                return await page.merge() and await self.save(page)
             if choice != 0:
                 return choice == 1 and await self.save_as(page)
             storage.keep_own_version()

@@ -163,7 +163,12 @@ class Document(QObject):
             self.revisited.emit(place)
 
     def reload(self, project: Project) -> None:
-        """Takes the version that is on disk. Undo brings this one back, and no answer is dropped."""
+        """Takes the version that is on disk. Undo brings this one back."""
+        self.take(tr("Reload from disk"), project)
+        self.undo_stack.setClean()
+
+    def take(self, title: str, project: Project) -> None:
+        """An edit to a version that comes with the session on disk. No answer of either session is dropped."""
         project = continuing(self.stored, project)
         rulings = {(each.case, each.answer): each for each in (*project.session.overruled, *self.session.overruled)}
         choices = self.session.model_dump(include={"preview", "markdown", "scroll_together", "repeats", "pinned"})
@@ -178,8 +183,7 @@ class Document(QObject):
             or desk != project.session.desk
         )
         self._has_new_answers = lacks_some and self.is_modified
-        self.edit_variants(tr("Reload from disk"), project, self.variant)
-        self.undo_stack.setClean()
+        self.edit_variants(title, project, self.variant)
         self.session_changed.emit()
         self.state_changed.emit()
 

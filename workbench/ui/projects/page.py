@@ -12,6 +12,7 @@ from workbench.project.search import Spot
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
 from workbench.ui.projects.storage import Storage
+from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
@@ -41,7 +42,8 @@ class ProjectPage(QFrame):
         self.ending_notice = Notice()  # of a run whose view is not on show
         notices = self.conflict_notice, self.import_notice, self.notice, self.ending_notice
         layout = column(*notices, margins=(GAP,) * 4, spacing=GAP)
-        self._context, self._views = context, QStackedWidget()
+        self._context, self._views, self._tasks = context, QStackedWidget(), Tasks(self)
+        self._news = ""  # of its file, which the next edit outdates
         self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None
         self.desk: DeskView | None = None
@@ -50,7 +52,9 @@ class ProjectPage(QFrame):
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
         storage.changed.connect(self._show_conflict)
-        storage.reloaded.connect(self.warn)
+        storage.reloaded.connect(self._tell_of_reload)
+        storage.merged.connect(self._tell_of_merge)
+        self.document.changed.connect(self._drop_news)
         storage.draft_failed.connect(self._warn_once)
 
     @property
@@ -126,6 +130,7 @@ class ProjectPage(QFrame):
         self.view_changed.emit()
 
     async def shut_down(self) -> None:
+        await self._tasks.stop()
         await self.author.shut_down()
         for view in (self.history, self.test, self.desk, *self.tuning.values()):
             if view:
@@ -166,14 +171,49 @@ class ProjectPage(QFrame):
     def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
         self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
 
+    async def merge(self) -> bool:
+        from workbench.ui.projects.merge_dialog import merge_with_disk
+
+        return await merge_with_disk(self, self.storage)
+
+    def _start_merge(self) -> None:
+        if self._tasks.is_idle:
+            self._tasks.start(self.merge())
+
+    def _tell_of_reload(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self.warn(warnings)
+        else:
+            self._tell_news(
+                tr("The file changed on disk, and this is its new version. Undo brings back the one before.")
+            )
+
+    def _tell_of_merge(self, is_unmerged_in_git: bool) -> None:
+        self._tell_news(
+            tr("Merged. Save, and then tell git with “git add” that the conflict is resolved.")
+            if is_unmerged_in_git
+            else tr("Merged. Save to write the result to the file.")
+        )
+
+    def _tell_news(self, text: str) -> None:
+        self._news = text
+        self.say(text)
+
+    def _drop_news(self) -> None:
+        if self._news and self.notice.text() == self._news:
+            self.say("")
+
     def _warn_once(self, text: str) -> None:
         self.storage.draft_failed.disconnect(self._warn_once)
         self.warn([text])
 
     def _show_conflict(self) -> None:
-        conflict = self.storage.conflict
-        links: list[Link] = [(tr("Keep mine"), self.storage.keep_own_version)]
+        storage, conflict = self.storage, self.storage.conflict
+        links: list[Link] = [(tr("Merge…"), self._start_merge)] if storage.can_merge else []
         if conflict and conflict.loaded:
-            links.insert(0, (tr("Open both"), self.both_versions_wanted.emit))
-            links.append((tr("Use the disk's"), self.storage.take_disk_version))
+            links.append((tr("Open both"), self.both_versions_wanted.emit))
+            links.append((tr("Use the disk's"), storage.take_disk_version))
+        if conflict and conflict.version:
+            links.append((tr("Keep mine"), storage.keep_own_version))
+            self._drop_news()
         self.conflict_notice.say(conflict.message if conflict else "", "warning", links)

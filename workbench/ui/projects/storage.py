@@ -6,8 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand
 
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import file_stamp
@@ -15,6 +17,8 @@ from workbench.core.i18n import tr
 from workbench.project.attachments import copy_files, named_files
 from workbench.project.drafts import Draft, DraftSlot
 from workbench.project.files import ChangedOnDiskError, Loaded, load_project, save_project, version_on_disk
+from workbench.project.schema import Project
+from workbench.project.unmerged import has_markers
 from workbench.ui.projects.document import Document
 
 logger = logging.getLogger(__name__)
@@ -31,23 +35,48 @@ class Conflict:
     version: str | None  # None if it is gone
     loaded: Loaded | None  # None if it is gone or damaged
     message: str
+    has_markers: bool = False  # git's, of a merge that it could not finish
+
+
+class _Start(NamedTuple):
+    """What the edits began from."""
+
+    version: str | None
+    project: Project | None  # None if a draft does not have it
+
+
+class _Restart(QUndoCommand):
+    """Undoing a merge brings its conflict back, so that the next save does not drop the other side unasked."""
+
+    def __init__(self, move: Callable[[_Start, _Start], None], old: _Start, new: _Start) -> None:
+        super().__init__()
+        self._move, self._old, self._new = move, old, new
+
+    def redo(self) -> None:
+        self._move(self._old, self._new)
+
+    def undo(self) -> None:
+        self._move(self._new, self._old)
 
 
 class Storage(QObject):
     changed = Signal()  # the path or the conflict
     reloaded = Signal(object)  # with the warnings of the new version
+    merged = Signal(bool)  # whether git still takes the file for unmerged
     draft_failed = Signal(str)
 
     def __init__(
-        self, document: Document, slot: DraftSlot, path: Path | None, version: str | None, drafted_purpose: str = ""
+        self, document: Document, slot: DraftSlot, path: Path | None, version: str | None, draft: Draft | None = None
     ) -> None:
+        """`draft` is the one that the document was restored from."""
         super().__init__(document)
         self.document = document
         document.path = path
         self.conflict: Conflict | None = None
         self.unsent_purpose: Callable[[], str] = str  # no part of the project, but kept in its draft
         self._slot, self._version = slot, version
-        self._drafted_purpose, self._is_draft_behind = drafted_purpose, False
+        self.base = draft.base if draft else document.stored if path else None  # the project of that version
+        self._drafted_purpose, self._is_draft_behind = draft.purpose if draft else "", False
         self._file_stamp: object = ()  # unlike any, so that the first poll looks
         self._read_stamps: dict[str, object] = {}
         self._writer = ThreadPoolExecutor(1, "draft")  # one thread keeps the writes in order
@@ -62,6 +91,10 @@ class Storage(QObject):
     @property
     def path(self) -> Path | None:
         return self.document.path
+
+    @property
+    def can_merge(self) -> bool:
+        return bool(self.base and self.conflict and (self.conflict.loaded or self.conflict.has_markers))
 
     def save(self) -> None:
         """Raises `FileError`. A save without changes leaves every byte as it is."""
@@ -105,10 +138,22 @@ class Storage(QObject):
         if self.conflict and self.conflict.loaded:
             self._load(self.conflict.loaded)
 
+    def take_merged(self, merged: Project, theirs: Project) -> None:
+        """It settles the conflict, as one step of undo."""
+        assert self.conflict is not None
+        conflict, stack, title = self.conflict, self.document.undo_stack, tr("Merge with the disk")
+        stack.beginMacro(title)
+        self.document.take(title, merged.model_copy(update={"session": theirs.session}))
+        stack.push(_Restart(self._move_start, _Start(self._version, self.base), self._start_after(conflict)))
+        stack.endMacro()
+        stack.resetClean()
+        self._set_conflict(None)
+        self.merged.emit(conflict.has_markers)
+
     def keep_own_version(self) -> None:
         """The next save replaces what is on disk."""
         if self.conflict:
-            self._version = self.conflict.version
+            self._version, self.base = self._start_after(self.conflict)
             self.document.undo_stack.resetClean()
             self._set_conflict(None)
             self._schedule_draft()
@@ -118,7 +163,7 @@ class Storage(QObject):
         self._draft_timer.stop()
         document, purpose = self.document, self.unsent_purpose()
         self._drafted_purpose = purpose
-        draft = Draft(document.to_save(), self.path, self._version, purpose, document.is_modified)
+        draft = Draft(document.to_save(), self.path, self._version, purpose, document.is_modified, self.base)
         return self._writer.submit(self._store, draft if document.is_modified or purpose else None)
 
     def close(self, *, keep_draft: bool) -> None:
@@ -134,14 +179,22 @@ class Storage(QObject):
         else:
             self._slot.discard()
 
+    def _start_after(self, conflict: Conflict) -> _Start:
+        return _Start(conflict.version, conflict.loaded.project if conflict.loaded else self.base)
+
+    def _move_start(self, old: _Start, new: _Start) -> None:
+        if self._version == old.version:  # not after a save
+            self._version, self.base = new
+            self._file_stamp = ()
+
     def _saved(self, path: Path, version: str) -> None:
-        self.document.path, self._version = path, version
+        self.document.path, self._version, self.base = path, version, self.document.stored
         self.document.mark_saved()
         self.write_draft()
         self._set_conflict(None)
 
     def _load(self, loaded: Loaded) -> None:
-        self._version = loaded.version
+        self._version, self.base = loaded.version, loaded.project
         self.document.reload(loaded.project)
         self._set_conflict(None)
         self.reloaded.emit(loaded.warnings)
@@ -153,11 +206,16 @@ class Storage(QObject):
             if version == self._version:
                 return None
             if version is None:
-                return Conflict(
-                    None, None, tr("{name} was deleted or renamed. Save to write it again.", name=path.name)
+                message = tr(
+                    "{name} was deleted or renamed, or this branch lacks it. Nothing here is lost. "
+                    "Save to write it again."
                 )
+                return Conflict(None, None, message.format(name=path.name))
             loaded = load_project(path)
         except InputError as error:
+            if has_markers(path):
+                message = tr("git could not merge {name}, and left conflict markers in it.", name=path.name)
+                return Conflict(version, None, message, has_markers=True)
             return Conflict(
                 version, None, tr("The file changed on disk and cannot be read. {cause}", cause=error.message)
             )

@@ -194,7 +194,7 @@ def _storage_from(slot: DraftSlot, draft: Draft) -> Storage:
     document = Document(draft.project, draft.path.resolve().parent if draft.path else slot.files_folder)
     if draft.is_modified:
         document.undo_stack.resetClean()
-    return Storage(document, slot, draft.path, draft.base_version, draft.purpose)
+    return Storage(document, slot, draft.path, draft.base_version, draft)
 
 
 def _unsent_purpose(page: ProjectPage) -> str:
