@@ -12,6 +12,7 @@ from workbench.calls.compose import Brief, Composition
 from workbench.core.errors import WorkbenchError
 from workbench.core.i18n import tr, trn
 from workbench.core.jsontext import format_json, parse_json
+from workbench.core.phrases import sentences
 from workbench.core.tokens import estimate_tokens
 from workbench.project.blocks import HistoryBlock
 from workbench.project.desk import Step
@@ -141,7 +142,6 @@ class Collapse:
         count, freed = 0, 0
         while count < len(records) and freed < excess + room:
             count, freed = count + 1, freed + estimate_tokens(records[count])
-        what = tr("earlier rounds") if kind == "rounds" else tr("turns of the history")
         try:
             summary = self.scene.remembered
             for part in _parts(records[:count], max(200, self._target // 2)):
@@ -150,17 +150,9 @@ class Collapse:
                     await summary_of(self._ledger, self.brief.project, self.brief.entry.model, record, room)
                 )
             self.scene = replace(self.scene, remembered=summary)
-            note = tr(
-                "To fit the context, {what} were summarised (kept whole: {n}).", what=what, n=len(records) - count
-            )
+            self._notes[kind] = _summarised(kind, len(records) - count)
         except WorkbenchError as error:
-            note = tr(
-                "To fit the context, {what} were left out (kept: {n}). No summary could be had: {cause}",
-                what=what,
-                n=len(records) - count,
-                cause=error.message,
-            )
-        self._notes[kind] = note
+            self._notes[kind] = _left_out(kind, len(records) - count, error)
         return count
 
     async def _cut_old_results(self, composition: Composition) -> None:
@@ -188,6 +180,20 @@ class Collapse:
             if self._excess(shown) < self._excess(composition):
                 self.scene = replace(self.scene, original_as_diff=True)
                 self._notes["diff"] = tr("To fit the context, the original desk is shown as a diff.")
+
+
+def _summarised(kind: str, kept: int) -> str:
+    if kind == "rounds":
+        return tr("To fit the context, earlier rounds were summarised (kept whole: {n}).", n=kept)
+    return tr("To fit the context, turns of the history were summarised (kept whole: {n}).", n=kept)
+
+
+def _left_out(kind: str, kept: int, error: WorkbenchError) -> str:
+    if kind == "rounds":
+        note = tr("To fit the context, earlier rounds were left out (kept: {n}).", n=kept)
+    else:
+        note = tr("To fit the context, turns of the history were left out (kept: {n}).", n=kept)
+    return sentences(note, tr("No summary could be had: {cause}", cause=error.message))
 
 
 def _line(message: dict[str, object]) -> str:

@@ -8,6 +8,7 @@ from workbench.calls.prepare import Call
 from workbench.core.answer import Answer
 from workbench.core.chunks import Chunk
 from workbench.core.i18n import tr
+from workbench.core.phrases import excerpt, listed
 from workbench.project.desk import Link, Round, ToolUse
 
 logger = logging.getLogger("workbench.agent")
@@ -83,8 +84,11 @@ def describe(event: Event) -> str:
     """One line; nothing for a chunk."""
     match event:
         case CallStarted(call, errand):
-            why = {"answer": "", "link": tr(" for a chained prompt"), "memory": tr(" to remember earlier rounds")}
-            return tr("Asking {model}", model=call.model) + why[errand]
+            return {
+                "answer": tr("Asking {model}", model=call.model),
+                "link": tr("Asking {model} for a chained prompt", model=call.model),
+                "memory": tr("Asking {model} to remember earlier rounds", model=call.model),
+            }[errand]
         case Linked(link):
             return tr("{prompt} gave “{name}”: {text}", prompt=link.prompt, name=link.variable, text=_quote(link.text))
         case Shortened(note):
@@ -98,11 +102,12 @@ def describe(event: Event) -> str:
             return text.format(call=_quote(call_text(use)), result=_quote(use.result or ""))
         case FinalAnswer(answer):
             return tr("Final answer: {text}", text=_quote(answer.error.message if answer.error else answer.text))
-        case RoundFinished(done):
-            return tr("Round finished; it changed {names}", names=", ".join(done.changes) or tr("nothing"))
+        case RoundFinished(done) if done.changes:
+            return tr("Round finished; it changed {names}", names=listed(done.changes))
+        case RoundFinished():
+            return tr("Round finished; it changed nothing")
     return ""
 
 
 def _quote(text: str) -> str:
-    line = " ".join(text[: _LONGEST_QUOTE * 2].split())
-    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
+    return excerpt(text, _LONGEST_QUOTE)

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from workbench.agent.tools.toolbox import unallowed_code
 from workbench.calls.compose import Brief, Composition
 from workbench.calls.prepare import Call
-from workbench.core.errors import InputError
+from workbench.core.answer import Answer
+from workbench.core.errors import InputError, WorkbenchError
+from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.project.chains import chain, linked_project
 from workbench.project.consent import Code
 from workbench.project.desk import Link
@@ -15,6 +19,19 @@ from workbench.project.variants import apply_variant
 from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 from workbench.scripts.runner import Scripts
+
+
+class LinkError(WorkbenchError):
+    def __init__(self, prompt: str, answer: Answer) -> None:
+        cause = answer.error.message if answer.error else tr("Its answer was not finished.")
+        super().__init__(tr("The chained prompt {name} failed. {cause}", name=prompt, cause=cause))
+        self.kind = answer.error.kind if answer.error else "bad_request"
+        self._sizes: dict[str, Any] = {}
+        if answer.error and self.kind == "context_too_large":
+            self._sizes = {"model_name": answer.model, **(answer.error.model_extra or {})}
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | self._sizes
 
 
 def linked_briefs(composition: Composition) -> dict[Link, Brief]:
@@ -39,7 +56,7 @@ def linked_calls(composition: Composition, templates: Templates, prepare: Callab
             first.prompt.check()
             calls += [prepare(first), *linked_calls(first, templates, prepare)]
         except InputError as error:
-            raise InputError(f"{link.prompt}: {error.message}") from None
+            raise InputError(labelled(link.prompt, error.message)) from None
     return calls
 
 

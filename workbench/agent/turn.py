@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from typing import Any
 
 from workbench.agent import memory
 from workbench.agent.collapse import Collapse
@@ -12,7 +11,7 @@ from workbench.agent.edits.apply import Applied, apply_answer
 from workbench.agent.events import Errand, FinalAnswer, Linked, RoundFinished, ToolCreated, ToolFinished, ToolStarted
 from workbench.agent.fitting import ask_fitting
 from workbench.agent.ledger import Ledger, summed
-from workbench.agent.links import linked_briefs, linked_calls
+from workbench.agent.links import LinkError, linked_briefs, linked_calls
 from workbench.agent.react import read_react
 from workbench.agent.stage import Stage
 from workbench.agent.tools.toolbox import Toolbox
@@ -235,16 +234,3 @@ class Turn:
             notes = (*notes, tr("The memory was not updated, so the rounds stay whole. {cause}", cause=error.message))
         answer = summed(done.answer, [done.answer, *self._ledger.answers[calls:]]).model_copy(update={"notes": notes})
         return done.model_copy(update={"remembered": kept, "answer": answer})
-
-
-class LinkError(WorkbenchError):
-    def __init__(self, prompt: str, answer: Answer) -> None:
-        cause = answer.error.message if answer.error else tr("Its answer was not finished.")
-        super().__init__(tr("The chained prompt {name} failed. {cause}", name=prompt, cause=cause))
-        self.kind = answer.error.kind if answer.error else "bad_request"
-        self._sizes: dict[str, Any] = {}
-        if answer.error and self.kind == "context_too_large":
-            self._sizes = {"model_name": answer.model, **(answer.error.model_extra or {})}
-
-    def as_json(self) -> dict[str, Any]:
-        return super().as_json() | self._sizes

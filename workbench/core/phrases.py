@@ -1,6 +1,7 @@
 """Puts the parts of a message together, with the punctuation of the interface's language."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from workbench.core.i18n import language
@@ -17,8 +18,10 @@ class _Marks(NamedTuple):
 _MARKS = {"en": _Marks(", ", ", ", "; ", " ", ": "), "zh": _Marks("、", "，", "；", "", "：")}
 
 
-def listed(items: Iterable[str]) -> str:
-    return _MARKS[language()].item.join(items)
+def listed(items: Iterable[str], most: int | None = None) -> str:
+    rest = iter(items)
+    shown = list(islice(rest, most))
+    return _MARKS[language()].item.join(shown if next(rest, None) is None else [*shown, "…"])
 
 
 def quoted_names(names: Iterable[str]) -> str:

@@ -16,6 +16,7 @@ from workbench.core.errors import FileError, InputError
 from workbench.core.files import write_atomically
 from workbench.core.i18n import tr, trn
 from workbench.core.jsontext import parse_json
+from workbench.core.phrases import labelled, listed, sentences
 from workbench.evaluation.evaluation import Evaluation
 from workbench.evaluation.results import Cell
 from workbench.evaluation.scoring import failed_call
@@ -35,14 +36,13 @@ class Taken:
     errors: dict[bytes, Cell] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        text = trn("{n:,} answer was read from the batch.", "{n:,} answers were read from the batch.", self.answers)
-        if self.strangers:
-            text += " " + trn(
-                "{n:,} line answers a request that is not one of this evaluation's.",
-                "{n:,} lines answer requests that are not this evaluation's.",
-                self.strangers,
-            )
-        return text
+        read = trn("{n:,} answer was read from the batch.", "{n:,} answers were read from the batch.", self.answers)
+        unknown = trn(
+            "{n:,} line answers a request that is not one of this evaluation's.",
+            "{n:,} lines answer requests that are not this evaluation's.",
+            self.strangers,
+        )
+        return sentences(read, unknown) if self.strangers else read
 
 
 def write_batch(evaluation: Evaluation, cases: Sequence[int] | None, path: Path, *, fresh: bool) -> dict[Path, int]:
@@ -111,7 +111,7 @@ async def take_batch(evaluation: Evaluation, paths: Sequence[Path]) -> Taken:
             "No line of {name} answers a request of this evaluation. "
             "The prompt, cases, models or repeats must be as they were when the batch was written."
         )
-        raise InputError(message.format(name=", ".join(path.name for path in paths)))
+        raise InputError(message.format(name=listed(path.name for path in paths)))
     return taken
 
 
@@ -135,9 +135,9 @@ def _output_line(text: str, place: str) -> dict[str, Any]:
     try:
         line = parse_json(text)
     except InputError as error:
-        raise FileError(f"{place}: {error.message}") from None
+        raise FileError(labelled(place, error.message)) from None
     if not isinstance(line, dict) or not isinstance(line.get("custom_id"), str):
-        raise FileError(f"{place}: " + tr("This is not the output of a batch: it has no “custom_id”."))
+        raise FileError(labelled(place, tr("This is not the output of a batch: it has no “custom_id”.")))
     if not line.keys() & {"response", "error"}:
-        raise FileError(f"{place}: " + tr("This is a batch's input. Give the file of its results."))
+        raise FileError(labelled(place, tr("This is a batch's input. Give the file of its results.")))
     return line

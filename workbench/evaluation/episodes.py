@@ -31,8 +31,8 @@ from workbench.project.schema import Project, split_model
 from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values
 
-_NO_PART_OF_IT = ("id", "name", "description", "variants", "cases", "checks", "silenced", "session", "save_session")
-_OF_THE_REQUEST = ("bad_request", "context_too_large")  # errors that asking again would not mend
+_NEVER_SENT = ("id", "name", "description", "variants", "cases", "checks", "silenced", "session", "save_session")
+_LASTING_ERRORS = ("bad_request", "context_too_large")  # asking again would not mend them
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ def recipe_of(project: Project, folder: Path) -> str:
     """Blocks. A digest of the prompt, its chained prompts and their files, without what only tests them."""
     digest = hashlib.sha256()
     for number, (each, place) in enumerate(involved(project, folder)):
-        left_out = {*_NO_PART_OF_IT, *(() if number else ("variables", "models"))}
+        left_out = {*_NEVER_SENT, *(() if number else ("variables", "models"))}
         bare = each.model_copy(update={name: Project.model_fields[name].default for name in left_out})
         digest.update(json.dumps(encode(bare)).encode())
         unchained = bare.model_copy(
@@ -119,7 +119,7 @@ class Player:
 
         async def ask(call: Call, _pass_on: Callable[[Chunk], None]) -> Answer:
             given = await self._caller.shared_answer(call, call_key(call, sample), health)
-            if given.error and given.error.kind not in _OF_THE_REQUEST:
+            if given.error and given.error.kind not in _LASTING_ERRORS:
                 mishaps.append(given.error)
             return given
 

@@ -13,6 +13,7 @@ from workbench.calls.prices import Pricer
 from workbench.core.answer import Answer
 from workbench.core.chunks import Usage
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.evaluation.checks.marks import NotYetError
 from workbench.evaluation.forecast import Forecast, Needed
 from workbench.evaluation.job import Bench
@@ -148,7 +149,7 @@ class Evaluation:
         for model in {task.call.model, *self.needed.judges} - self.prices.keys():
             self.prices[model] = self.bench.prices.pricer(self.matrix.connection(model), split_model(model)[1])
         for note in task.call.prompt.notes:
-            self.note(f"{task.call.model}: {note}")
+            self.note(labelled(task.call.model, note))
         if task.place.repeat == 1 and task.call.composition.params.seed is not None:
             self.note(tr("Each repeat adds 1 to the seed, so that it is a new sample."))
 

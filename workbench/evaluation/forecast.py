@@ -12,6 +12,7 @@ from workbench.core.answer import Answer
 from workbench.core.chunks import Usage
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
+from workbench.core.phrases import clauses
 from workbench.core.tokens import estimate_tokens
 from workbench.evaluation.matrix import Matrix, Task
 
@@ -31,14 +32,13 @@ class Forecast:
 
     @property
     def cost_text(self) -> str:
-        return (
-            tr("cost unknown")
-            if self.dollars is None
-            else ("" if not self.dollars else "≥ " if self.is_least else "≈ ") + money(self.dollars)
-        )
+        if self.dollars is None:
+            return tr("cost unknown")
+        sign = "≥" if self.is_least else "≈"
+        return f"{sign} {money(self.dollars)}" if self.dollars else money(0)
 
     def __str__(self) -> str:
-        return f"{self.calls_text}, {self.cost_text}" if self.calls else tr("no calls")
+        return clauses(self.calls_text, self.cost_text) if self.calls else tr("no calls")
 
     @property
     def calls_text(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import labelled, listed
 from workbench.evaluation.baseline import Baseline
 from workbench.evaluation.matrix import Matrix
 from workbench.evaluation.results import Results
@@ -54,9 +55,9 @@ class Gates:
     def breaches(self, results: Results, summary: Summary) -> Iterator[str]:
         for index, (column, each) in enumerate(zip(results.columns, summary.columns, strict=True)):
             for breach in (*self._of_figures(summary, index), *_of_must_pass(results, index)):
-                yield f"{column.title}: {breach}"
+                yield labelled(column.title, breach)
             if not self.are_set and (failed := each.counts["failed"]):
-                yield f"{column.title}: " + trn("{n:,} cell failed.", "{n:,} cells failed.", failed)
+                yield labelled(column.title, trn("{n:,} cell failed.", "{n:,} cells failed.", failed))
 
     def _of_figures(self, summary: Summary, index: int) -> Iterator[str]:
         column = summary.columns[index]
@@ -92,7 +93,7 @@ def unmet_must_pass(results: Results, column: int) -> list[int]:
 
 def _of_must_pass(results: Results, column: int) -> Iterator[str]:
     if unmet := unmet_must_pass(results, column):
-        named = ", ".join(f"#{index + 1}" for index in unmet[:_MOST_NAMED]) + ", …" * (len(unmet) > _MOST_NAMED)
+        named = listed((f"#{index + 1}" for index in unmet), _MOST_NAMED)
         yield trn(
             "{n:,} must-pass case did not pass: {cases}.",
             "{n:,} must-pass cases did not pass: {cases}.",

@@ -19,6 +19,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.params import Params
+from workbench.core.phrases import clauses, labelled
 from workbench.evaluation.checks.checker import BoundCheck, Checker, compares_columns
 from workbench.evaluation.episodes import Episode, needs_loop, recipe_of
 from workbench.evaluation.job import Bench, Job
@@ -189,8 +190,8 @@ class Matrix:
             yield
         except InputError as error:
             column = self.columns[place.column]
-            where = self.cases.place(place.case) + (f", {column.title}" if len(self.columns) > 1 else "")
-            raise type(error)(f"{where}: {error.message}") from None
+            where = clauses(self.cases.place(place.case), column.title if len(self.columns) > 1 else "")
+            raise type(error)(labelled(where, error.message)) from None
 
     def _bind(self, index: int) -> tuple[Mapping[str, Any], tuple[BoundCheck, ...]]:
         job, case = self.job, self.cases.cases[index]
@@ -198,7 +199,7 @@ class Matrix:
         try:
             return values, self.checker.bind((*job.project.checks, *case.checks), values)
         except InputError as error:
-            raise InputError(f"{self.cases.place(index)}: {error.message}") from None
+            raise InputError(labelled(self.cases.place(index), error.message)) from None
 
 
 def _blocks(project: Project) -> list[Any]:

@@ -14,6 +14,7 @@ from workbench.core.answer import Answer, Failure
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
+from workbench.core.phrases import clauses, listed
 from workbench.evaluation.checks.marks import NotYetError
 from workbench.evaluation.episodes import Player
 from workbench.evaluation.evaluation import Evaluation
@@ -88,7 +89,7 @@ class Run:
                 "{column} was stopped: {cause}",
                 "{column} were stopped: {cause}",
                 len(names),
-                column=", ".join(names),
+                column=listed(names),
                 cause=cause,
             )
             for cause, names in titles.items()
@@ -107,12 +108,12 @@ class Run:
         statuses = Counter(cell.checked for *_, cell in results.finished())
         cost = tr("cost unknown") if tally.unpriced and not tally.dollars else money(tally.dollars)
         cost = tr("over {cost}", cost=cost) if tally.unpriced and tally.dollars else cost
-        parts = [
+        return clauses(
             trn("{n:,} call", "{n:,} calls", tally.calls),
             tr("{n:,} from the cache", n=max(0, statuses.total() - self.done) + self._reused),
             trn("{n:,} error", "{n:,} errors", statuses["error"]),
-        ]
-        return ", ".join([*parts, *([cost] if tally.calls else [])])
+            cost if tally.calls else "",
+        )
 
     async def complete(self) -> None:
         """Raises `InputError` if the cap cannot be kept, or a file that the prompt reads has gone bad."""

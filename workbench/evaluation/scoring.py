@@ -11,6 +11,7 @@ from workbench.evaluation.results import EXCERPT_LENGTH, Cell, Status, answer_di
 from workbench.rendering.prompt import RenderedPrompt
 
 _MOST_SHARED = 2000
+_WORST_FIRST: tuple[Status, ...] = ("error", "failed", "passed")
 
 
 class Scorer:
@@ -53,15 +54,7 @@ def failed_call(key: bytes, error: Failure, text: str = "") -> Cell:
 def status_of(marks: tuple[Mark, ...]) -> Status:
     """An error wins. Were it hidden by a failure, only the passing cells would drop out of the rate."""
     found = {mark.status for mark in marks}
-    return (
-        "error"
-        if "error" in found
-        else "failed"
-        if "failed" in found
-        else "passed"
-        if "passed" in found
-        else "unchecked"
-    )
+    return next((status for status in _WORST_FIRST if status in found), "unchecked")
 
 
 def question_of(prompt: RenderedPrompt) -> str:

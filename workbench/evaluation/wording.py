@@ -7,6 +7,7 @@ from workbench.cases.case import Case
 from workbench.cases.values import as_text
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
+from workbench.core.phrases import labelled, sentences, shortened, with_semicolons
 from workbench.evaluation.results import Cell, Results, Status
 from workbench.evaluation.summary import ColumnSummary, Comparison, Summary
 
@@ -21,7 +22,7 @@ class Statement(NamedTuple):
     column: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.headline} {self.detail}".rstrip()
+        return sentences(self.headline, self.detail)
 
 
 def status_word(status: str) -> str:
@@ -46,13 +47,13 @@ def seconds_text(seconds: float) -> str:
 def case_text(case: Case, longest: int = 70) -> str:
     """Enough of its values to know it by."""
     text = " · ".join(" ".join(as_text(value)[: longest * 2].split()) for value in case.values.values() if value != "")
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return shortened(text, longest)
 
 
 def reason_of(cell: Cell) -> str:
     """Why it did not pass."""
-    faults = (f"{mark.check}: {mark.reason}" for mark in cell.marks if mark.status in ("failed", "error"))
-    return cell.error.message if cell.error else "; ".join(faults)
+    faults = (labelled(mark.check, mark.reason) for mark in cell.marks if mark.status in ("failed", "error"))
+    return cell.error.message if cell.error else with_semicolons(*faults)
 
 
 def asides(results: Results, case: int, cell: Cell) -> list[str]:
@@ -146,7 +147,7 @@ def against(results: Results, summary: Summary, index: int) -> tuple[str, str]:
 
 
 def _names(results: Results, index: int, baseline: int) -> tuple[str, str, str]:
-    """What tells two columns apart, and what they share if that needs saying."""
+    """What tells two columns apart, and the opening of a sentence if what they share needs saying."""
     one, other = results.columns[index], results.columns[baseline]
     if len({column.setup for column in results.columns}) == 1 or " · " not in one.title:
         return one.title, other.title, ""
@@ -168,24 +169,34 @@ def _compared(results: Results, summary: Summary, index: int, comparison: Compar
         if (saved.variant, saved.setup) != (column.variant, column.setup):
             other = tr("“{variant}” on {model} in {run}", variant=saved.variant, model=saved.setup, run=other)
     headline = start + _headline(comparison).format(one=f"“{one}”", other=other, n=abs(comparison.change) * 100)
-    low, high = (points(end).removeprefix("+") for end in comparison.interval)
-    parts = [
-        trn(
+    return Statement(comparison.verdict, headline, _detail(comparison, len(results.cases.cases)), index)
+
+
+def _detail(comparison: Comparison, cases: int) -> str:
+    fixed, broken = len(comparison.fixed), len(comparison.broken)
+    if comparison.pairs < cases:
+        counts = trn(
+            "It fixes {n:,} case and breaks {broken:,} of the {pairs:,} that both scored",
+            "It fixes {n:,} cases and breaks {broken:,} of the {pairs:,} that both scored",
+            fixed,
+            broken=broken,
+            pairs=comparison.pairs,
+        )
+    else:
+        counts = trn(
             "It fixes {n:,} case and breaks {broken:,}",
             "It fixes {n:,} cases and breaks {broken:,}",
-            len(comparison.fixed),
-            broken=len(comparison.broken),
-        ),
-        tr(" of the {n:,} that both scored", n=comparison.pairs) * (comparison.pairs < len(results.cases.cases)),
-    ]
+            fixed,
+            broken=broken,
+        )
     if comparison.bias == "failures":
-        parts.append(tr(". These had all failed somewhere, so they hide what may have broken. Run the others too."))
+        text = tr("{counts}. These had all failed somewhere, so they hide what may have broken. Run the others too.")
     elif comparison.bias == "repeats":
-        parts.append(tr(". These counts are fair only with the same number of repeats on both sides."))
+        text = tr("{counts}. These counts are fair only with the same number of repeats on both sides.")
     else:
-        change = tr(" ({change} points, 95% interval {low} to {high}).")
-        parts.append(change.format(change=points(comparison.change), low=low, high=high))
-    return Statement(comparison.verdict, headline, "".join(parts), index)
+        text = tr("{counts} ({change} points, 95% interval {low} to {high}).")
+    low, high = (points(end).removeprefix("+") for end in comparison.interval)
+    return text.format(counts=counts, change=points(comparison.change), low=low, high=high)
 
 
 def _headline(comparison: Comparison) -> str:

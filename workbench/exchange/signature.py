@@ -1,6 +1,6 @@
 """What a prompt asks of a program that uses it. A sample value never stands in for missing data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,6 +11,7 @@ from workbench.cases.case import CaseSet
 from workbench.cases.load import load_cases
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import quoted_names
 from workbench.core.suggest import nearest_or_all
 from workbench.exchange.exports.logic import fragments_of, names_in, trees_of
 from workbench.project.attachments import included_names
@@ -47,7 +48,7 @@ class Signature:
                 hint = nearest_or_all(str(name), names) if names else ""
                 raise InputError(tr("The prompt has no variable “{name}”.", name=name) + hint)
         if lacking := [each.name for each in self.variables if each.required and each.name not in values]:
-            raise InputError(tr("The prompt needs a value for {names}.", names=quoted(lacking)))
+            raise InputError(tr("The prompt needs a value for {names}.", names=quoted_names(lacking)))
 
 
 def signature_of(project: Project, folder: Path, templates: Templates, *, runs_chains: bool = True) -> Signature:
@@ -82,7 +83,3 @@ def _uses(project: Project, folder: Path, templates: Templates) -> dict[str, Use
             read = templates.render("jinja2", text, {}, folder)["variables"]
             uses |= {name: use for name, use in read.items() if name not in uses and name not in own}
     return uses
-
-
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer, layer_title
+from workbench.core.phrases import clauses, labelled
+from workbench.project.blocks import Block
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,5 +29,11 @@ class Problem:
 
     def __str__(self) -> str:
         line = tr("line {line}", line=self.line) if self.line else ""
-        place = ", ".join(filter(None, [self.layer and layer_title(self.layer), self.block_label, line]))
-        return f"{place}: {self.message}" if place else self.message
+        return labelled(clauses(layer_title(self.layer) if self.layer else "", self.block_label, line), self.message)
+
+
+def block_label(block: Block, index: int, count: int) -> str:
+    """What tells it from the others among the `count` blocks of its layer."""
+    if block.name:
+        return f"“{block.name}”"
+    return tr("block {number}", number=index + 1) if count > 1 else ""

@@ -21,7 +21,7 @@ from workbench.rendering.examples import rows_to_send
 from workbench.rendering.history import history_messages
 from workbench.rendering.images import read_image
 from workbench.rendering.outcome import Fault, Outcome, Use
-from workbench.rendering.problems import Fix, Problem
+from workbench.rendering.problems import Fix, Problem, block_label
 from workbench.rendering.prompt import RenderedPrompt, added, join_spans
 from workbench.rendering.scene import NO_SCENE, Scene
 from workbench.rendering.templates import Templates, rename_variable
@@ -290,7 +290,5 @@ class _Rendering:
 
     def _report(self, layer: Layer, block: Block, problem: Problem) -> None:
         keys = [each.key for each in self._project.blocks(layer)]
-        label = f"“{block.name}”" if block.name else ""
-        if not label and len(keys) > 1:
-            label = tr("block {number}", number=keys.index(block.key) + 1)
+        label = block_label(block, keys.index(block.key), len(keys))
         self._problems.append(replace(problem, layer=layer, block=block.key, block_label=label))

@@ -11,7 +11,7 @@ from workbench.core.answer import Answer
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer
-from workbench.exchange.signature import quoted
+from workbench.core.phrases import quoted_names
 from workbench.project.blocks import TextBlock
 from workbench.project.schema import Project
 from workbench.rendering.templates import Templates
@@ -95,14 +95,14 @@ def fault_of(
     if lost := [
         name for name in (*before["variables"], *before["files"]) if name not in (*after["variables"], *after["files"])
     ]:
-        return tr("The new text leaves out {names}.", names=quoted(lost))
+        return tr("The new text leaves out {names}.", names=quoted_names(lost))
     printed = _printed(block, new)
     if lost := [
         path for path in _printed(block, old) if path.split(".")[0] in before["variables"] and path not in printed
     ]:
-        return tr("The new text leaves out {names}.", names=quoted(lost))
+        return tr("The new text leaves out {names}.", names=quoted_names(lost))
     if added := [
         name for name in (*after["variables"], *after["files"]) if name not in (*before["variables"], *before["files"])
     ]:
-        return tr("The new text also reads {names}.", names=quoted(added)) if old.strip() else None
+        return tr("The new text also reads {names}.", names=quoted_names(added)) if old.strip() else None
     return None

@@ -18,7 +18,8 @@ from workbench.tuning.shots import gather_shots, question_of
 _MOST_TOKENS = 4000
 _TOKENS_AROUND_AN_EXAMPLE = 10
 _MOST_TRIES = 200  # a prompt that was tried before costs no call, so the budget alone would not end the search
-_MENDED_AT_ONCE = 3
+_MOVES = ("add", "shuffle", "add", "swap", "draw")  # "add" brings in examples that are like the failing inputs
+_ADDED_AT_ONCE = 3
 _CHOSEN_PER_INPUT = 8
 
 
@@ -56,12 +57,10 @@ class FewShot:
         if await self._try_choosing():
             return
         sizes = cycle([*other_sizes[1:], first, *other_sizes[:1]])
-        for number in range(_MOST_TRIES):
+        for move in islice(cycle(_MOVES), _MOST_TRIES):
             if search.is_perfect:
                 return
-            await self._try(
-                await self._changed(number % 5) if self._leading and number % 5 < 4 else self._drawn(next(sizes))
-            )
+            await self._try(await self._changed(move) if self._leading and move != "draw" else self._drawn(next(sizes)))
 
     def _groups(self) -> list[list[Example]]:
         """By label, if the answers are labels."""
@@ -84,12 +83,12 @@ class FewShot:
     def _shuffled(self, examples: Sequence[Example]) -> list[Example]:
         return self._random.sample(list(examples), len(examples))
 
-    async def _changed(self, move: int) -> list[Example]:
+    async def _changed(self, move: str) -> list[Example]:
         examples = list(self._leading)
         spare = [each for each in self.pool if each not in examples]
-        if move == 1 or not spare:
+        if move == "shuffle" or not spare:
             return self._shuffled(examples)
-        if move == 3:
+        if move == "swap":
             for at in self._random.sample(range(len(examples)), max(1, len(examples) // 4)):
                 alike = [each for each in spare if each.output == examples[at].output] or spare
                 if alike:
@@ -97,7 +96,7 @@ class FewShot:
                     examples[at] = new
             return examples
         failures = self._search.failures()
-        for case in self._random.sample(failures, min(len(failures), _MENDED_AT_ONCE, len(spare))):
+        for case in self._random.sample(failures, min(len(failures), _ADDED_AT_ONCE, len(spare))):
             asked = await asyncio.to_thread(question_of, self._search.lab, self._prompt, case)
             examples.append(spare.pop(chosen(spare, asked, Selection(count=1), None)[0]))
         return examples

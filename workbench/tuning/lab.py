@@ -12,6 +12,7 @@ from workbench.calls.bulk import Limits
 from workbench.core.errors import FailureKind, InputError, ProviderError
 from workbench.core.i18n import tr, trn
 from workbench.core.money import money
+from workbench.core.phrases import sentences
 from workbench.evaluation.checks.checker import compares_columns
 from workbench.evaluation.evaluation import Evaluation
 from workbench.evaluation.forecast import Forecast
@@ -160,7 +161,7 @@ class Trial:
         if self.mean(cases) is None:
             cell = next(filter(None, map(self.cell, cases)), None)
             kind = cast("FailureKind", cell.error.kind) if cell and cell.error else "bad_request"
-            raise ProviderError(kind, f"{tr('Nothing could be scored.')} {reason_of(cell) if cell else ''}".strip())
+            raise ProviderError(kind, sentences(tr("Nothing could be scored."), reason_of(cell) if cell else ""))
 
 
 async def trial_of(lab: Lab, prompt: Project) -> Trial:

@@ -9,6 +9,7 @@ from workbench.calls.budget import BudgetSpentError, highest_cost
 from workbench.core.chunks import Usage
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import sentences
 from workbench.evaluation.summary import Comparison, compare, with_verdicts
 from workbench.evaluation.wording import percent
 from workbench.project.blocks import ExamplesBlock, TextBlock
@@ -87,7 +88,7 @@ class Optimiser:
         self.lab, self.settings = lab, settings
         self.notes: list[str] = []
         self.phase = ""
-        self._for_search, self._is_testing = 0, False
+        self.calls_for_search, self._is_testing = 0, False
 
     async def prepare(self) -> Plan:
         """Sends nothing. Raises `InputError`, which says what is missing."""
@@ -110,19 +111,18 @@ class Optimiser:
         return Plan(settings.budget, guess if cap is None else min(guess, cap), is_most=True)
 
     def _share_out(self, weight: int) -> None:
+        """Shrinks the split to the budget. A case takes `weight` calls, and a held-out one is asked of two prompts."""
         split, answers = self.split, self.settings.budget // weight
         if answers < (least := FEWEST * (2 + _FEWEST_PROMPTS)):
             message = tr("A budget of {budget:,} calls is too small to search and to test. Allow at least {least:,}.")
             raise InputError(message.format(budget=self.settings.budget, least=least * weight))
         sizes = len(split.held_out), len(split.validation)
-        if (
-            answers - 2 * sizes[0] < min(_USUAL_PROMPTS * sizes[1], 0.4 * answers)
-            or answers - 2 * sizes[0] < FEWEST * _FEWEST_PROMPTS
-        ):
+        search_needs = max(FEWEST * _FEWEST_PROMPTS, min(_USUAL_PROMPTS * len(split.validation), 0.4 * answers))
+        if answers - 2 * len(split.held_out) < search_needs:
             del split.held_out[max(FEWEST, min(answers // 4, (answers - FEWEST * _FEWEST_PROMPTS) // 2)) :]
         left = answers - 2 * len(split.held_out)
         del split.validation[max(FEWEST, left // _USUAL_PROMPTS) :]
-        self._for_search = left * weight
+        self.calls_for_search = left * weight
         if sizes != (len(split.held_out), len(split.validation)):
             message = tr("The budget does not reach to all {held:,} held-out and {validation:,} validation cases.")
             self.notes.append(message.format(held=sizes[0], validation=sizes[1]))
@@ -139,13 +139,13 @@ class Optimiser:
         if self.lab.limits.dollars is not None:
             highest_cost(call, price)
         each = price(_REFLECTION)
-        return None if each is None else each * self._for_search / 2 / _CALLS_A_REFLECTION
+        return None if each is None else each * self.calls_for_search / 2 / _CALLS_A_REFLECTION
 
     async def run(self) -> Improvement:
         """Raises `ProviderError`, or `BudgetSpentError` if even the held-out cases could not be paid for."""
         lab, search, limits = self.lab, self.search, self.lab.limits
-        lab.caller.set_limits(replace(limits, calls=self._for_search))
-        self.phase, search.allowance = tr("Scoring the prompt as it is"), self._for_search
+        lab.caller.set_limits(replace(limits, calls=self.calls_for_search))
+        self.phase, search.allowance = tr("Scoring the prompt as it is"), self.calls_for_search
         await search.begin(tr("The prompt as it is"))
         if search.is_perfect:
             self.notes.append(tr("The prompt passes every validation case already. Add harder cases."))
@@ -159,10 +159,6 @@ class Optimiser:
         return await self._verdict()
 
     @property
-    def calls_for_search(self) -> int:
-        return self._for_search
-
-    @property
     def progress(self) -> tuple[int, int]:
         """In calls, cached or not. A search that ends early skips the rest of its share."""
         cases, budget = self.split.held_out, self.settings.budget
@@ -170,7 +166,7 @@ class Optimiser:
             return self.search.spent, budget
         trials = {self.lab.start, self.search.best}
         share = sum(trial.is_done(case) for trial in trials for case in cases) / (len(trials) * len(cases))
-        return self._for_search + round(share * (budget - self._for_search)), budget
+        return self.calls_for_search + round(share * (budget - self.calls_for_search)), budget
 
     async def _rewrite(self) -> None:
         if not self.settings.reflection_model:
@@ -178,20 +174,22 @@ class Optimiser:
         from workbench.tuning.reflection import Reflection
 
         search, self.phase = self.search, tr("Rewriting from the failures")
-        search.allowance = (search.spent + self._for_search) // 2 if self.settings.most_examples else self._for_search
+        search.allowance = (
+            (search.spent + self.calls_for_search) // 2 if self.settings.most_examples else self.calls_for_search
+        )
         search.purse.share = 0.5 if self.settings.most_examples else 1
         reflection = Reflection(search, rewritable(self.lab.prompt), self.settings.reflection_model, self.settings.seed)
         with suppress(BudgetSpentError):
             await reflection.run()
         if refused := reflection.refused:
             count = trn("{n} rewrite could not be used.", "{n} rewrites could not be used.", len(refused))
-            self.notes.append(f"{count} {refused[0]}")
+            self.notes.append(sentences(count, refused[0]))
 
     async def _choose_examples(self) -> None:
         search, settings = self.search, self.settings
         if search.is_perfect or not settings.most_examples:
             return
-        self.phase, search.allowance = tr("Choosing examples"), self._for_search
+        self.phase, search.allowance = tr("Choosing examples"), self.calls_for_search
         search.purse.share = 1
         # Only a user of the embedded model has agreed to a download.
         is_embedded = self.lab.start.matrix.connection(self.lab.entry.model).is_embedded
@@ -230,7 +228,7 @@ class Optimiser:
         start, best = self.lab.start, self.search.best
         note = trn("{n:,} held-out case erred and is left out.", "{n:,} held-out cases erred and are left out.", count)
         if caused := sum(best.rate(case) is None and start.rate(case) is not None for case in self.split.held_out):
-            note += " " + tr("{n:,} of them only with the new prompt.", n=caused)
+            note = sentences(note, tr("{n:,} of them only with the new prompt.", n=caused))
         self.notes.append(note)
 
 

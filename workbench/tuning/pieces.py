@@ -7,8 +7,10 @@ from typing import Literal
 
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.core.phrases import clauses, excerpt
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.schema import Project
+from workbench.rendering.problems import block_label
 from workbench.tuning.lab import Lab
 
 Kind = Literal["block", "example", "paragraph"]
@@ -72,7 +74,7 @@ def pieces_of(lab: Lab, *, examples: bool, paragraphs: bool) -> Iterator[Piece]:
         for index, block in enumerate(blocks):
             if not (block.enabled and text_of(lab, block).strip()):
                 continue
-            title = layer_title(layer) + (f", {label}" if (label := _label(block, index, len(blocks))) else "")
+            title = clauses(layer_title(layer), block_label(block, index, len(blocks)))
             if inputs.isdisjoint(variables_of(lab, block)):
                 yield Piece(layer, index, block.key, "block", 0, title, _excerpt(text_of(lab, block)))
             if examples and isinstance(block, ExamplesBlock) and len(block.examples) > 1:
@@ -133,10 +135,5 @@ def _stands_alone(lab: Lab, block: TextBlock, text: str) -> bool:
     )
 
 
-def _label(block: Block, index: int, count: int) -> str:
-    return f"“{block.name}”" if block.name else tr("block {number}", number=index + 1) if count > 1 else ""
-
-
 def _excerpt(text: str) -> str:
-    line = " ".join(text[: _EXCERPT * 4].split())
-    return line if len(line) <= _EXCERPT else line[: _EXCERPT - 1] + "…"
+    return excerpt(text, _EXCERPT)

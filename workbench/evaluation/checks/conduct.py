@@ -6,6 +6,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.core.money import money
+from workbench.core.phrases import labelled, listed
 from workbench.evaluation.checks.comparing import same_json
 from workbench.evaluation.checks.findings import Finding, Test, Trial, clipped, quoted, shown
 from workbench.evaluation.checks.marks import CheckError
@@ -21,10 +22,10 @@ def tool_called(settings: Settings) -> Test:
         if None in faults:
             return Finding(True, tr("must not call {name}", name=quoted(name)))
         if faults:
-            return Finding(False, f"{name}: {faults[-1]}")
+            return Finding(False, labelled(name, faults[-1] or ""))
         if not calls:
             return Finding(False, tr("expected a call of {name}, but no tool was called", name=quoted(name)))
-        called = clipped(", ".join(dict.fromkeys(call.name for call in calls)))
+        called = clipped(listed(dict.fromkeys(call.name for call in calls)))
         return Finding(False, tr("expected a call of {name}, got {given}", name=quoted(name), given=called))
 
     return test

@@ -9,6 +9,7 @@ from functools import partial
 
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.evaluation.checks.findings import UnfitError, quoted
 from workbench.evaluation.checks.patterns import compiled, search
 from workbench.evaluation.checks.runtime import CheckRuntime
@@ -20,7 +21,7 @@ _LONG_TEXT = 20_000
 _FENCE = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)[ \t]*+[^\s`]*+(?:[ \t][^\n`]{0,200})?\r?\n")
 _ONE_LINE_FENCE = re.compile(r"```([^`\n]++)```")
 # A hyphen after a word or a digit is no minus, and a comma groups only threes.
-_NUMBER = re.compile(
+NUMBER = re.compile(
     r"(?:(?<![0-9A-Za-z)])[-+−][$€£¥]?)?"
     r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d{1,3}(?!\d))?"
 )
@@ -53,7 +54,7 @@ def read_number(text: str) -> Decimal | None:
     """The number that is the whole text. Decimal, so that 0.3 is within 0.1 of 0.2."""
     text = text.strip().removesuffix(".")
     try:
-        return Decimal(text.translate(_PLAIN_DIGITS)) if len(text) < 400 and _NUMBER.fullmatch(text) else None
+        return Decimal(text.translate(_PLAIN_DIGITS)) if len(text) < 400 and NUMBER.fullmatch(text) else None
     except InvalidOperation:
         return None
 
@@ -66,7 +67,7 @@ async def _take(runtime: CheckRuntime, find: Callable[[str], str], answer: Answe
 async def _of_desk(name: str | None, answer: Answer) -> str:
     files = answer.desk or {}
     if name is None and len(files) > 1:
-        raise UnfitError(tr("the desk has several files ({names}), so the check must name one", names=", ".join(files)))
+        raise UnfitError(tr("the desk has several files ({names}), so the check must name one", names=listed(files)))
     if not files or (name is not None and name not in files):
         raise UnfitError(tr("the final desk has no file {name}", name=quoted(name)) if name else tr("there is no desk"))
     return files[name] if name else next(iter(files.values()))
@@ -92,7 +93,7 @@ def _code(text: str) -> str:
 
 
 def _last_number(text: str) -> str:
-    if not (numbers := _NUMBER.findall(text)):
+    if not (numbers := NUMBER.findall(text)):
         raise UnfitError(tr("nothing to extract: the answer has no number"))
     return str(numbers[-1]).translate(_PLAIN_DIGITS)
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.cases.values import as_text
 from workbench.core.answer import Answer
+from workbench.core.phrases import shortened
 from workbench.evaluation.checks.marks import Ask, Subject
 
 _LONGEST_QUOTE = 60
@@ -36,8 +37,7 @@ Test = Callable[[Trial], Finding | Awaitable[Finding]]
 
 def clipped(text: str, longest: int = _LONGEST_QUOTE) -> str:
     """One short line."""
-    short = text if len(text) <= longest else text[: longest - 1] + "…"
-    return short.replace("\r", "").replace("\n", "↵")
+    return shortened(text, longest).replace("\r", "").replace("\n", "↵")
 
 
 def quoted(text: str) -> str:

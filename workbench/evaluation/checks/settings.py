@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,10 @@ from workbench.core.files import file_stamp, path_inside
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.core.suggest import did_you_mean
+from workbench.evaluation.checks.extraction import read_number
+from workbench.evaluation.checks.findings import quoted
 from workbench.evaluation.checks.runtime import CheckRuntime
-from workbench.project.checks import Check
+from workbench.project.checks import DEFAULT_THRESHOLDS, Check
 from workbench.rendering.templates import Templates
 
 _ONE_VARIABLE = re.compile(r"\{\{\s*(?!(?:[Tt]rue|[Ff]alse|[Nn]one)\b)([^\W\d]\w*)\s*\}\}")
@@ -77,6 +80,23 @@ class Settings:
         if not texts:
             raise self.empty("value")
         return texts
+
+    def number_and_tolerance(self) -> tuple[Decimal, Decimal]:
+        written = self.text().strip()
+        number, tolerance = read_number(written), read_number(str(self.check.tolerance or 0))
+        if number is None or tolerance is None:
+            raise InputError(tr("{text} is not a number. Write it like 12 or 0.5.", text=quoted(written)))
+        return number, tolerance
+
+    @property
+    def threshold(self) -> float:
+        return DEFAULT_THRESHOLDS[self.check.type] if self.check.threshold is None else self.check.threshold
+
+    def schema(self) -> str:
+        """One written as an object is no template, as its patterns and descriptions are full of braces."""
+        if self.check.file:
+            return self.file()
+        return self.text() if isinstance(self.check.value, str) else as_text(self.check.value)
 
     def file(self) -> str:
         name = self.text("file")

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
@@ -28,13 +27,9 @@ def syntax(settings: Settings) -> Test:
 
 
 def json_schema(settings: Settings) -> Test:
-    check = settings.check
-    # A schema written as an object is no template, as its patterns and descriptions are full of braces.
-    schema = (
-        settings.file() if check.file else settings.text() if isinstance(check.value, str) else as_text(check.value)
-    )
+    schema = settings.schema()
     if objection := settings.runtime.objection("schema", schema):
-        raise InputError(tr("The schema is not usable: {cause}.", cause=objection.rstrip(".")))
+        raise InputError(tr("The schema is not usable: {cause}.", cause=objection.rstrip(".。")))
     return _inspected(settings.runtime, "json-schema", schema)
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from workbench.cases.values import as_text
-from workbench.core.errors import InputError, WorkbenchError
+from workbench.core.errors import WorkbenchError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import listed
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.extraction import read_number
 from workbench.evaluation.checks.findings import Finding, Test, Trial, UnfitError, clipped, quoted, shown
 from workbench.evaluation.checks.marks import CheckError, NotYetError
 from workbench.evaluation.checks.patterns import compiled, search
 from workbench.evaluation.checks.settings import Settings
-from workbench.project.checks import DEFAULT_THRESHOLDS
 
 _MOST_LISTED = 5
 _QUICK_COMPARISONS = 10_000_000
@@ -116,9 +116,7 @@ def regex(settings: Settings) -> Test:
 
 def number(settings: Settings) -> Test:
     written = settings.text().strip()
-    expected, tolerance = read_number(written), read_number(str(settings.check.tolerance or 0))
-    if expected is None or tolerance is None:
-        raise InputError(tr("{text} is not a number. Write it like 12 or 0.5.", text=quoted(written)))
+    expected, tolerance = settings.number_and_tolerance()
     target = f"{written} ± {tolerance}" if tolerance else written
 
     def test(trial: Trial) -> Finding:
@@ -156,7 +154,7 @@ def edit_distance(settings: Settings) -> Test:
     from rapidfuzz.distance import Levenshtein
 
     written, ignore_case, runtime = settings.text().strip(), settings.check.ignore_case, settings.runtime
-    expected, most = normal(written, ignore_case), _threshold(settings)
+    expected, most = normal(written, ignore_case), settings.threshold
 
     async def test(trial: Trial) -> Finding:
         given = normal(trial.text.strip(), ignore_case)
@@ -173,7 +171,7 @@ def edit_distance(settings: Settings) -> Test:
 
 
 def similar(settings: Settings) -> Test:
-    expected, least, runtime = settings.text().strip(), _threshold(settings), settings.runtime
+    expected, least, runtime = settings.text().strip(), settings.threshold, settings.runtime
 
     def compare(trial: Trial) -> Finding:
         if not (given := trial.text.strip()):
@@ -193,10 +191,5 @@ def similar(settings: Settings) -> Test:
     return lambda trial: runtime.in_thread(compare, trial)
 
 
-def _threshold(settings: Settings) -> float:
-    check = settings.check
-    return DEFAULT_THRESHOLDS[check.type] if check.threshold is None else check.threshold
-
-
 def _listed(texts: Sequence[str]) -> str:
-    return ", ".join(map(quoted, texts[:_MOST_LISTED])) + (", …" if len(texts) > _MOST_LISTED else "")
+    return listed(map(quoted, texts), _MOST_LISTED)

@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.core.errors import FileError
 from workbench.core.files import write_atomically
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.evaluation.job import Job
 from workbench.evaluation.reports.data import csv_report, json_report, jsonl_report
 from workbench.evaluation.reports.junit import junit_report
@@ -29,7 +30,7 @@ FORMATS: dict[str, Callable[[Results, Summary], Iterator[str]]] = {
 def check_report_path(path: Path, job: Job, others: Iterable[Path] = ()) -> None:
     if path.suffix.lower() not in FORMATS:
         message = tr("{name} names no kind of report. End it with one of: {endings}.")
-        raise FileError(message.format(name=path, endings=", ".join(FORMATS)))
+        raise FileError(message.format(name=path, endings=listed(FORMATS)))
     check_output_path(path, job, others)
 
 

@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from workbench.cases.values import as_text
-from workbench.core.i18n import tr
+from workbench.core.i18n import language, tr
+from workbench.core.phrases import labelled
 from workbench.core.resources import resource_path
 from workbench.evaluation import wording
 from workbench.evaluation.charts import chart_of
@@ -32,7 +33,9 @@ def html_report(results: Results, summary: Summary) -> Iterator[str]:
     shown = sorted(by_interest[: max(1, MOST_CELLS // (len(results.columns) * results.repeats))])
     every = range(len(results.columns))
     return template.generate(
+        language=language(),
         tr=tr,
+        labelled=labelled,
         wording=wording,
         results=results,
         summary=summary,

@@ -10,8 +10,8 @@ from workbench.cases.coverage import check_coverage
 from workbench.connections.connection import Connection
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled, quoted_names
 from workbench.exchange.exports.outline import Outline
-from workbench.exchange.signature import quoted
 from workbench.project.blocks import Block, ExamplesBlock
 
 _STAND_IN = "llamacpp"
@@ -34,7 +34,7 @@ def filled_in(outline: Outline) -> Composition:
     refuse_chains(outline, ())
     outline.today.prompt.check()
     if outline.variables:
-        names = quoted(each.name for each in outline.variables)
+        names = quoted_names(each.name for each in outline.variables)
         outline.drop(tr("This format has no variables, so {names} got today's values.", names=names))
     return outline.today
 
@@ -65,7 +65,7 @@ def case_calls(outline: Outline, brief: Brief) -> Iterator[tuple[Mapping[str, An
         except InputError as error:
             if not outline.cases.cases:
                 raise
-            raise InputError(f"{outline.cases.place(index)}: {error.message}") from None
+            raise InputError(labelled(outline.cases.place(index), error.message)) from None
         yield given, call
 
 
@@ -85,5 +85,7 @@ def note_bare_reply(outline: Outline, call: Call) -> None:
     if call.prefix and call.prefix_mode == "native" and not call.echoes_prefix:
         outline.drop(tr("The reply continues the prefix, so put the prefix before it."))
     if call.own_stops:
-        stops = quoted(stop.encode("unicode_escape").decode() if stop.isspace() else stop for stop in call.own_stops)
+        stops = quoted_names(
+            stop.encode("unicode_escape").decode() if stop.isspace() else stop for stop in call.own_stops
+        )
         outline.drop(tr("The request has no place for the stop texts {stops}, so cut the reply there.", stops=stops))

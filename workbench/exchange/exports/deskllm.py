@@ -8,10 +8,10 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.layers import LONG_NAMES
 from workbench.core.params import Params
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.logic import parsed
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.result import Export
-from workbench.exchange.signature import quoted
 from workbench.project.attachments import with_included_from
 from workbench.project.blocks import Block, ImageBlock, TextBlock
 from workbench.project.encode import encode
@@ -44,7 +44,7 @@ def _tool(tool: Tool, outline: Outline) -> list[Any]:
         return [encode(tool)]
     specs = tool_specs((tool,), outline.order.folder)
     if specs:
-        outline.drop(tr("Of {names}, only the definition is carried.", names=quoted(spec.name for spec in specs)))
+        outline.drop(tr("Of {names}, only the definition is carried.", names=quoted_names(spec.name for spec in specs)))
     return [{"name": spec.name, "description": spec.description, "parameters": spec.parameters} for spec in specs]
 
 

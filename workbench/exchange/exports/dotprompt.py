@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.i18n import tr
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
 from workbench.exchange.exports.portable.chat import Chat, Shot
@@ -15,7 +16,6 @@ from workbench.exchange.exports.portable.settings import json_type, named_params
 from workbench.exchange.exports.portable.shapes import Shapes
 from workbench.exchange.exports.portable.yaml_text import with_front_matter
 from workbench.exchange.exports.result import Export
-from workbench.exchange.signature import quoted
 from workbench.project.schema import split_model
 from workbench.providers.writing import given
 
@@ -95,7 +95,7 @@ def _input(outline: Outline, chat: Chat) -> dict[str, Any] | None:
     defaults = {each.name: each.default for each in variables if each.default is not None}
     if defaults:
         note = tr("Dotprompt's JavaScript render() ignores the file's defaults, so pass {names} to it.")
-        outline.drop(note.format(names=quoted(defaults)))
+        outline.drop(note.format(names=quoted_names(defaults)))
     return given(
         schema=given(type="object", properties=properties, required=required or None), default=defaults or None
     )

@@ -8,6 +8,7 @@ from jinja2 import nodes
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.logic import InexpressibleError, Nodes
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
@@ -15,7 +16,6 @@ from workbench.exchange.exports.portable.chat import Chat
 from workbench.exchange.exports.portable.passages import Block, Passage
 from workbench.exchange.exports.portable.settings import call_settings, prompt_name
 from workbench.exchange.exports.result import Export
-from workbench.exchange.signature import quoted
 from workbench.rendering.prompt import SEPARATOR
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
@@ -35,7 +35,7 @@ def write(outline: Outline) -> Export:
     if defaults := {each.name: each.default for each in chat.variables if each.default is not None}:
         config["defaults"] = defaults
         note = tr("Langfuse has no defaults, so pass {names} to compile(). The values are under “config”.")
-        outline.drop(note.format(names=quoted(defaults)))
+        outline.drop(note.format(names=quoted_names(defaults)))
     chat.note_empty_messages()
     for note in _notes(outline, chat):
         outline.drop(note)

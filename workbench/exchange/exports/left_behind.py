@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.exchange.exports.outline import Outline
 from workbench.project.blocks import ExamplesBlock
 
 
 def left_behind(outline: Outline, leaves_cases: bool) -> Iterator[str]:
     pointer = tr("For that, use the Python API (workbench.load).")
-    yield from (f"{note} {pointer}" for note in _at_run_time(outline))
+    yield from (sentences(note, pointer) for note in _at_run_time(outline))
     project = outline.project
     if not (project.agent or outline.keeps_run_time_settings) and any(tool.source for tool in project.tools):
         yield tr("The tools' results, such as mocks, stay in the project.")

@@ -16,10 +16,11 @@ from workbench.connections.connection import Connection
 from workbench.core.errors import InputError, PromptError
 from workbench.core.i18n import tr
 from workbench.core.messages import Span
+from workbench.core.phrases import quoted_names, sentences
 from workbench.evaluation.job import Bench
 from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, frozen, names_in
 from workbench.exchange.exports.parts import History, Picture, Words, parts_of
-from workbench.exchange.signature import Variable, quoted, signature_of
+from workbench.exchange.signature import Variable, signature_of
 from workbench.project.blocks import HistoryBlock
 from workbench.project.schema import ModelEntry, Project, split_model
 from workbench.project.tool_specs import tool_specs
@@ -140,12 +141,12 @@ class Outline:
             raise InputError(template.at(error.line, cause)) from None
         missing = {fault.get("missing") for fault in outcome["faults"]}
         if lacking := [name for name in fixed if name in missing or name in self.pending]:
-            advice = tr("To freeze it, give {names} a value.", names=quoted(lacking))
-            raise InputError(template.at(line, f"{cause} {advice}"))
+            advice = tr("To freeze it, give {names} a value.", names=quoted_names(lacking))
+            raise InputError(template.at(line, sentences(cause, advice)))
         if not self.order.freeze:
             advice = tr("Simplify it, or freeze the block at today's values (--freeze).")
-            raise LogicRefusedError(template.at(line, f"{cause} {advice}"))
-        note = tr("Frozen at today's values of {names}.", names=quoted(fixed)) if fixed else tr("Frozen.")
+            raise LogicRefusedError(template.at(line, sentences(cause, advice)))
+        note = tr("Frozen at today's values of {names}.", names=quoted_names(fixed)) if fixed else tr("Frozen.")
         self.drop(template.at(line, note))
         self._frozen.append((template, nodes))
         self._forget_unread()

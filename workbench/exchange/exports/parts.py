@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.messages import Image, Role
 from workbench.exchange.exports.logic import Template, parsed
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.schema import Project
-from workbench.rendering.problems import Problem
+from workbench.rendering.problems import Problem, block_label
 from workbench.rendering.prompt import SEPARATOR, RenderedPrompt
 
 
@@ -92,8 +91,8 @@ def as_messages(parts: Iterable[Part]) -> list[Said | History]:
 
 def _layer(project: Project, layer: Layer, folder: Path, today: RenderedPrompt) -> Iterator[Part]:
     blocks = project.blocks(layer)
-    for number, block in enumerate(blocks, 1):
-        label = f"“{block.name}”" if block.name else tr("block {number}", number=number) if len(blocks) > 1 else ""
+    for index, block in enumerate(blocks):
+        label = block_label(block, index, len(blocks))
         if block.enabled:
             parts = _block(block, layer, project.locale, folder, today, Problem("", layer, block.key, label))
             yield from (part for part in parts if not (isinstance(part, Words) and _is_blank(part.template)))

@@ -9,6 +9,7 @@ from workbench.cases.case import Case
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.messages import joined
+from workbench.core.phrases import labelled
 from workbench.exchange.exports.calling import refuse_chains, refuse_gaps
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.portable.chat import Chat
@@ -42,8 +43,8 @@ def write(outline: Outline) -> Export:
         try:
             tests.append(_test(outline, chat, target, case))
         except InputError as error:
-            place = f"{outline.cases.place(index)}: " if outline.cases.cases else ""
-            raise InputError(place + error.message) from None
+            place = outline.cases.place(index) if outline.cases.cases else ""
+            raise InputError(labelled(place, error.message)) from None
     if any(case.turns for case in outline.cases.cases):
         outline.drop(tr("A case's earlier turns are not played: promptfoo sends only the last."))
     if any(case.must_pass for case in outline.cases.cases):

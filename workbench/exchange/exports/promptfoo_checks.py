@@ -9,7 +9,6 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
 from workbench.evaluation.checks.comparing import normal
-from workbench.evaluation.checks.extraction import read_number
 from workbench.evaluation.checks.patterns import compiled
 from workbench.evaluation.checks.settings import Settings
 from workbench.exchange.exports import promptfoo_scripts as scripts
@@ -18,7 +17,7 @@ from workbench.exchange.exports.portable.settings import without_references
 from workbench.exchange.exports.promptfoo_patterns import javascript_pattern
 from workbench.exchange.exports.promptfoo_provider import judge_of
 from workbench.exchange.exports.promptfoo_values import as_template, json_literal
-from workbench.project.checks import DEFAULT_THRESHOLDS, Check, RegexPart
+from workbench.project.checks import Check, RegexPart
 from workbench.providers.writing import given
 
 Assertion = dict[str, Any]
@@ -27,7 +26,7 @@ _PLAIN_PATH = re.compile(r"\$(?:\.[^\W\d]\w*|\[\d+\])*")
 _NEEDS_FLAG = re.compile(r"\\[pPS]|\[\^|[^\x00-\uffff]")  # without `u`, an emoji is two characters
 
 
-class _NoEqualError(Exception):
+class _NoEquivalentError(Exception):
     pass
 
 
@@ -39,7 +38,7 @@ def assertions(outline: Outline, checks: Iterable[Check], values: Mapping[str, A
         settings = Settings(check, values, bench.checks, outline.order.folder, bench.templates, judge)
         try:
             written = _Translation(outline, settings).assertions()
-        except _NoEqualError:
+        except _NoEquivalentError:
             outline.drop(tr("The check “{name}” has no equal in promptfoo, and is left out.", name=check.title))
         except InputError as error:
             raise InputError(tr("Check “{name}”: {cause}", name=check.title, cause=error.message)) from None
@@ -75,7 +74,7 @@ class _Translation:
             "rubric": self._rubric,
         }
         if self._check.type not in kinds:
-            raise _NoEqualError
+            raise _NoEquivalentError
         return [*self._extract(), *kinds[self._check.type]()]
 
     def _extract(self) -> list[Assertion]:
@@ -88,7 +87,7 @@ class _Translation:
         elif isinstance(part, RegexPart):
             found = scripts.first_group(self._text, "/{}/{}".format(*self._pattern(part.regex)))
         else:
-            raise _NoEqualError
+            raise _NoEquivalentError
         self._text = f'({found} ?? "")'
         return [{"type": "javascript", "value": f"{found} !== undefined"}]
 
@@ -121,7 +120,7 @@ class _Translation:
     def _pattern(self, source: str, ignore_case: bool = False) -> tuple[str, str]:
         compiled(self._settings.runtime, source)  # raises for a broken one
         if not (pattern := javascript_pattern(source, ignore_case=ignore_case)):
-            raise _NoEqualError
+            raise _NoEquivalentError
         return pattern
 
     def _one_of(self) -> list[Assertion]:
@@ -129,10 +128,7 @@ class _Translation:
         return self._script(f"{json_literal(texts)}.includes({self._text}.trim(){steps})")
 
     def _number(self) -> list[Assertion]:
-        written = self._settings.text().strip()
-        expected, tolerance = read_number(written), read_number(str(self._check.tolerance or 0))
-        if expected is None or tolerance is None:
-            raise InputError(tr("{text} is not a number. Write it like 12 or 0.5.", text=f"“{written}”"))
+        expected, tolerance = self._settings.number_and_tolerance()
         script = scripts.number_within(self._text, expected - tolerance, expected + tolerance, self._check.negated)
         return [{"type": "javascript", "value": script}]
 
@@ -143,30 +139,26 @@ class _Translation:
         return self._script(f"[{size}].every(size => {' && '.join(bounds)})")
 
     def _edit_distance(self) -> list[Assertion]:
-        check = self._check
-        steps, (text,) = _evened([self._settings.text().strip()], check.ignore_case)
-        most = DEFAULT_THRESHOLDS[check.type] if check.threshold is None else check.threshold
-        return self._own("levenshtein", f".trim(){steps}", value=as_template(text), threshold=most)
+        steps, (text,) = _evened([self._settings.text().strip()], self._check.ignore_case)
+        return self._own("levenshtein", f".trim(){steps}", value=as_template(text), threshold=self._settings.threshold)
 
     def _is_json(self) -> list[Assertion]:
         self._outline.drop(tr("promptfoo accepts JSON with a repeated key."))
         return self._own("is-json")
 
     def _json_schema(self) -> list[Assertion]:
-        check, settings = self._check, self._settings
-        schema = settings.file() if check.file else settings.text() if isinstance(check.value, str) else check.value
-        schema = parse_json(schema) if isinstance(schema, str) else schema
+        schema = parse_json(self._settings.schema())
         flat = without_references(schema) if isinstance(schema, dict) else None
         if flat is None or (common := scripts.common_schema(flat)) is None:
-            raise _NoEqualError
+            raise _NoEquivalentError
         self._outline.drop(tr("promptfoo accepts JSON with a repeated key."))
-        is_json = [{"type": "is-json", **self._transform("")}] if check.negated else []
+        is_json = [{"type": "is-json", **self._transform("")}] if self._check.negated else []
         return is_json + self._own("is-json", value=json_literal(common))
 
     def _json_path(self) -> list[Assertion]:
         path = self._settings.text("path").strip()
         if not _PLAIN_PATH.fullmatch(path):
-            raise _NoEqualError
+            raise _NoEquivalentError
         steps = [int(step) if step.isdigit() else step for step in re.findall(r"\w+", path)]
         return self._json_at(steps, self._settings.expected())
 
@@ -177,7 +169,7 @@ class _Translation:
 
     def _tool_called(self) -> list[Assertion]:
         if self._check.arguments or not self._outline.tools:
-            raise _NoEqualError
+            raise _NoEquivalentError
         # The score is above 0 just when the one tool is among those called.
         name = as_template(self._settings.text().strip())
         return [{"type": self._signed("tool-call-f1"), "value": [name], "threshold": 0.001}]
@@ -191,7 +183,7 @@ class _Translation:
 
     def _rubric(self) -> list[Assertion]:
         if not (judge := judge_of(self._outline, self._settings.judge)):
-            raise _NoEqualError
+            raise _NoEquivalentError
         note = tr(
             "The judge of “{name}” gets promptfoo's instructions and not the question, so it may decide otherwise."
         )

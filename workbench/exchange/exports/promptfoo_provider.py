@@ -13,9 +13,9 @@ from workbench.connections.presets import NativePrefix
 from workbench.connections.protocols import chat_url
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed, quoted_names
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.portable.settings import named_params, without_references
-from workbench.exchange.signature import quoted
 from workbench.project.schema import split_model
 from workbench.providers.catalogue import abilities
 from workbench.providers.writing import given
@@ -93,10 +93,10 @@ def _composition(outline: Outline) -> Composition:
 def _note_differences(outline: Outline, call: Call) -> None:
     connection, params = call.connection, outline.params
     if lost := [name for name in ("timeout", "retries") if getattr(params, name) is not None]:
-        outline.drop(tr("{format} has no place for {names}.", format=outline.format_title, names=quoted(lost)))
+        outline.drop(tr("{format} has no place for {names}.", format=outline.format_title, names=quoted_names(lost)))
     if call.own_stops:
         note = tr("promptfoo does not cut the answer at {texts}, which the provider cannot take.")
-        outline.drop(note.format(texts=", ".join(json.dumps(text, ensure_ascii=False) for text in call.own_stops)))
+        outline.drop(note.format(texts=listed(json.dumps(text, ensure_ascii=False) for text in call.own_stops)))
     if connection.wire == "anthropic" and "temperature" not in call.request.body:
         outline.drop(tr("promptfoo may send a temperature of 0, as none is set."))
     if connection.header_names or connection.proxy or connection.ca_file:

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from workbench.evaluation.checks.extraction import NUMBER
 from workbench.exchange.exports.promptfoo_values import json_literal
 
 # With tools, promptfoo's output may be the calls, or a whole message.
@@ -13,10 +14,6 @@ SIZES = {
     "lines": r"(TEXT ? TEXT.split(/\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/).length : 0)",
 }
 
-_NUMBER = (
-    r"(?:(?<![0-9A-Za-z)])[-+−][$€£¥]?)?"
-    r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d{1,3}(?!\d))?"
-)
 _SAME_JSON = """\
 const even = text => text.trim().replaceAll("\\r\\n", "\\n")CASE.normalize();
 const read = text => { try { return JSON.parse(text); } catch { return undefined; } };
@@ -49,7 +46,7 @@ _NOT_ENFORCED = {"format", "$schema", "$id", "$comment"}
 
 
 def last_number(text: str) -> str:
-    return f'{text}.match(/{_NUMBER}/g)?.at(-1).replace("−", "-").replace(/[,$€£¥]/g, "")'
+    return f'{text}.match(/{NUMBER.pattern}/g)?.at(-1).replace("−", "-").replace(/[,$€£¥]/g, "")'
 
 
 def first_group(text: str, pattern: str) -> str:
@@ -59,7 +56,7 @@ def first_group(text: str, pattern: str) -> str:
 def number_within(text: str, least: Decimal, most: Decimal, negated: bool) -> str:
     return (
         f'const text = {text}.trim().replace(/\\.$/, "");\n'
-        f"if (!/^{_NUMBER}$/.test(text)) return false;\n"
+        f"if (!/^{NUMBER.pattern}$/.test(text)) return false;\n"
         'const number = Number(text.replace("−", "-").replace(/[,$€£¥]/g, ""));\n'
         f"return {'!' * negated}(number >= {least} && number <= {most});\n"
     )

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.portable.settings import without_references
-from workbench.exchange.signature import quoted
 from workbench.providers.writing import given
 
 _LOOKED_UP = re.compile(r"\$\{(env|file)(:.*)?\}", re.IGNORECASE | re.DOTALL)
@@ -27,7 +27,7 @@ def properties_of(schema: Mapping[str, Any], owner: str, outline: Outline) -> li
     lost = dict.fromkeys(["description"] if "description" in flat else [])
     properties: list[dict[str, Any]] = _property(flat, lost).get("properties", [])
     if lost:
-        outline.drop(tr("Prompty has no place for {names} in {name}.", names=quoted(lost), name=owner))
+        outline.drop(tr("Prompty has no place for {names} in {name}.", names=quoted_names(lost), name=owner))
     return properties
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.literals import TYPESCRIPT
 from workbench.exchange.exports.logic import Template
 from workbench.exchange.exports.modules import ModuleWriter
@@ -12,7 +13,7 @@ from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.program import Header, with_code
 from workbench.exchange.exports.result import Export
 from workbench.exchange.exports.typescript_logic import Translator, member, text_of
-from workbench.exchange.signature import Variable, quoted
+from workbench.exchange.signature import Variable
 
 _TYPES = {
     "text": "string",
@@ -104,7 +105,7 @@ class _Writer(ModuleWriter):
             note = tr(
                 "JavaScript writes 2.0 as 2, rounds huge numbers and sorts numeric keys, which may change {names}."
             )
-            self.outline.drop(note.format(names=quoted(names)))
+            self.outline.drop(note.format(names=quoted_names(names)))
 
 
 def _is_inexact(value: Any) -> bool:

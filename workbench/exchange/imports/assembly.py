@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
+from workbench.core.phrases import sentences
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import labelled_keys, without_keys
 from workbench.exchange.imports.pictures import store_picture_values
@@ -19,17 +20,21 @@ def assemble(draft: Draft) -> Project:
     store_picture_values(draft)
     data = _fields(draft) | draft.native
     if not any(data["layers"].values()) and not draft.awaits_input and not draft.native:
-        raise InputError(" ".join([tr("It holds no messages."), *draft.dropped[-1:]]))
+        raise InputError(sentences(tr("It holds no messages."), *draft.dropped[-1:]))
     draft.keep_secret(*labelled_keys(data))
     clean = without_keys(data, draft.secrets)
     if clean != data:
         draft.drop(tr("A key that stood in the text is masked."))
-    try:
-        project = Project.model_validate(clean)
-    except ValidationError as error:
-        raise InputError(str(findings(error)[0])) from None
+    project = valid_project(clean)
     draft.dropped += map(str, unknown_fields(project))
     return project
+
+
+def valid_project(data: dict[str, Any]) -> Project:
+    try:
+        return Project.model_validate(data)
+    except ValidationError as error:
+        raise InputError(str(findings(error)[0])) from None
 
 
 def _fields(draft: Draft) -> dict[str, Any]:

@@ -3,11 +3,10 @@
 import re
 from typing import Any
 
-from pydantic import ValidationError
-
-from workbench.core.errors import FileError, InputError
+from workbench.core.errors import FileError
 from workbench.core.i18n import tr
 from workbench.core.layers import LONG_NAMES
+from workbench.exchange.imports.assembly import valid_project
 from workbench.exchange.imports.documents import as_string
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.models import add_model
@@ -15,7 +14,6 @@ from workbench.exchange.imports.parameters import take_known
 from workbench.project.attachments import named_files
 from workbench.project.blocks import ImageBlock
 from workbench.project.schema import FORMAT, Project
-from workbench.project.validation import findings
 
 _AS_THEY_ARE = ("variables", "sources", "locale", "tools", "agent", "output_schema")
 _FIELD = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -31,11 +29,7 @@ def read_deskllm(document: Any, draft: Draft) -> None:
     draft.native["layers"] = {LONG_NAMES[layer]: fields.pop(layer) or [] for layer in LONG_NAMES if layer in fields}
     draft.native |= {field: value for field in _AS_THEY_ARE if (value := fields.pop(field, None)) is not None}
     draft.drop_fields(take_known(draft, fields, draft.params))
-    try:
-        project = Project.model_validate({"format": FORMAT} | draft.native)
-    except ValidationError as error:
-        raise InputError(str(findings(error)[0])) from None
-    _take_files(draft, project)
+    _take_files(draft, valid_project({"format": FORMAT} | draft.native))
 
 
 def _take_files(draft: Draft, project: Project) -> None:

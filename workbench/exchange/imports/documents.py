@@ -7,6 +7,7 @@ from workbench.cases.yaml_file import yaml_documents
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json, parse_number
+from workbench.core.phrases import labelled
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9]\d{0,20})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
@@ -34,6 +35,10 @@ def parse_yaml(text: str, name: str) -> Any:
     return documents[0] if documents else None
 
 
+def is_data_file(name: str) -> bool:
+    return name.lower().endswith((".json", ".yaml", ".yml"))
+
+
 def parse_data(text: str, name: str) -> Any:
     """JSON or YAML, as its name says."""
     if name.lower().endswith((".yaml", ".yml")):
@@ -41,7 +46,7 @@ def parse_data(text: str, name: str) -> Any:
     try:
         return parse_json(text, deepest=VALUE_DEPTH)
     except InputError as error:
-        raise InputError(f"{name}: {error.message}") from None
+        raise InputError(labelled(name, error.message)) from None
 
 
 def split_front_matter(text: str, name: str) -> Headed:

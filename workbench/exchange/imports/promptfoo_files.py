@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.core.errors import FileError, InputError
 from workbench.core.i18n import tr
-from workbench.exchange.imports.documents import parse_data
+from workbench.exchange.imports.documents import is_data_file, parse_data
 from workbench.exchange.imports.draft import Draft
 
 FILE = "file://"
@@ -39,7 +39,7 @@ def file_value(draft: Draft, reference: str) -> Any:
     if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp")):
         return name  # the message that shows it has it copied
     text = draft.companion_text(name)
-    return parse_data(text, name) if name.lower().endswith((".json", ".yaml", ".yml")) else text.strip()
+    return parse_data(text, name) if is_data_file(name) else text.strip()
 
 
 def with_files(draft: Draft, value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from workbench.core.errors import FileError, InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.exchange.imports.dialogue import closing, opens
 from workbench.exchange.imports.documents import as_objects, as_string, listed, parse_data
 from workbench.exchange.imports.draft import Draft
@@ -50,7 +51,7 @@ def read_prompts(draft: Draft, given: Any) -> list[Prompt]:
                 prompts.append(Prompt(label or PurePosixPath(name).stem * (len(texts) == 1), _turns(draft, text)))
             except InputError as error:
                 place = name or tr("Prompt {number}", number=len(prompts) + 1)
-                raise InputError(f"{place}: {error.message}") from None
+                raise InputError(labelled(place, error.message)) from None
     return prompts
 
 

@@ -10,7 +10,7 @@ from workbench.cases.files import read_table
 from workbench.cases.table import Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.exchange.imports.documents import as_object, as_objects, listed, parse_data
+from workbench.exchange.imports.documents import as_object, as_objects, is_data_file, listed, parse_data
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.jinja import constant, nunjucks_pieces
 from workbench.exchange.imports.promptfoo_checks import assertion_checks, cell_checks
@@ -64,7 +64,7 @@ class _Reader:
             return []
 
     def _tests_in(self, name: str) -> list[Fields]:
-        if name.lower().endswith((".json", ".yaml", ".yml")):
+        if is_data_file(name):
             tests = as_objects(listed(parse_data(self._draft.companion_text(name), name)), name)
         elif name.lower().endswith(".jsonl"):
             lines = filter(str.strip, self._draft.companion_text(name).split("\n"))

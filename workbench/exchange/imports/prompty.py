@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.exchange.imports.documents import Headed, as_object, as_objects, as_string, parse_data
+from workbench.exchange.imports.documents import Headed, as_object, as_objects, as_string, is_data_file, parse_data
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.handlebars import mustache_pieces
 from workbench.exchange.imports.jinja import checked, jinja_pieces
@@ -58,7 +58,7 @@ def _with_files(draft: Draft, value: Any) -> Any:
 def _companion(draft: Draft, name: str) -> Any:
     try:
         text = draft.companion_text(name)
-        return parse_data(text, name) if name.lower().endswith((".json", ".yaml", ".yml")) else text
+        return parse_data(text, name) if is_data_file(name) else text
     except InputError as error:
         draft.drop(tr("A file that it names is left out: {cause}", cause=error.message))
         return None

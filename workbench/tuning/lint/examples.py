@@ -15,7 +15,7 @@ from workbench.project.blocks import Example
 from workbench.project.checks import Check, FilePart
 from workbench.project.schema import DEFAULT_MODEL
 from workbench.rendering.templates import Templates
-from workbench.tuning.lint.findings import Finding
+from workbench.tuning.lint.findings import Finding, and_more
 from workbench.tuning.lint.subject import Subject
 
 # The other types need a judge, a download, the project's code, a real call, or a reference for each input.
@@ -130,6 +130,6 @@ def _message(mark: Mark, more: int) -> str:
     message = tr(
         "This example teaches an answer that fails the check “{name}”: {reason}.",
         name=mark.check,
-        reason=mark.reason.rstrip("."),
+        reason=mark.reason.rstrip(".。"),
     )
-    return message + (" " + tr("(+{n} more)", n=more) if more else "")
+    return and_more(message, more)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer, layer_title
+from workbench.core.phrases import clauses, sentences
 from workbench.project.schema import MAIN_VARIANT, Project
 from workbench.project.silences import Rule
 
@@ -31,7 +32,7 @@ class Location:
     def __str__(self) -> str:
         line = self.line and tr("line {line}", line=self.line)
         example = self.example and tr("example {number}", number=self.example)
-        return ", ".join(filter(None, [self.layer and layer_title(self.layer), self.label, example or line or ""]))
+        return clauses(layer_title(self.layer) if self.layer else "", self.label, example or line or "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,10 @@ class Finding:
             "variable": self.variable,
             "fix": self.fix and {"label": self.fix.label, "automatic": self.fix.automatic},
         }
+
+
+def and_more(message: str, more: int) -> str:
+    return sentences(message, tr("(+{n} more)", n=more)) if more else message
 
 
 def quoted(text: str) -> str:

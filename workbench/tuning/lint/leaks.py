@@ -8,7 +8,7 @@ from workbench.core.i18n import tr, trn
 from workbench.core.messages import joined
 from workbench.project.blocks import Block, ExamplesBlock
 from workbench.tuning.lint.case_facts import comparable
-from workbench.tuning.lint.findings import Finding
+from workbench.tuning.lint.findings import Finding, and_more
 from workbench.tuning.lint.subject import Subject
 
 # In a text, an example is a line, with or without a label before it and an arrow after it, or a quotation.
@@ -76,4 +76,4 @@ def _message(subject: Subject, case: int, more: int) -> str:
         "This is also a test input ({place}), so the pass rate will look better than it is.",
         place=subject.cases.set.place(case),
     )
-    return message + (" " + tr("(+{n} more)", n=more) if more else "")
+    return and_more(message, more)

@@ -6,6 +6,7 @@ from workbench.agent.fitting import room_of
 from workbench.calls.adapt_messages import SHORTEST_CACHED
 from workbench.core.i18n import tr
 from workbench.core.messages import Span
+from workbench.core.phrases import labelled
 from workbench.project.schema import ModelEntry
 from workbench.rendering.prompt import count_tokens, estimate_size
 from workbench.tuning.lint.findings import Finding
@@ -35,7 +36,7 @@ def _too_full(subject: Subject, entry: ModelEntry, case: int | None) -> Finding 
         room=room,
     )
     if case is not None:
-        message = f"{subject.cases.set.place(case)}: {message}"
+        message = labelled(subject.cases.set.place(case), message)
     largest_blocks = count_tokens(call.prompt.spans()).most_common(1)
     return Finding("context-limit", message, subject.locate(largest_blocks[0][0][1] if largest_blocks else None))
 

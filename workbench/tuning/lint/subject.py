@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench.calls.prepare import Call
-from workbench.core.i18n import tr
-from workbench.core.layers import Layer
 from workbench.core.messages import Span
 from workbench.project import edits
 from workbench.project.blocks import Block, ExamplesBlock, TextBlock
 from workbench.project.overrides import with_variant_as
 from workbench.project.schema import ModelEntry, Project
 from workbench.project.variants import apply_variant
+from workbench.rendering.problems import block_label
 from workbench.rendering.prompt import RenderedPrompt
 from workbench.tuning.lint.case_facts import CaseFacts
 from workbench.tuning.lint.findings import Fix, Location
@@ -63,7 +62,9 @@ class Subject:
         if found is None:
             return Location()
         layer, block = found
-        return Location(layer, key, *self._among_neighbours(layer, block), **within)
+        keys = [each.key for each in self.project.blocks(layer)]
+        index = keys.index(block.key)
+        return Location(layer, key, index, block_label(block, index, len(keys)), **within)
 
     def locate_characters(self, key: str, start: int, end: int) -> Location:
         return self.locate(key, line=(self.source_of(key) or "").count("\n", 0, start) + 1, characters=(start, end))
@@ -111,10 +112,3 @@ class Subject:
         """It leaves alone a text that was edited since, as it would take that edit back."""
         old = self.source_of(key)
         return self.text_fix(label, key, lambda text: new if text == old else text)
-
-    def _among_neighbours(self, layer: Layer, block: Block) -> tuple[int, str]:
-        keys = [each.key for each in self.project.blocks(layer)]
-        index = keys.index(block.key)
-        if block.name:
-            return index, f"“{block.name}”"
-        return index, tr("block {number}", number=index + 1) if len(keys) > 1 else ""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.cases.values import as_text
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.findings import Finding, UnfitError, clipped, shown
 from workbench.evaluation.checks.marks import CheckError
@@ -41,7 +42,7 @@ def value_at_path(text: str, path: str, expected: Any, ignore_case: bool) -> Fin
     if holds:
         return Finding(True, tr("{path} must not be {text}", path=place, text=shown(expected)), pair)
     reason = tr("expected {expected}, got {given}", expected=shown(expected), given=shown(given))
-    return Finding(False, f"{place}: {reason}", pair)
+    return Finding(False, labelled(place, reason), pair)
 
 
 def _selects_one(path: str) -> bool:

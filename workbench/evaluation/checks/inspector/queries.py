@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import with_semicolons
 from workbench.evaluation.checks.findings import Finding, UnfitError, clipped, shown
 from workbench.evaluation.checks.inspector.memory import too_much_memory
 from workbench.evaluation.checks.marks import CheckError
@@ -118,7 +119,7 @@ def _difference(expected: list[_Row], given: list[_Row]) -> str | None:
         faults.append(tr("missing {row}", row=_shown_row(missing)))
     if extra := next(iter(found - wanted), None):
         faults.append(tr("unexpected {row}", row=_shown_row(extra)))
-    return "; ".join(faults)
+    return with_semicolons(*faults)
 
 
 def _shown_row(row: _Row) -> str:

@@ -11,6 +11,7 @@ from jinja2 import nodes
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.messages import Role
+from workbench.core.phrases import sentences
 from workbench.exchange.exports.logic import InexpressibleError, Nodes, Template, names_in
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History, Picture, Said, Words, as_messages
@@ -101,7 +102,7 @@ class Chat:
                 lines = (line + text.count("\n", 0, at) for text, line in pieces for at in range(len(text)))
                 line = next(line for at, line in enumerate(lines) if at == found.start())
                 cause = tr("{format} has no escape for “{text}”.", format=self._title, text=found[0].strip())
-                raise InputError(block.template.at(line, f"{cause} {advice}"))
+                raise InputError(block.template.at(line, sentences(cause, advice)))
 
     def note_empty_messages(self) -> None:
         turns = [each for each in self.messages if isinstance(each, Turn)]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.outline import Outline
-from workbench.exchange.signature import quoted
 from workbench.providers.writing import declared, given, named_schema
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
@@ -20,7 +20,7 @@ def named_params(outline: Outline, names: Mapping[str, str]) -> dict[str, Any]:
     """The parameters that are set, under the format's names. The others, but for `extra`, are noted."""
     params = {name: value for name, value in outline.params.given().items() if value not in (None, [])}
     if lost := [name for name in params if name not in names and name != "extra"]:
-        outline.drop(tr("{format} has no place for {names}.", format=outline.format_title, names=quoted(lost)))
+        outline.drop(tr("{format} has no place for {names}.", format=outline.format_title, names=quoted_names(lost)))
     return {names[name]: value for name, value in params.items() if name in names}
 
 
