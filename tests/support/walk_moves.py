@@ -86,7 +86,8 @@ class Moves:
                 yield Move(f"choose {_short(action.text())}", partial(_choose_item, menu, action))
 
     def _of_menu_bar(self, bar):
-        for menu in map(QMenu.menuInAction, bar.actions()):
+        for menu in filter(None, map(QMenu.menuInAction, bar.actions())):
+            yield from self._of_menu_bar(menu)
             for action in menu.actions():
                 if action.isEnabled() and not action.isSeparator():
                     name = "Undo" if action.text().startswith("Undo") else action.text()

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 _QT_LOCALES = {"zh": "zh_CN"}
 
 
+def language_title() -> str:
+    """Also for a user who cannot read the present language. Translating it would load a catalogue at each start."""
+    return "Language (语言)" if language() == "en" else f"{tr('Language')} (Language)"
+
+
 def language_choices() -> dict[str, str]:
     """Each language has its own name, so that it can be found from any other."""
     return {SYSTEM: tr("Language of the system"), **LANGUAGES}

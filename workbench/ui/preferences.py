@@ -4,6 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
+from workbench.ui.theme.theme import TEXT_SIZES
+
 _MOST_RECENT = 10
 
 
@@ -14,6 +16,10 @@ class Preferences:
     @property
     def theme(self) -> str:
         return self.text("theme", "system")
+
+    @property
+    def text_size(self) -> int:
+        return next((size for size in TEXT_SIZES if str(size) == self.text("text_size")), 100)
 
     def text(self, name: str, default: str = "") -> str:
         return str(self._settings.value(name, default))

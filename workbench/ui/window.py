@@ -18,6 +18,7 @@ from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
 from workbench.ui.drops import take_drop
 from workbench.ui.header import Header
+from workbench.ui.menus import menus
 from workbench.ui.projects.commands import FileCommands
 from workbench.ui.projects.workspace import Workspace
 from workbench.ui.status_bar import StatusLine
@@ -29,6 +30,8 @@ from workbench.ui.widgets.controls import (
     holding,
     literal,
 )
+from workbench.ui.widgets.focus import FocusRings, step_control
+from workbench.ui.widgets.overflow import Overflow
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
@@ -41,7 +44,8 @@ _USUAL_SIZE = QSize(1440, 900)
 class MainWindow(QMainWindow):
     def __init__(self, services: Services, paths: list[Path]) -> None:
         context = Context(services)
-        look = theme()  # which sets the fonts, before any widget takes them
+        look = theme()
+        look.set_text_size(context.preferences.text_size)  # before any widget takes the fonts
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(resource_path("icons", "workbench.svg"))))
@@ -52,7 +56,7 @@ class MainWindow(QMainWindow):
         self._is_closing = False
         self.workspace = Workspace(context, self)
         self.files = FileCommands(self, self.workspace, context.preferences)
-        self.commands = Commands(self)
+        self.commands = Commands(self, menus(self))
         self._build()
         if not self.restoreGeometry(context.preferences.state("geometry")):
             room = self.screen().availableSize() * 0.92  # the frame needs some too
@@ -61,6 +65,7 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.workspace.changed.connect(self._show_status)
         self.workspace.told.connect(self.status.tell)
+        context.import_wanted.connect(self._import_text)
         self.workspace.tabs.tabCloseRequested.connect(self._close_tab)
         self.tasks.start(self.files.report(self.files.start_with(paths)))
         look.choose(self.theme_choice)  # last, or each widget would be styled anew as it gets its parent
@@ -90,6 +95,11 @@ class MainWindow(QMainWindow):
     def choose_theme(self, choice: str) -> None:
         self.context.preferences.set("theme", choice)
         theme().choose(choice)
+
+    def choose_text_size(self, percent: int) -> None:
+        self.context.preferences.set("text_size", str(percent))
+        theme().set_text_size(percent)
+        self.status.tell(tr("Text size: {percent}%", percent=percent))
 
     def fill_recent_menu(self, menu: QMenu) -> None:
         menu.clear()
@@ -133,6 +143,9 @@ class MainWindow(QMainWindow):
             self.context.connections_changed.emit()  # a terminal may have added one, or the keyring been unlocked
         super().changeEvent(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return step_control(self, forward=forward)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
@@ -142,7 +155,8 @@ class MainWindow(QMainWindow):
 
     def _build(self) -> None:
         self.header = Header(self)
-        self.setCentralWidget(holding(column(self.header, self.workspace.stack, spacing=0)))
+        self.setCentralWidget(Overflow(holding(column(self.header, self.workspace.stack, spacing=0))))
+        FocusRings(self)
         self.status = StatusLine(self.context.services.history, self.commands.actions["problem"].trigger)
         self.statusBar().addPermanentWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
@@ -160,6 +174,9 @@ class MainWindow(QMainWindow):
 
     def _open(self, paths: list[Path]) -> None:
         self.tasks.start(self.files.open(paths))
+
+    def _import_text(self, text: str) -> None:
+        self.tasks.start(self.importer.paste(text))
 
     def _close_tab(self, index: int) -> None:
         self.tasks.start(self.files.close(self.workspace.pages[index]))

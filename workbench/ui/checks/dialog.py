@@ -25,6 +25,7 @@ from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
+from workbench.ui.theme.theme import scaled
 from workbench.ui.widgets.controls import (
     STRETCH,
     add_item,
@@ -98,7 +99,7 @@ class ChecksDialog(QDialog):
         return super().accept()
 
     def _lay_out(self) -> None:
-        self.list.setFixedWidth(250)
+        self.list.setFixedWidth(scaled(250))
         self.list.setHorizontalScrollBarPolicy(self.list.horizontalScrollBarPolicy().ScrollBarAlwaysOff)
         names = " ".join(f"{{{{ {name} }}}}" for name in self._sample.names)
         hint = label(tr("Each case fills in its own values: {names}", names=names) if names else "", "muted", wrap=True)

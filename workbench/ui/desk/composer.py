@@ -25,6 +25,7 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.controls import button, column, label, restyle, row
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.sizing import lines, with_text_size
 
 
 class Composer(QWidget):
@@ -37,7 +38,7 @@ class Composer(QWidget):
         self.field = text_field(tr("The next purpose"), most_lines=8)
         self.field.setUndoRedoEnabled(True)
         self.field.setPlaceholderText(tr("What should happen next?"))
-        self.field.setMinimumHeight(self.fontMetrics().lineSpacing() * 3 + 12)
+        with_text_size(self.field, lambda field: field.setMinimumHeight(lines(field, 3) + 12))
         self.send = button(f"▶  {tr('Send')}   {run_keys_text()}", send, "primary", name=tr("Send"))
         self.token_bar, self.size_text = TokenBar(), label(role="muted")
         typing = row(self.field, self.send, spacing=8)

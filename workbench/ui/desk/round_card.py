@@ -27,6 +27,7 @@ from workbench.ui.widgets.controls import (
     row,
 )
 from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.focus import leave_to_other_keys
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, Style
 
@@ -55,7 +56,7 @@ class RoundCard(QFrame):
         self.purpose.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # it would swallow the click
         self.text.setProperty("role", "steps")
         self.text.setFont(QApplication.font())
-        self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        leave_to_other_keys(self.text, Qt.FocusPolicy.ClickFocus)  # those of the card
         self.text.document().setDocumentMargin(0)
         self.text.clicked.connect(lambda *_: self.chosen.emit())
         self.prompt = button(tr("See prompt"), partial(self._do, commands.see_prompt), elided=True)

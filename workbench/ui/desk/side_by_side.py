@@ -11,7 +11,7 @@ from workbench.core.diff import line_changes, lines_of
 from workbench.core.layers import Layer
 from workbench.ui.theme.theme import PADDING, code_font, colours, theme
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
-from workbench.ui.widgets.controls import column, holding, label, row
+from workbench.ui.widgets.controls import column, holding, label, restyle, row
 from workbench.ui.widgets.painting import RIGHT, write
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 
@@ -62,6 +62,7 @@ class _Side(QPlainTextEdit):
         self._gutter, self._highlighter = _Gutter(self), CodeHighlighter(self.document())
         self._gutter.setFont(code_font())
         self.updateRequest.connect(lambda *_: self._gutter.update())
+        theme().changed.connect(self._fit_gutter)
 
     @property
     def paper(self) -> QColor:
@@ -73,7 +74,10 @@ class _Side(QPlainTextEdit):
             text = "\n".join(line.text[:_LONGEST_LINE] + " ⋯" * (len(line.text) > _LONGEST_LINE) for line in lines)
             self._highlighter.set_language("" if len(text) > _MOST_COLOURED else language or guess_language(text))
             self.setPlainText(AWKWARD.sub(lambda found: PICTURES.get(found[0], "\ufffd"), text))
-            self.setViewportMargins(self.fontMetrics().horizontalAdvance("0") * (len(str(len(lines))) + 3), 0, 0, 0)
+            self._fit_gutter()
+
+    def _fit_gutter(self) -> None:
+        self.setViewportMargins(self.fontMetrics().horizontalAdvance("0") * (len(str(len(self.lines))) + 3), 0, 0, 0)
 
     def lines_in_view(self) -> list[tuple[QRect, Line]]:
         block, found = self.firstVisibleBlock(), []
@@ -110,18 +114,11 @@ class SideBySide(QWidget):
         self.setLayout(row(halves[0], self._divider, halves[1], spacing=0))
         for one, other in ((self.old, self.new), (self.new, self.old)):
             one.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
-        self._layers: tuple[Layer, ...] = ()
-        theme().changed.connect(self._recolour)
 
     def tint_titles(self, layers: tuple[Layer, ...]) -> None:
         """With the colours of the layers that the sides are, if they are any."""
-        if layers != self._layers:
-            self._layers = layers
-            self._recolour()
-
-    def _recolour(self) -> None:
-        for title, layer in zip_longest(self._titles, self._layers):
-            title.setStyleSheet(f"color: {colours().layer(layer)}" if layer else "")
+        for title, layer in zip_longest(self._titles, layers):
+            restyle(title, layer=layer or "")
 
     def show_sides(self, titles: tuple[str, str], sides: tuple[list[Line], list[Line]], language: str) -> None:
         """Without a title, the left side is hidden."""

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.core.i18n import tr
 from workbench.history.records import Summary
+from workbench.ui.widgets.sizing import lines, with_text_size
 
 _PAUSE_MS = 600
 
@@ -17,7 +18,7 @@ class NoteField(QPlainTextEdit):
         super().__init__(placeholderText=tr("Add a note…"), tabChangesFocus=True)
         self.setAccessibleName(tr("Note"))
         self.setProperty("role", "field")
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 20)
+        with_text_size(self, lambda field: field.setFixedHeight(lines(field, 2) + 20))
         self._run_id, self._stored, self._is_unsaved = "", "", False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self.save)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.core.i18n import tr
 from workbench.history.records import Summary
@@ -20,8 +20,20 @@ from workbench.ui.history.model import (
     RunsModel,
     cell_text,
 )
-from workbench.ui.theme.theme import code_font, colours, wash
-from workbench.ui.widgets.painting import CENTRE, INSET, LEFT, RIGHT, TableHeader, chip, set_up_rows, underline, write
+from workbench.ui.theme.theme import code_font, colours, theme
+from workbench.ui.widgets.painting import (
+    CENTRE,
+    INSET,
+    LEFT,
+    RIGHT,
+    TableHeader,
+    chip,
+    mark_selection,
+    set_up_rows,
+    underline,
+    write,
+)
+from workbench.ui.widgets.sizing import with_text_size
 
 _ROOM_FOR_ALL = 105  # characters
 _WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 11}  # in characters
@@ -35,11 +47,14 @@ class _Cells(QStyledItemDelegate):
     def __init__(self, runs: RunsModel) -> None:
         super().__init__(runs)
         self._runs, self._code_font = runs, code_font()
+        theme().changed.connect(self._take_font)
+
+    def _take_font(self) -> None:
+        self._code_font = code_font()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, wash(colours().selection, 0.5))
+        mark_selection(painter, option, index.column())
         underline(painter, option.rect)
         if run := self._runs.run_at(index.row()):
             self._paint_text(painter, option.rect.adjusted(INSET, 0, -INSET, -1), run, index.column())
@@ -49,7 +64,7 @@ class _Cells(QStyledItemDelegate):
         shades = colours()
         ink = shades.text if column in (PROJECT, MODEL, ANSWER) else shades.muted
         if column == STAR:
-            ink = shades.accent_text if run.starred else shades.faint
+            ink = shades.accent_text if run.starred else shades.muted
         elif column == VERSION:
             painter.setFont(self._code_font)
         elif column == ANSWER:
@@ -82,8 +97,7 @@ class RunsTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(ANSWER, QHeaderView.ResizeMode.Stretch)
-        for column, width in _WIDTHS.items():
-            self.setColumnWidth(column, width * self._character)
+        with_text_size(self, RunsTable._size_columns)
 
     @property
     def _character(self) -> int:
@@ -141,6 +155,11 @@ class RunsTable(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_columns()
+
+    def _size_columns(self) -> None:
+        for column, width in _WIDTHS.items():
+            self.setColumnWidth(column, width * self._character)
         self._fit_columns()
 
     def _fit_columns(self) -> None:

@@ -20,6 +20,7 @@ from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import ElidedLabel, button, column, label, literal, menu_button, named, row, rule
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
+from workbench.ui.widgets.sizing import digits, with_text_size
 
 _QUICK_CASES = 2000  # so many are filtered and sorted without a thread
 _REPAINT_MS = 100
@@ -37,7 +38,7 @@ class CasesPane(Card):
         self.count, self.file, self.notes = label(role="title"), ElidedLabel(), Notice()
         self.showing = Segments({str(name): title for name, title in showing_titles().items()})
         self.words = named(QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True), tr("Filter the cases"))
-        self.words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 15)
+        with_text_size(self.words, lambda field: field.setFixedWidth(digits(field, 15)))
         self.narrowed = button("", self.widen, "chip", name=tr("Show the cases of all columns"), elided=True)
         self.notes_chip = button("", self._show_notes, "chip", name=tr("What was guessed or adapted"))
         self.notes_chip.setCheckable(True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
-from PySide6.QtWidgets import QMenu, QStyle, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QMenu, QStyleOptionViewItem, QTableView
 
 from workbench.cases.values import as_text
 from workbench.core.i18n import tr
@@ -12,7 +12,7 @@ from workbench.ui.test.model import CasesModel
 from workbench.ui.theme.theme import colours, wash
 from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import pop_up
-from workbench.ui.widgets.painting import INSET, TableHeader, set_up_rows, underline, write
+from workbench.ui.widgets.painting import INSET, TableHeader, mark_selection, set_up_rows, underline, write
 
 _MEASURED_CASES = 40
 _LEAST_VALUE, _LEAST_LONG_VALUE, _LEAST_RESULT, _MOST = 11, 24, 15, 60  # widths, in characters
@@ -38,8 +38,7 @@ class _Cells(CellEditing):
         ink = shades.muted if index.column() == 0 else shades.text
         text = self._cases.text_at(index)
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(area, wash(shades.selection, 0.45))
+        mark_selection(painter, option, index.column())
         if shown and shown.status in ("failed", "error"):
             is_failed = shown.status == "failed"
             ink = shades.danger if is_failed else shades.warning
@@ -119,7 +118,7 @@ class CasesTable(QTableView):
     def fit_columns(self) -> None:
         """Only when the columns or the room have changed, so that a width that the user set stays."""
         model, character = self.cases, self.fontMetrics().horizontalAdvance("0")
-        state = (tuple(model.names), tuple(model.titles), self.viewport().width(), model.cases.file)
+        state = (tuple(model.names), tuple(model.titles), self.viewport().width(), model.cases.file, character)
         if state == self._fitted:
             return
         self._fitted, some = state, model.cases.cases[:_MEASURED_CASES]

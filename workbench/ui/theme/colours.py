@@ -11,8 +11,8 @@ class Colours:
     card: str
     raised: str
     well: str
-    border: str
-    outline: str
+    border: str  # between things
+    outline: str  # of controls
     text: str
     muted: str
     faint: str  # disabled things only
@@ -33,6 +33,7 @@ class Colours:
     number: str
     name: str
     layers: tuple[str, ...]
+    layer_inks: tuple[str, ...]  # for text, which needs more contrast
 
     def layer(self, layer: Layer) -> str:
         return self.layers[LAYERS.index(layer)]
@@ -44,13 +45,13 @@ LIGHT = Colours(
     raised="#ffffff",
     well="#eceef3",
     border="#e2e4eb",
-    outline="#cfd3dd",
+    outline="#828a9e",
     text="#1b2030",
-    muted="#5d667a",
+    muted="#565f73",
     faint="#969db0",
     accent="#2f5bea",
     accent_hover="#244cd0",
-    accent_text="#2f5bea",
+    accent_text="#2852dc",
     selection="#d5e0ff",
     danger="#ad2318",
     danger_wash="#fde5e2",
@@ -64,7 +65,8 @@ LIGHT = Colours(
     string="#17693a",
     number="#a34a00",
     name="#1f5fbf",
-    layers=("#5b6cff", "#0e9f9a", "#8a9a1b", "#e08a00", "#a45bd6", "#3d94d9", "#e0508f"),
+    layers=("#5b6cff", "#0e9a95", "#82921a", "#c97a00", "#a45bd6", "#358dd3", "#e0508f"),
+    layer_inks=("#4757e8", "#087874", "#65720f", "#9c5d00", "#8d44c0", "#226fad", "#c02c6e"),
 )
 
 DARK = Colours(
@@ -73,11 +75,11 @@ DARK = Colours(
     raised="#383d4d",
     well="#282c38",
     border="#2b2f3c",
-    outline="#41475a",
+    outline="#6b738a",
     text="#e4e7ef",
     muted="#a0a8bb",
     faint="#687086",
-    accent="#3d66f0",
+    accent="#3f68f2",
     accent_hover="#3159de",
     accent_text="#8ba6ff",
     selection="#2f4180",
@@ -94,4 +96,5 @@ DARK = Colours(
     number="#f5b27a",
     name="#8dbcff",
     layers=("#8290ff", "#2cc2bb", "#aebf3a", "#f0a32b", "#bf85e8", "#5fb0ee", "#f074a9"),
+    layer_inks=("#8290ff", "#2cc2bb", "#aebf3a", "#f0a32b", "#bf85e8", "#5fb0ee", "#f074a9"),
 )

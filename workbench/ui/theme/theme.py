@@ -1,4 +1,4 @@
-"""Applies the colours to the application, and says when they change."""
+"""Applies the colours and the size of text to the application, and says when they change."""
 
 from dataclasses import asdict
 from functools import cache
@@ -8,14 +8,20 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from workbench.core.i18n import language
+from workbench.core.layers import LAYERS
 from workbench.core.resources import resource_path
 from workbench.ui.theme.colours import DARK, LIGHT, Colours
 
 GAP = 8  # between cards
 PADDING = 10  # inside a card
 RADIUS = 8
+TEXT_SIZES = (90, 100, 110, 125, 150, 175, 200)  # per cent
 
-_SMALL = 0.88
+_LEAST_POINTS = 9.75
+_SMALL = {"en": 0.88, "zh": 0.93}  # Chinese is hard to read below 12 pixels
+# Left to itself, a system that is not Chinese may draw the Japanese forms of the characters.
+_FALLBACKS = {"zh": ("Noto Sans CJK SC", "Source Han Sans SC", "Microsoft YaHei UI", "PingFang SC")}
 _TEXT_FAMILIES = ("Inter",)
 _CODE_FAMILIES = ("JetBrains Mono", "Cascadia Mono", "SF Mono", "Menlo", "Consolas", "DejaVu Sans Mono")
 
@@ -25,11 +31,12 @@ class Theme(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.colours = LIGHT
+        self.colours, self.text_size = LIGHT, 100
         self._choice = "system"
         self._applied = False
         QApplication.setStyle("Fusion")
-        QApplication.setFont(_text_font())
+        self._system_font = QApplication.font()
+        QApplication.setFont(self._text_font())
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
     def choose(self, choice: str) -> None:
@@ -37,17 +44,41 @@ class Theme(QObject):
         self._choice = choice
         self._apply()
 
+    def set_text_size(self, percent: int) -> None:
+        """It also takes up the fonts of the present language."""
+        ratio, self.text_size = percent / self.text_size, percent
+        if (wanted := self._text_font()) == QApplication.font():
+            return
+        _application().setStyleSheet("")
+        widgets = QApplication.allWidgets()
+        own_fonts = [(each, each.font()) for each in widgets if each.testAttribute(Qt.WidgetAttribute.WA_SetFont)]
+        QApplication.setFont(wanted)
+        for widget, font in own_fonts:
+            font.setPointSizeF(font.pointSizeF() * ratio)
+            widget.setFont(font)
+        if self._applied:
+            self._restyle()
+
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         wanted = DARK if self._choice == "dark" or (self._choice != "light" and system_is_dark) else LIGHT
-        application = QApplication.instance()
-        if isinstance(application, QApplication) and (wanted is not self.colours or not self._applied):
+        if wanted is not self.colours or not self._applied:
             if self._applied:
-                application.setStyleSheet("")  # going straight from one sheet to another takes five times as long
+                _application().setStyleSheet("")  # going straight from one sheet to another takes five times as long
             self.colours, self._applied = wanted, True
-            application.setPalette(_palette(wanted))
-            application.setStyleSheet(_style_sheet(wanted))
-            self.changed.emit()
+            QApplication.setPalette(_palette(wanted))
+            self._restyle()
+
+    def _restyle(self) -> None:
+        _application().setStyleSheet(_style_sheet(self.colours))
+        self.changed.emit()
+
+    def _text_font(self) -> QFont:
+        font = QFont(self._system_font)
+        font.setFamilies(_families(_TEXT_FAMILIES, font.family()))
+        font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINTS) * self.text_size / 100)
+        font.setFeature(QFont.Tag("calt"), 0)
+        return font
 
 
 @cache
@@ -59,6 +90,11 @@ def colours() -> Colours:
     return theme().colours
 
 
+def scaled(pixels: int) -> int:
+    """A length that was chosen for text of the usual size."""
+    return pixels * theme().text_size // 100
+
+
 def wash(colour: str, strength: float = 0.14) -> QColor:
     faded = QColor(colour)
     faded.setAlphaF(strength)
@@ -67,7 +103,7 @@ def wash(colour: str, strength: float = 0.14) -> QColor:
 
 def code_font() -> QFont:
     fallback = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    font = QFont(next(filter(QFontDatabase.hasFamily, _CODE_FAMILIES), fallback))
+    font = QFont(_families(_CODE_FAMILIES, fallback))
     font.setStyleHint(QFont.StyleHint.Monospace)
     font.setPointSizeF(QApplication.font().pointSizeF() * 0.96)
     font.setFeature(QFont.Tag("calt"), 0)  # a ligature would hide which characters are sent
@@ -76,21 +112,26 @@ def code_font() -> QFont:
 
 def small_font() -> QFont:
     font = QApplication.font()
-    font.setPointSizeF(font.pointSizeF() * _SMALL)
+    font.setPointSizeF(font.pointSizeF() * _SMALL[language()])
     return font
 
 
-def _text_font() -> QFont:
-    font = QApplication.font()
-    font.setFamily(next(filter(QFontDatabase.hasFamily, _TEXT_FAMILIES), font.family()))
-    font.setPointSizeF(max(font.pointSizeF(), 9.75))
-    font.setFeature(QFont.Tag("calt"), 0)
-    return font
+def _families(wanted: tuple[str, ...], otherwise: str) -> list[str]:
+    fallbacks = filter(QFontDatabase.hasFamily, _FALLBACKS.get(language(), ()))
+    return [next(filter(QFontDatabase.hasFamily, wanted), otherwise), *fallbacks]
+
+
+def _application() -> QApplication:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    return application
 
 
 def _style_sheet(chosen: Colours) -> str:
     template = Template(resource_path("themes", "workbench.qss").read_text(encoding="utf-8"))
-    return template.substitute(asdict(chosen), icons=resource_path("icons").as_posix(), small=small_font().pointSizeF())
+    inks = (f'QLabel[layer="{name}"] {{ color: {ink}; }}' for name, ink in zip(LAYERS, chosen.layer_inks, strict=True))
+    sizes = {"small": small_font().pointSizeF(), "icon": scaled(12), "box": scaled(14)}
+    return template.substitute(asdict(chosen) | sizes, icons=resource_path("icons").as_posix(), layers="\n".join(inks))
 
 
 def _palette(chosen: Colours) -> QPalette:

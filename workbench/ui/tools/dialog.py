@@ -21,6 +21,7 @@ from workbench.ui.consent import ask_consent
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
+from workbench.ui.theme.theme import scaled
 from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.form import ToolForm
 from workbench.ui.tools.kinds import builtin_words, source_words
@@ -98,7 +99,7 @@ class ToolsDialog(QDialog):
         return super().accept()
 
     def _lay_out(self) -> None:
-        self.list.setFixedWidth(240)
+        self.list.setFixedWidth(scaled(240))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.derived.setProperty("role", "field")
         self.derived.setMinimumHeight(140)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.diff import Change, diff, line_changes, lines_of
 from workbench.core.i18n import tr
@@ -45,6 +45,7 @@ class ProposalPane(QWidget):
         self.proposal: Proposal | None = None
         self.verdict, self.headline = label(role="chip"), label(wrap=True)
         self.detail, self.notes, self.differences = label(wrap=True), Notice(), Differences()
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.keep = button("", self._add_or_open)
         heading = row(self.verdict, self.headline, self.keep, spacing=8)
         heading.setStretchFactor(self.headline, 1)
@@ -76,7 +77,6 @@ class ProposalPane(QWidget):
         words = {"better": tr("better"), "worse": tr("worse"), "unclear": tr("unclear")}
         self.verdict.setText(words.get(proposal.verdict, ""))
         self.verdict.setVisible(bool(proposal.verdict))
-        self.verdict.setFixedHeight(self.verdict.sizeHint().height())
         restyle(self.verdict, tone={"better": "good", "worse": "danger"}.get(proposal.verdict, ""))
         self.headline.setText(proposal.headline)
         restyle(self.headline, role="title" if proposal.verdict else "")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
 
 from workbench.core.i18n import tr
 from workbench.evaluation.summary import Comparison
@@ -14,10 +14,21 @@ from workbench.ui.theme.theme import colours, small_font, wash
 from workbench.ui.tuning.reports import tone_of
 from workbench.ui.widgets.cell_editing import ENTER_KEYS, Index
 from workbench.ui.widgets.controls import plain_tip
-from workbench.ui.widgets.painting import INSET, LEFT, RIGHT, TableHeader, chip, rounded, set_up_rows, underline, write
+from workbench.ui.widgets.painting import (
+    INSET,
+    LEFT,
+    RIGHT,
+    TableHeader,
+    chip,
+    mark_selection,
+    rounded,
+    set_up_rows,
+    underline,
+    write,
+)
 
 PIECE, TOKENS, BAR, CHANGE, EFFECT = range(5)
-_SHARES = (33, 7, 19, 18, 23)
+_SHARES = (28, 7, 24, 18, 23)
 _LEAST_SPAN = 0.2  # of the axis, so that a trifle does not fill it
 
 
@@ -111,13 +122,12 @@ class _Cells(QStyledItemDelegate):
         table, shades = self._table, colours()
         effect, area = table.effects[index.row()], option.rect.adjusted(INSET, 0, -INSET, -1)
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, wash(shades.selection, 0.7 if table.hasFocus() else 0.35))
+        mark_selection(painter, option, index.column())
         underline(painter, option.rect)
-        painter.setOpacity(0.6 if table.is_stale else 1)
         if index.column() == PIECE:
             _paint_name(painter, area, effect)
         elif index.column() == BAR:
+            painter.setOpacity(0.6 if table.is_stale else 1)
             _paint_bar(painter, area, effect, table.axis)
         elif index.column() == TOKENS:
             write(painter, area, index.data(), shades.text, RIGHT)

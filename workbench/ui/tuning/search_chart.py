@@ -13,6 +13,7 @@ from workbench.tuning.search import Step
 from workbench.ui.theme.theme import colours, small_font
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.painting import CENTRE, LEFT, RIGHT, rounded, write
+from workbench.ui.widgets.sizing import lines, with_text_size
 
 _STEPS_IN_WORDS = 20
 
@@ -22,7 +23,7 @@ class SearchChart(QWidget):
         super().__init__()
         self.setAccessibleName(tr("Validation pass rate by calls"))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for screen readers
-        self.setMinimumHeight(self.fontMetrics().height() * 7)
+        with_text_size(self, lambda chart: chart.setMinimumHeight(lines(chart, 7)))
         self.steps: Sequence[Step] = ()
         self._calls = 0
 

@@ -9,13 +9,14 @@ from workbench.core.i18n import tr
 from workbench.evaluation.job import model_setups
 from workbench.project.schema import MAIN_VARIANT, ModelEntry, Project
 from workbench.ui.keys import run_keys_text
-from workbench.ui.theme.theme import PADDING
+from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.tuning.fields import Choices, DollarField
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, restyle, rule, scrolling
 from workbench.ui.widgets.form import form
+from workbench.ui.widgets.sizing import with_text_size
 
-_WIDTH_IN_CHARACTERS = 40
+_WIDTH = 320
 
 
 class SetupCard(Card):
@@ -23,7 +24,7 @@ class SetupCard(Card):
 
     def __init__(self, title: str, purpose: str, cap: str) -> None:
         super().__init__(tr("Settings"))
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * _WIDTH_IN_CHARACTERS)
+        with_text_size(self, lambda card: card.setFixedWidth(scaled(_WIDTH)))
         self.variant, self.model, self.dollars = Choices(tr("Variant")), Choices(tr("Model")), DollarField(cap)
         self._entries: dict[str, ModelEntry] = {}
         self._form = form([])

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.layers import Layer
-from workbench.ui.theme.theme import RADIUS, colours, wash
+from workbench.ui.theme.theme import RADIUS, colours
 
 _EDGE = 4
 
@@ -24,9 +24,7 @@ class Card(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillPath(shape, QColor(colours().card))
-            painter.strokePath(
-                shape, QPen(wash(colours().accent_text, 0.6) if self.outlined else QColor(colours().border))
-            )
+            painter.strokePath(shape, QPen(QColor(colours().accent_text if self.outlined else colours().border)))
             if self._edge:
                 painter.setClipRect(0, 0, _EDGE, self.height())
                 painter.fillPath(shape, QColor(colours().layer(self._edge)))

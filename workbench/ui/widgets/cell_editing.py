@@ -9,12 +9,11 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, 
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from workbench.ui.widgets.text_edit import TextEdit
+from workbench.ui.widgets.text_edit import ENTER_KEYS, TextEdit
 
 Index = QModelIndex | QPersistentModelIndex
 Store = Callable[[str, bool], None]  # the text, and whether it came from a keystroke
 
-ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _EDITING_LINES = 6
 _LEAVING_KEYS = {
     **dict.fromkeys(ENTER_KEYS, QAbstractItemDelegate.EndEditHint.NoHint),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTreeWidget,
 
 from workbench.ui.theme.theme import colours
 from workbench.ui.widgets.controls import column, named
+from workbench.ui.widgets.focus import leave_to_other_keys
 
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -29,7 +30,7 @@ class Chooser(QWidget):
         self.list = named(QTreeWidget(columnCount=2), name)
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
-        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        leave_to_other_keys(self.list)  # the arrows in the field
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

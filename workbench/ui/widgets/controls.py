@@ -1,11 +1,11 @@
 """Small controls, styled by their `role`. None of them shows text as HTML."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -36,6 +37,13 @@ def restyle(widget: QWidget, **properties: object) -> None:
         for each in (widget, *widget.findChildren(QWidget)):
             each.style().unpolish(each)
             each.style().polish(each)
+
+
+def lineage(widget: QWidget | None) -> Iterator[QWidget]:
+    """It and what holds it, up to its window."""
+    while widget is not None:
+        yield widget
+        widget = None if widget.isWindow() else widget.parentWidget()
 
 
 def named(widget: Widget, name: str) -> Widget:
@@ -83,6 +91,7 @@ def menu_button(
 ) -> QPushButton:
     """Its menu is filled each time it opens."""
     widget = button(text, role=role, name=name, elided=elided)
+    widget.setProperty("opens_menu", True)
     widget.clicked.connect(lambda: pop_up(widget, fill, widget.mapToGlobal(widget.rect().bottomLeft())))
     return widget
 
@@ -182,12 +191,20 @@ class ElidedLabel(QLabel):
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def shown_text(self) -> str:
         wordings = [self.text(), *self.shorter]
         fitting = (each for each in wordings if self.fontMetrics().horizontalAdvance(each) <= self.width())
-        text = self.fontMetrics().elidedText(next(fitting, wordings[-1]), Qt.TextElideMode.ElideRight, self.width())
+        return self.fontMetrics().elidedText(next(fitting, wordings[-1]), Qt.TextElideMode.ElideRight, self.width())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and not self.toolTip() and self.shown_text() != self.text():
+            QToolTip.showText(event.globalPos(), plain_tip(self.text()), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), text)
+            painter.drawText(self.rect(), self.alignment(), self.shown_text())
 
 
 class _ElidedButton(QPushButton):

@@ -7,15 +7,17 @@ from functools import partial
 from pathlib import Path
 
 import shiboken6
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.core.i18n import tr
-from workbench.ui.keys import RUN_KEYS
-from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+from workbench.ui.keys import MENU_KEYS, RUN_KEYS, TIP_KEYS
+from workbench.ui.theme.theme import code_font, scaled
+from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.overflow import Overflow, room_on_screen
+from workbench.ui.widgets.pointing import open_context_menu, show_tips
 
 MARGINS = (18, 16, 18, 16)
 
@@ -28,11 +30,10 @@ async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> Async
     """
     result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
-    if dialog.hasHeightForWidth() and not dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
-        # Qt would make it as tall as its wrapped text is when narrow.
-        dialog.ensurePolished()
-        width = max(dialog.minimumWidth(), dialog.sizeHint().width())
-        dialog.resize(width, dialog.heightForWidth(width))
+    if not isinstance(dialog, QFileDialog):
+        _fit_to_screen(dialog)
+        QShortcut(QKeySequence(TIP_KEYS), dialog).activated.connect(show_tips)
+        QShortcut(QKeySequence(MENU_KEYS), dialog).activated.connect(open_context_menu)
     dialog.open()
     try:
         try:
@@ -45,6 +46,23 @@ async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> Async
         if shiboken6.isValid(dialog):
             dialog.hide()
             dialog.deleteLater()
+
+
+def _fit_to_screen(dialog: QDialog) -> None:
+    """Its own sizes are those for text of the usual size."""
+    dialog.ensurePolished()
+    room, least = room_on_screen(dialog), dialog.minimumSizeHint()
+    if dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
+        size = QSize(scaled(dialog.width()), scaled(dialog.height()))
+    else:  # Qt would make it as tall as its wrapped text is when narrow
+        width = min(max(scaled(dialog.minimumWidth()), dialog.sizeHint().width()), room.width())
+        size = QSize(width, dialog.heightForWidth(width) if dialog.hasHeightForWidth() else dialog.sizeHint().height())
+    if least.boundedTo(room) != least and (layout := dialog.layout()):
+        focused = dialog.focusWidget()
+        dialog.setLayout(column(Overflow(holding(layout))))
+        if focused:
+            focused.setFocus()
+    dialog.resize(size.boundedTo(room))
 
 
 def default_button(text: str, dialog: QDialog) -> QPushButton:

@@ -23,6 +23,10 @@ class FittedText(StyledText):
         super().resizeEvent(event)
         self._fit()
 
+    def _recolour(self) -> None:
+        super()._recolour()
+        self._fit()  # the size of text may have changed
+
     def _fit(self) -> None:
         most, height = self.most_lines * self.fontMetrics().lineSpacing(), self.document().documentMargin() + 2
         block = self.document().begin()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from workbench.ui.widgets.painting import TableHeader, set_up_rows
+from workbench.ui.widgets.sizing import digits
 
 
 class Grid(QTableWidget):
@@ -16,7 +17,7 @@ class Grid(QTableWidget):
         set_up_rows(self)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0") * 14)
+        self.horizontalHeader().setMinimumSectionSize(digits(self, 14))
 
     def show_rows(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.setRowCount(0)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from workbench.ui.theme.theme import colours, small_font, wash
+from workbench.ui.widgets.sizing import lines, with_text_size
 
 INSET = 6
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
@@ -25,6 +26,16 @@ def write(
 
 def underline(painter: QPainter, area: QRect) -> None:
     painter.fillRect(area.left(), area.bottom(), area.width(), 1, QColor(colours().border))
+
+
+def mark_selection(painter: QPainter, option: QStyleOptionViewItem, column: int) -> None:
+    """A tint alone would be too faint to go by, so the row also gets a bar at its start."""
+    if option.state & QStyle.StateFlag.State_Selected:
+        painter.fillRect(option.rect, wash(colours().selection, 0.45))
+        if column == 0:
+            painter.fillRect(
+                option.rect.left(), option.rect.top(), 3, option.rect.height(), QColor(colours().accent_text)
+            )
 
 
 def rounded(painter: QPainter, area: QRect, paper: str | QColor, radius: float) -> None:
@@ -69,14 +80,14 @@ class TableHeader(QHeaderView):
         return QSize(0, self.fontMetrics().height() + 12)
 
 
-def set_up_rows(table: QTableView) -> None:
+def set_up_rows(table: QTableView, padding: int = 14) -> None:
     """For a table that has its model, and is read by the row."""
     table.setShowGrid(False)
     table.setWordWrap(False)
     table.setTabKeyNavigation(False)
     table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
     table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 14)
+    with_text_size(table, lambda each: each.verticalHeader().setDefaultSectionSize(lines(each, 1) + padding))
     # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
     for header in (table.horizontalHeader(), table.verticalHeader()):
         header.setSelectionModel(QItemSelectionModel(table.model(), table))

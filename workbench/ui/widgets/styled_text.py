@@ -6,8 +6,8 @@ from functools import cache, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple, get_args
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QMetaMethod, QMimeData, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.core.layers import Layer
@@ -17,7 +17,7 @@ from workbench.ui.widgets.code_colours import Role
 from workbench.ui.widgets.controls import fill_spare_room, pop_up
 from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
-from workbench.ui.widgets.text_edit import fill_clipboard_menu
+from workbench.ui.widgets.text_edit import ENTER_KEYS, fill_clipboard_menu
 
 Style = (
     Literal[
@@ -52,7 +52,7 @@ class Piece(NamedTuple):
 
 
 class StyledText(QPlainTextEdit):
-    clicked = Signal(object, int)  # a Piece, and how many of its characters lie before the click
+    clicked = Signal(object, int)  # a Piece, and how many of its characters lie before the click, or Enter's cursor
 
     def __init__(self, name: str) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
@@ -60,6 +60,7 @@ class StyledText(QPlainTextEdit):
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTabChangesFocus(True)
         self.setFont(code_font())
         fill_spare_room(self)
         self._pieces: list[Piece] = []
@@ -119,6 +120,13 @@ class StyledText(QPlainTextEdit):
         is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
         if is_click and (found := self.piece_under(event.position().toPoint())):
             self.clicked.emit(*found)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_click = event.key() in ENTER_KEYS and self.isSignalConnected(QMetaMethod.fromSignal(self.clicked))
+        if is_click and (found := self.piece_at(self.textCursor().position())):
+            self.clicked.emit(*found)
+        else:
+            super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, partial(fill_clipboard_menu, self), event.globalPos())

@@ -20,7 +20,7 @@ from workbench.ui.widgets.controls import add_item, pop_up
 from workbench.ui.widgets.offsets import common_ends, units
 from workbench.ui.widgets.stand_ins import StandIns
 
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _KEYSTROKE = 12  # an input method may commit several characters at once
 
 
@@ -121,9 +121,9 @@ class TextEdit(QPlainTextEdit):
             self.clear_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER and self.single_line:
+        if event.key() in ENTER_KEYS and self.single_line:
             event.ignore()
-        elif event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif event.key() in ENTER_KEYS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.insertPlainText("\n")  # Qt would insert U+2028
             self.ensureCursorVisible()
         else:
@@ -132,6 +132,11 @@ class TextEdit(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.isVisible():
+            self._fit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, partial(fill_clipboard_menu, self), event.globalPos())

@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
 from workbench.calls.compose import Composition
@@ -22,7 +21,7 @@ from workbench.ui.context import Context
 from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.theme.theme import PADDING
+from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.user import WindowUser
 from workbench.ui.widgets.answer_pieces import placed_tokens
 from workbench.ui.widgets.card import Card
@@ -42,6 +41,8 @@ from workbench.ui.widgets.controls import (
     rule,
 )
 from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.pointing import focus_point
+from workbench.ui.widgets.sizing import with_text_size
 from workbench.ui.widgets.styled_text import Piece
 
 
@@ -186,7 +187,7 @@ class AnswerColumn(Card):
                 spacing=0,
             )
         )
-        self.setMinimumWidth(290)
+        with_text_size(self, lambda card: card.setMinimumWidth(scaled(290)))
 
     def _show_settings(self) -> None:
         """Whatever makes this column's request differ from the others'."""
@@ -292,5 +293,5 @@ class AnswerColumn(Card):
             pop_up(
                 self,
                 lambda menu: self.commands.fill_token_menu(menu, answer.text[: piece.offset], token),
-                QCursor.pos(),
+                focus_point(self.body.text),
             )

@@ -15,8 +15,9 @@ from workbench.ui.author.live import Snapshot
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.theme.theme import GAP
+from workbench.ui.theme.theme import GAP, scaled
 from workbench.ui.widgets.controls import button, discard, row, scrolling
+from workbench.ui.widgets.sizing import with_text_size
 
 _FLUSH_MS = 33
 _MOST_A_FLUSH = 4  # more columns take turns, as a key press would have to wait for them all
@@ -43,7 +44,7 @@ class AnswerColumns(QWidget):
         self.add = button("+", self.add_column, "tile", name=tr("Add a model"))
         self.add.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
         self.setLayout(row(area, self.add, spacing=GAP))
-        self.setMinimumHeight(190)
+        with_text_size(self, lambda columns: columns.setMinimumHeight(scaled(190)))
         self._timer = QTimer(self, interval=_FLUSH_MS)
         self._timer.timeout.connect(self._flush)
         self._show_entries()

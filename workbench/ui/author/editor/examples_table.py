@@ -21,6 +21,7 @@ from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import code_font, colours
 from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import add_item, plain_tip, pop_up
+from workbench.ui.widgets.sizing import lines, with_text_size
 from workbench.ui.widgets.text_edit import TextEdit
 
 Role = Qt.ItemDataRole
@@ -95,7 +96,7 @@ class ExamplesTable(QTableView):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 8)
+        with_text_size(self, lambda table: table.verticalHeader().setDefaultSectionSize(lines(table, 1) + 8))
         self.verticalHeader().sectionResized.connect(self._resized)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()

@@ -8,7 +8,7 @@ from workbench.project.search import Spot, find_all, replace_all
 from workbench.ui.author.editor.layers import LayersEditor
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import button, column, label, named, row
+from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
 from workbench.ui.widgets.text_edit import LineEdit, TextEdit
 
 
@@ -28,11 +28,14 @@ class FindBar(Card):
             button("↓", lambda: self.step(1), "quiet", name=tr("Next match")),
             button("✕", self.leave, "quiet", name=tr("Close")),
         ]
-        replacing = row(
-            self.replacement, button(tr("Replace"), self._replace), button(tr("Replace all"), self._replace_all)
-        )
-        self.setLayout(column(row(self.sought, self.count, self._match_case, *steps), replacing, margins=(8, 8, 8, 8)))
-        self.setTabOrder(self.sought, self.replacement)
+        replacing = row(button(tr("Replace"), self._replace), button(tr("Replace all"), self._replace_all))
+        fields = holding(column(self.sought, self.replacement))  # so that Tab goes from one to the other
+        controls = column(spacing=6)
+        for each in (row(STRETCH, self.count, self._match_case, *steps), replacing):
+            controls.addLayout(each, 1)
+        layout = row(fields, holding(controls), margins=(8, 8, 8, 8))
+        layout.setStretchFactor(fields, 1)
+        self.setLayout(layout)
         self.sought.textChanged.connect(self._search_anew)
         document.changed.connect(self._search)
         self.hide()

@@ -20,7 +20,7 @@ from workbench.ui.author.editor.block_header import (
     token_text,
 )
 from workbench.ui.author.editor.block_view import BlockView
-from workbench.ui.theme.theme import PADDING, colours, theme
+from workbench.ui.theme.theme import PADDING, colours
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import ElidedLabel, column, label, menu_button, row
 from workbench.ui.widgets.switch import Switch
@@ -68,8 +68,7 @@ class LayerPane(Card):
         self._layout.addStretch(0)
         self.setLayout(self._layout)
         self.setAcceptDrops(True)
-        self._recolour()
-        theme().changed.connect(self._recolour)
+        self._number.setProperty("layer", layer)
 
     def show_views(self, views: list[BlockView]) -> None:
         if views != self.views:
@@ -170,6 +169,3 @@ class LayerPane(Card):
         if len(self.views) == 1:
             menu.addSeparator()
             self._commands.fill_block_menu(self.views[0].block.key, menu)
-
-    def _recolour(self) -> None:
-        self._number.setStyleSheet(f"color: {colours().layer(self.layer)}")

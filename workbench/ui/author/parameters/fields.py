@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.core.errors import InputError
@@ -16,6 +16,7 @@ from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS
 from workbench.project.schema import Project
 from workbench.ui.author.parameters.scope import SCHEMA, Scope
 from workbench.ui.widgets.controls import button, column, label, named, restyle, row
+from workbench.ui.widgets.focus import leave_to_other_keys
 from workbench.ui.widgets.text_edit import TextEdit
 
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -101,7 +102,7 @@ class ParameterField(QWidget):
             self.editor.setPlaceholderText(kind.hint)
             self.editor.edited.connect(self._store_text)
         self.unset = button("✕", lambda: self._set(None), "quiet", name=tr("Unset {name}", name=title))
-        self.unset.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        leave_to_other_keys(self.unset)  # emptying the field does the same
         inherit_name = tr("{name} is overridden here. Inherit it again", name=title)
         self.inherit = button("↺", lambda: self._set(scope.inherited(name)), "chip", name=inherit_name)
         self.inherit.setProperty("tone", "warning")

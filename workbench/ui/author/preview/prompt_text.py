@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.core.i18n import tr
 from workbench.core.layers import layer_title
-from workbench.ui.theme.theme import colours, small_font, wash
+from workbench.ui.theme.theme import colours, small_font, theme, wash
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.styled_text import Piece, StyledText
 
@@ -42,11 +42,17 @@ class PromptText(StyledText):
         super().__init__(tr("Preview"))
         self._margin, self._margin_width = _Margin(self), 0
         self._active_block: str | None = None
+        self._has_roles = self._has_bars = False
         self.updateRequest.connect(self._repaint_margin)
+        theme().changed.connect(self._fit_margin)
 
     def show_margin(self, *, roles: bool, bars: bool) -> None:
-        width = QFontMetrics(small_font()).horizontalAdvance(tr("ASSISTANT")) + 12 if roles else 0
-        width += _BAR + _BAR_GAP if bars else 0
+        self._has_roles, self._has_bars = roles, bars
+        self._fit_margin()
+
+    def _fit_margin(self) -> None:
+        width = QFontMetrics(small_font()).horizontalAdvance(tr("ASSISTANT")) + 12 if self._has_roles else 0
+        width += _BAR + _BAR_GAP if self._has_bars else 0
         if width != self._margin_width:
             self._margin_width = width
             self.setViewportMargins(width, 0, 0, 0)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QFont, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
 
 from workbench.core.i18n import tr
 from workbench.evaluation.results import Results
@@ -11,7 +11,16 @@ from workbench.evaluation.wording import Figures, against, figures
 from workbench.ui.theme.theme import colours, small_font, wash
 from workbench.ui.widgets.cell_editing import Index
 from workbench.ui.widgets.controls import plain_tip
-from workbench.ui.widgets.painting import INSET, TableHeader, chip, rounded, set_up_rows, underline, write
+from workbench.ui.widgets.painting import (
+    INSET,
+    TableHeader,
+    chip,
+    mark_selection,
+    rounded,
+    set_up_rows,
+    underline,
+    write,
+)
 
 VARIANT, MODEL, PASSED, INTERVAL, AGAINST, ERRORS, TIME, COST = range(8)
 _SHARES = (15, 22, 9, 18, 24, 6, 11, 12)
@@ -70,8 +79,7 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, wash(colours().selection, 0.45))
+        mark_selection(painter, option, index.column())
         underline(painter, option.rect)
         if (results := self._table.results) and (summary := self._table.summary):
             _paint_figure(painter, option.rect.adjusted(INSET, 0, -INSET, -1), results, summary, index)
@@ -109,4 +117,5 @@ def _paint_interval(painter: QPainter, area: QRect, each: ColumnSummary) -> None
     )
     rounded(painter, track, colours().well, 5)
     rounded(painter, QRect(low, track.top(), high - low, track.height()), wash(colours().accent_text, 0.3), 5)
+    rounded(painter, QRect(low, track.center().y(), high - low, 2), colours().accent_text, 0)
     rounded(painter, QRect(middle - 1, track.top() - 2, 3, track.height() + 4), colours().accent_text, 1)

@@ -17,6 +17,7 @@ from workbench.ui.theme.theme import colours, small_font, wash
 from workbench.ui.widgets.cell_editing import Index
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.painting import CENTRE, INSET, LEFT, TableHeader, set_up_rows, write
+from workbench.ui.widgets.sizing import digits, with_text_size
 
 _SHARE = Qt.ItemDataRole.UserRole
 
@@ -29,14 +30,13 @@ class LabelsTable(QTableWidget):
         self.setAccessibleName(tr("Confusion matrix"))
         self.confusion: Confusion | None = None
         self.setHorizontalHeader(TableHeader(self, lambda column: CENTRE if column else LEFT))
-        set_up_rows(self)
+        self.verticalHeader().setMinimumSectionSize(0)
+        set_up_rows(self, padding=5)
         self.setItemDelegate(_Cells(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectItems)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
-        self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.horizontalHeader().setMinimumSectionSize(self.fontMetrics().horizontalAdvance("000") + 2)
+        with_text_size(self, LabelsTable._fit_columns)
         for signal in (self.cellClicked, self.cellActivated):
             signal.connect(lambda row, column: self._choose(row, column))
 
@@ -50,7 +50,7 @@ class LabelsTable(QTableWidget):
         self.setHorizontalHeaderLabels([tr("expected ↓ given →"), *numbers])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
-        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("0") * 16)
+        self._fit_columns()
         for row, expected in enumerate(confusion.expected):
             self.setItem(row, 0, QTableWidgetItem(f"{row + 1}  {expected}"))
             total = sum(confusion.count(expected, given) for given in confusion.given)
@@ -60,6 +60,10 @@ class LabelsTable(QTableWidget):
                 item.setData(_SHARE, count / total)
                 item.setToolTip(plain_tip(f"{_pair(expected, given)}: {count:,}"))
                 item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{_pair(expected, given)}: {count:,}")
+
+    def _fit_columns(self) -> None:
+        self.horizontalHeader().setMinimumSectionSize(digits(self, 3) + 2)
+        self.setColumnWidth(0, digits(self, 17))
 
     def _choose(self, row: int, column: int) -> None:
         if self.confusion and column:
@@ -80,7 +84,7 @@ class _Cells(QStyledItemDelegate):
             painter.setPen(shades.accent_text)
             painter.drawRect(area.adjusted(0, 0, -1, -1))
         if index.column():
-            write(painter, area, index.data() or "", shades.text if share else shades.faint, CENTRE)
+            write(painter, area, index.data() or "", shades.text if share else shades.muted, CENTRE)
         else:
             write(painter, area.adjusted(INSET, 0, 0, 0), index.data() or "", shades.text)
         painter.restore()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.i18n import tr
 from workbench.evaluation.charts import Chart
-from workbench.ui.theme.theme import colours, small_font, wash
+from workbench.ui.theme.theme import colours, small_font
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.painting import CENTRE, LEFT, RIGHT, rounded, write
 
@@ -51,7 +51,7 @@ class Scatter(QWidget):
         width = min(widest + 4, area.width() // 2)
         for point in points:
             top, bottom = _place(area, point.x, point.high), _place(area, point.x, point.low)
-            rounded(painter, QRect(top.x() - 1, top.y(), 3, bottom.y() - top.y()), wash(shades.accent_text, 0.35), 1)
+            rounded(painter, QRect(top.x(), top.y(), 1, bottom.y() - top.y()), shades.accent_text, 0)
         heights = self.chart.label_heights((width + 10) / max(1, area.width()), line / max(1, area.height()))
         for point, height in zip(points, heights, strict=True):
             at = _place(area, point.x, point.y)
