@@ -1,0 +1,12 @@
+PRAGMA auto_vacuum = 0;
+PRAGMA application_id = 0;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE answers (key BLOB NOT NULL UNIQUE, answer TEXT NOT NULL);
+INSERT INTO "answers" VALUES(X'F00D3EB3042B7FB8162B7DF7D986337A','{"id":"d43c103f354c","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.018,"last_token":0.018},"prompt":"3314abf75729","cost":0.0000195}');
+INSERT INTO "answers" VALUES(X'1AFA31EBDA63DA24E2E9175EF9517097','{"id":"a5575a42509c","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.018,"last_token":0.018},"prompt":"ee0ccb32f237","cost":0.0000195}');
+INSERT INTO "answers" VALUES(X'B41C21A3ABB4D6F66A104F6C8A60124C','{"id":"ab21b17cbb95","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.006,"last_token":0.006},"prompt":"ba1151b73666","cost":0.0000195}');
+INSERT INTO "answers" VALUES(X'4D1A999FC6AF94A4D7C4C6B7D50B64BF','{"id":"76e38006a443","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.01,"last_token":0.01},"prompt":"e0f08908e605","cost":0.0000195}');
+INSERT INTO "answers" VALUES(X'91ADF1C42E4E2C3340111536559C253D','{"id":"eb50fb9746f3","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.007,"last_token":0.007},"prompt":"e4bf652b1050","cost":0.0000195}');
+INSERT INTO "answers" VALUES(X'436C65957D61F904AB325FCAE2FC23C7','{"id":"b69324baedec","model":"lab/tiny","text":"Shelf 3","finish":"stop","usage":{"input_tokens":11,"output_tokens":7},"prefix_length":5,"timing":{"first_token":0.006,"last_token":0.006},"prompt":"5be098e24a4f","cost":0.0000195}');
+COMMIT;
