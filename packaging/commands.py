@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
+from platform import machine
 
 import qt_libraries
 from console import SetupError, say
@@ -24,8 +26,10 @@ usage: python packaging/dev.py COMMAND
   test [PYTEST ARGS]   run the tests
   check                run ruff, mypy and import-linter
   lock [UV ARGS]       bring packaging/requirements.lock in line with pyproject.toml
+  dist                 build the wheel and the source archive into dist/
+  app                  build the stand-alone application for this system into dist/
 
-Each command first installs what it needs into .venv."""
+Each command first installs what it needs into .venv, or for app into build/."""
 
 
 def run(arguments: list[str]) -> int:
@@ -79,7 +83,42 @@ def lock(arguments: list[str]) -> int:
     return 0
 
 
-COMMANDS: dict[str, Callable[[list[str]], int]] = {"run": run, "test": test, "check": check, "lock": lock}
+def dist(arguments: list[str]) -> int:
+    if arguments:
+        raise SetupError("dist takes no arguments.")
+    ENVIRONMENT.prepare(dev_tools=True)
+    return subprocess.call([ENVIRONMENT.python, "-m", "hatchling", "build"], cwd=ROOT)
+
+
+def app(arguments: list[str]) -> int:
+    if arguments:
+        raise SetupError("app takes no arguments.")
+    qt_libraries.install("xcb")  # some are bundled, and PyInstaller loads Qt to ask where its parts are
+    # In .venv, PyInstaller would follow optional imports into the development tools.
+    builder = Environment(ROOT, "build/environment")
+    builder.install_copy("pyinstaller")
+    places = ["--distpath", str(ROOT / "dist"), "--workpath", str(ROOT / "build")]
+    spec = ROOT / "packaging" / "application" / "workbench.spec"
+    say("Building the application. It takes a few minutes.")
+    command = [str(builder.python), "-P", "-m", "PyInstaller", "--noconfirm", "--clean", "--log-level=WARN"]
+    if subprocess.call([*command, *places, str(spec)], cwd=builder.folder):
+        raise SetupError("PyInstaller could not build the application; its reason is above.")
+    say(f"Wrote {_archive_application()}.")
+    return 0
+
+
+def _archive_application() -> str:
+    """A tar file keeps links and permissions."""
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+    name = ROOT / "dist" / f"prompt-workbench-{version}-{system}-{machine().lower()}"
+    folder = "Prompt Workbench.app" if system == "macos" else "prompt-workbench"
+    return shutil.make_archive(str(name), "zip" if system == "windows" else "gztar", name.parent, folder)
+
+
+COMMANDS: dict[str, Callable[[list[str]], int]] = {
+    command.__name__: command for command in (run, test, check, lock, dist, app)
+}
 
 
 def main(arguments: list[str]) -> int:

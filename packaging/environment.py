@@ -27,9 +27,9 @@ class Receipt:
 
 
 class Environment:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, folder: str = ".venv") -> None:
         self.root = root
-        self.folder = root / ".venv"
+        self.folder = root / folder
         self.lock = root / "packaging" / "requirements.lock"
         self.python = self.program("python")
         self._receipt_file = self.folder / "workbench-receipt.json"
@@ -62,11 +62,20 @@ class Environment:
 
     def install_tool(self, pin: str) -> Path:
         """Install one program without reading the lock, which may be the thing that needs repair."""
-        with _one_at_a_time(self.root):
-            if self._usable_receipt() is None:
-                self._create()
-            self._pip_install(pin)
+        self._install(pin)
         return self.program(pin.partition("==")[0])
+
+    def install_copy(self, *tools: str) -> None:
+        """Install the project as a user gets it, with these tools and no others."""
+        say(f"Installing the project and its locked dependencies into {self.folder}.")
+        self._install("--constraint", str(self.lock.relative_to(self.root)), ".", *tools)
+
+    def _install(self, *arguments: str) -> None:
+        with _one_at_a_time(self.root):
+            if (before := self._usable_receipt()) is None:
+                self._create()
+            self._pip_install(*arguments)
+            self._write(before or Receipt(str(self.root), finished=True))
 
     def _fingerprint(self) -> str:
         return hashlib.sha256(self.lock.read_bytes() + (self.root / "pyproject.toml").read_bytes()).hexdigest()
@@ -92,7 +101,7 @@ class Environment:
             if not ours and any(self.folder.iterdir()):
                 raise SetupError(f"{self.folder} is not a virtual environment. Move it away and try again.")
             shutil.rmtree(self.folder)
-        self.folder.mkdir()
+        self.folder.mkdir(parents=True)
         self._write(Receipt(str(self.root)))
         venv.create(self.folder, symlinks=sys.platform != "win32")
 

@@ -1,0 +1,1 @@
+"""Builds the stand-alone application. See docs/install.md."""

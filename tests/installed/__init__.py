@@ -1,0 +1,1 @@
+"""Tries an installed `workbench`, or the stand-alone one, from outside the checkout: `python -m tests.installed`."""
