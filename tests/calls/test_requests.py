@@ -7,6 +7,7 @@ import pytest
 from tests.support.outside import program
 from tests.support.projects import KEY, answer_to, prepared
 from tests.support.server import Reply, delta, event, says
+from tests.support.systems import needs_posix_shell
 from workbench.calls.display import as_curl, request_head
 from workbench.connections.connection import Connection
 
@@ -38,6 +39,7 @@ async def test_a_column_overrides_and_unsets_parameters(services, connect):
     assert not body.keys() & {"temperature", "max_tokens"}
 
 
+@needs_posix_shell
 async def test_the_curl_command_sends_the_same_request_and_holds_no_key(services, server, connect):
     program("curl", "curl")
     connect(key=KEY)

@@ -6,6 +6,7 @@ from tests.support.command import workbench, workbench_json
 from tests.support.projects import write_project
 from tests.support.rounds import WITH_ADD, calls, code, sent
 from tests.support.server import fails, says
+from tests.support.systems import needs_posix_shell
 
 SAVED = "# größe\r\nx = 1\r\n".encode("utf-16")
 
@@ -37,6 +38,7 @@ def test_nothing_is_written_over_a_newer_file_or_after_a_failure(project, server
     assert "+x = 2" in result.stdout
 
 
+@needs_posix_shell
 @pytest.mark.parametrize(("typed", "result"), [("y\n", "x = 1"), ("n\n", None), ("", None)])
 def test_each_command_needs_approval_even_with_trust(project, server, tmp_path, typed, result):
     server.script = [calls(("terminal", {"command": "tail -n 1 a.py; echo x > a.py"})), says("Done.")]

@@ -12,6 +12,7 @@ from tests.support.command import COMMAND, workbench, workbench_json
 from tests.support.evaluations import EQUALS, LOUD, asked, echo, words
 from tests.support.projects import write_project
 from tests.support.server import fails, says
+from tests.support.systems import needs_signals
 from workbench.calls.prices import Price
 
 BASELINE = Path(__file__).parent / "samples" / "baseline-1.json"
@@ -237,7 +238,8 @@ def test_a_batch_that_lacks_the_baselines_answer_does_not_ask_for_it(project, tm
     assert (workbench("eval", path, "--read-batch", batch).returncode, server.requests) == (3, [])
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@needs_signals
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_a_run_that_is_ended_resumes(project, server, services, ending):
     never, reached = server.gate(), threading.Event()
     server.script = [lambda body: (reached.set() or says(never)) if asked(body) == "w2" else echo(body)]
@@ -246,8 +248,8 @@ def test_a_run_that_is_ended_resumes(project, server, services, ending):
         assert reached.wait(60)
         while workbench_json("eval", path, "--dry-run")[1]["calls"] > 1:
             time.sleep(0.05)
-        process.send_signal(ending)
+        process.send_signal(signal.Signals[ending])
         printed = process.communicate()[0]
-    assert ending == signal.SIGKILL or (process.returncode, len(json.loads(printed)["cells"])) == (130, 2)
+    assert ending == "SIGKILL" or (process.returncode, len(json.loads(printed)["cells"])) == (130, 2)
     server.script, server.requests = [echo], []
     assert (workbench("eval", path).returncode, len(server.requests)) == (0, 1)

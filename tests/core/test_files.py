@@ -3,13 +3,14 @@ import os
 import stat
 import sys
 import threading
-from pathlib import Path
+from contextlib import nullcontext
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from workbench.core.encodings import decode
 from workbench.core.errors import FileError
-from workbench.core.files import MAX_FILE_BYTES, path_inside, read_bytes, write_atomically
+from workbench.core.files import MAX_FILE_BYTES, is_on_another_drive, path_inside, read_bytes, write_atomically
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links and permissions")
 
@@ -172,3 +173,26 @@ def test_other_encodings_are_guessed_and_named(text, encoding):
 def test_a_binary_file_is_not_taken_for_text():
     with pytest.raises(FileError, match="not text"):
         decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06\0\0\0", "f.png")
+
+
+@pytest.mark.parametrize(("busy_times", "content"), [(2, b"new"), (3, b"old")])
+def test_on_windows_a_save_waits_for_a_program_that_reads_the_file(tmp_path, monkeypatch, busy_times, content):
+    path, replace, checks = tmp_path / "p.json", Path.replace, []
+    path.write_bytes(b"old")
+
+    def busy(*paths):
+        if len(checks) <= busy_times:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(*paths)
+
+    monkeypatch.setattr("workbench.core.files._REPLACING_TRIES", 3)
+    monkeypatch.setattr(Path, "replace", busy)
+    with pytest.raises(FileError, match="Access is denied") if content == b"old" else nullcontext():
+        write_atomically(path, b"new", last_check=lambda: checks.append(1))
+    assert (len(checks), [each.read_bytes() for each in tmp_path.iterdir()]) == (3, [content])
+
+
+def test_on_windows_a_server_or_another_drive_is_known_by_its_name_alone():
+    own, others = ["a.txt", "../a.txt", "c:/a.txt"], ["//files/share/a", r"\\files\share\a", "D:a", r"\\?\UNC\f\s"]
+    assert [name for name in own + others if is_on_another_drive(PureWindowsPath("C:/work"), name)] == others
+    assert not is_on_another_drive(PureWindowsPath("//files/share/work"), "a.txt")

@@ -103,7 +103,11 @@ def test_a_case_file_past_a_limit_is_refused(name, content, cause):
 
 
 @pytest.mark.parametrize(
-    "make", [row("pipe", os.mkfifo), row("link", lambda name: Path(name).symlink_to("/dev/zero"), slow=True)]
+    "make",
+    [
+        row("pipe", lambda name: os.mkfifo(name)),
+        row("link", lambda name: Path(name).symlink_to("/dev/zero"), slow=True),
+    ],
 )
 def test_a_file_without_an_end_is_not_opened(make):
     make("c.csv")

@@ -13,6 +13,7 @@ from tests.providers.wires import SECRET, TOKEN, WIRES, body
 from tests.support.outside import program
 from tests.support.projects import KEY, answer_to, prepared
 from tests.support.server import Reply, fails
+from tests.support.systems import needs_posix_shell
 from workbench.calls.display import as_curl, request_head
 from workbench.core.chunks import TextDelta
 
@@ -107,6 +108,7 @@ async def test_secrets_are_never_shown_or_logged(services, server, wire, caplog)
     assert "planted" not in "".join([*answers, request_head(call), as_curl(call), caplog.text])
 
 
+@needs_posix_shell
 async def test_curl_sends_what_we_send(services, server, wire):
     program("curl", "curl")
     server.script = wire.script(wire.says("a")) * 2

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 from tests.support.projects import write_project
 from tests.support.rounds import WITH_ADD, calls, code, sent
 from tests.support.server import fails, says
+from tests.support.systems import needs_posix_shell
 from tests.support.window import choose, click, dialog, fill, pick, pick_file, press, type_text, until, words_in
 from workbench.core.answer import Answer
 from workbench.project.desk import Desk, Round
@@ -159,6 +160,7 @@ async def test_a_purpose_that_cannot_be_sent_stays_in_its_field(desk, server):
     assert "no connection" in app.page.desk.notice.text()
 
 
+@needs_posix_shell
 @pytest.mark.parametrize(("choice", "text"), [("Run it", "x = 7"), ("Refuse", "x = 1")])
 async def test_the_terminal_needs_consent_and_approval_and_works_on_a_copy(desk, server, tmp_path, choice, text):
     server.script = [calls(("terminal", {"command": "echo x = 7 | tee a.py"})), says("Done.")]

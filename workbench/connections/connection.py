@@ -13,6 +13,7 @@ from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
 from workbench.core.seen_secrets import note_secrets
+from workbench.core.standalone import why_not_installed
 from workbench.core.suggest import nearest_or_all
 
 TWO_PART_KEY_PROTOCOL = "ernie-token"
@@ -198,7 +199,8 @@ class Connection:
             raise InputError(tr("“{name}” is not a preset.", name=self.preset) + nearest_or_all(self.preset, choices))
         if self.protocol and not is_protocol(self.protocol):
             message = tr("This version does not speak “{name}”.", name=self.protocol)
-            raise InputError(message + nearest_or_all(self.protocol, protocol_names()))
+            message += nearest_or_all(self.protocol, protocol_names())
+            raise InputError(f"{message} {why_not_installed()}".rstrip())
         if self.address:
             check_base_url(self.address)
         # Lower case mixed with digits is what a key pasted into the wrong field looks like.

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from workbench.core.errors import FileError
 from workbench.core.i18n import tr
@@ -17,6 +17,9 @@ from workbench.core.i18n import tr
 MAX_FILE_BYTES = 32 * 2**20
 
 _TURN_SECONDS = 2
+# Windows cannot replace a file while another program reads it, as a virus scanner does with each new one.
+_REPLACING_TRIES = 10 if sys.platform == "win32" else 1
+_RETRY_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 60  # of a writer that lives
 
 
@@ -54,12 +57,23 @@ def path_inside(folder: Path, name: str) -> Path:
     """The file that a project calls `name`, which must lie in the project's folder once links are followed."""
     try:
         root = folder.resolve()
+        if is_on_another_drive(root, name):
+            raise _outside(name)
         path = (root / name.replace("\\", "/")).resolve()
     except (OSError, ValueError, RuntimeError):
         raise FileError(tr("“{name}” is not a usable file name.", name=name)) from None
     if not path.is_relative_to(root):
-        raise FileError(tr("{name} is outside the project's folder, so it is not read.", name=name))
+        raise _outside(name)
     return path
+
+
+def is_on_another_drive(folder: PurePath, name: str) -> bool:
+    """Ask this first: merely looking at //server/share makes Windows send that server the user's login."""
+    return (folder / name).drive.casefold() != folder.drive.casefold()
+
+
+def _outside(name: str) -> FileError:
+    return FileError(tr("{name} is outside the project's folder, so it is not read.", name=name))
 
 
 def write_atomically(
@@ -85,9 +99,7 @@ def write_atomically(
             os.fsync(file.fileno())
             with _locking(target.parent, _TURN_SECONDS):  # without its turn, the write still goes ahead
                 file.close()  # Windows cannot rename an open file, nor can a folder that it shares
-                if last_check:
-                    last_check()
-                temporary.replace(target)
+                _replace(temporary, target, last_check)
     except OSError as error:
         raise FileError(tr("{name} was not saved: {cause}.", name=path, cause=error.strerror)) from error
     finally:
@@ -95,6 +107,19 @@ def write_atomically(
             temporary.unlink()
     with suppress(OSError), _opened(target.parent) as folder:
         os.fsync(folder)  # so that the rename survives a power cut, on the systems that can
+
+
+def _replace(temporary: Path, target: Path, last_check: Callable[[], object] | None) -> None:
+    for tries_left in reversed(range(_REPLACING_TRIES)):
+        if last_check:
+            last_check()
+        try:
+            temporary.replace(target)
+            return
+        except PermissionError:
+            if not tries_left:
+                raise
+            time.sleep(_RETRY_SECONDS)
 
 
 def _mode_to_keep(target: Path) -> int | None:

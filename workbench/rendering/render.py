@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import InputError
+from workbench.core.files import is_on_another_drive
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.messages import Message, Role, Span, Text, joined
@@ -131,7 +132,7 @@ class _Rendering:
             problems=tuple(self._problems),
             notes=tuple(dict.fromkeys(self._notes)),
             variables={name: use for name, use in self._variables.items() if name != DESK or self._has_own_desk},
-            files=tuple(dict.fromkeys(self._files)),
+            files=tuple(name for name in dict.fromkeys(self._files) if not is_on_another_drive(self._folder, name)),
             tools=() if words else tools,
             may_call=not scene.is_last,
             stops=(words.observation,) if words else (),

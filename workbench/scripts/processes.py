@@ -7,13 +7,16 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 
 def kill_group(pid: int) -> None:
     """Ends a process that leads a session of its own, with all that it started."""
     with suppress(OSError):
         if sys.platform == "win32":
-            command = ["taskkill", "/F", "/T", "/PID", str(pid)]
+            # By its name alone, it would first be looked for in the current folder, which may be a stranger's project.
+            taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+            command = [str(taskkill), "/F", "/T", "/PID", str(pid)]
             subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
         else:
             os.killpg(pid, signal.SIGKILL)

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from workbench.core.i18n import tr
+from workbench.core.standalone import why_not_installed
 from workbench.core.suggest import did_you_mean
 from workbench.scripts.environment import plain_environment
 from workbench.scripts.pool import serve
@@ -85,6 +86,8 @@ def _plain(value: Any) -> Any:
 
 def _explain(error: BaseException, files: dict[str, str], main: str) -> str:
     cause = f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    if isinstance(error, ModuleNotFoundError) and (advice := why_not_installed()):
+        cause = f"{cause}. {advice}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if file := files.get(frame.f_code.co_filename):
             return tr("{file}, line {line}: {cause}", file=file, line=line, cause=cause)

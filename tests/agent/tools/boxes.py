@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,8 @@ async def call(box, tool, /, **arguments):
 
 
 def is_running(pid):
+    if sys.platform == "win32":  # where signal 0 is Ctrl+C
+        return b'"%d"' % pid in subprocess.check_output(["tasklist", "/FI", f"PID eq {pid}", "/FO", "CSV"])
     try:
         os.kill(pid, 0)
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"

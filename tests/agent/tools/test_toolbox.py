@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.agent.tools.boxes import call, is_running, toolbox
+from tests.support.systems import needs_posix_shell
 from tests.support.window import until
 from workbench.agent.tools.results import LONGEST_RESULT
 from workbench.agent.tools.scratch import MOST_BYTES, MOST_NEW_FILES
@@ -136,6 +137,7 @@ async def test_a_function_runs_in_the_project_or_in_a_copy_of_the_desk(services,
         assert "has not been allowed" in await call(box, "run", code="1")
 
 
+@needs_posix_shell
 @pytest.mark.parametrize("tool", ["hang", "terminal"])
 async def test_cancelling_ends_a_tool_and_what_it_started(services, folder, tool):
     mark = folder / "pids"
@@ -150,6 +152,7 @@ async def test_cancelling_ends_a_tool_and_what_it_started(services, folder, tool
         await until(lambda: not is_running(child))
 
 
+@needs_posix_shell
 async def test_a_time_out_is_a_result(services, folder):
     entries = {"python": "f.py:run", "timeout": 0.05}, TERMINAL | {"timeout": 0.05}
     async with toolbox(services, folder, *entries, user=Willing()) as box:
@@ -157,6 +160,7 @@ async def test_a_time_out_is_a_result(services, folder):
         assert await call(box, "terminal", command="sleep 600") == "! The command was stopped after 0.05 seconds."
 
 
+@needs_posix_shell
 async def test_the_terminal_has_no_keys_no_input_and_bounded_output(services, folder, monkeypatch):
     monkeypatch.setenv("MY_SECRET", "planted")
     async with toolbox(services, folder, TERMINAL, user=(user := Willing())) as box:
@@ -169,6 +173,7 @@ async def test_the_terminal_has_no_keys_no_input_and_bounded_output(services, fo
         await until(lambda: not is_running(left_running))
 
 
+@needs_posix_shell
 async def test_only_text_files_come_back_from_the_scratch_folder(services, folder):
     files = {"same": "1", "changed": "2", "gone": "3", "spoilt": "4", "venv/kept": "5"}
     commands = [
@@ -190,3 +195,11 @@ async def test_only_text_files_come_back_from_the_scratch_folder(services, folde
         box.files = {f"../{folder.name}-escaped": ""}
         assert "leads out of the desk" in await call(box, "terminal", command="true")
     assert not await asyncio.to_thread(place.exists)
+
+
+@needs_posix_shell
+async def test_output_that_is_no_utf8_is_read_in_the_consoles_code_page(services, folder, monkeypatch):
+    monkeypatch.setattr("workbench.agent.tools.terminal._CONSOLE_ENCODING", "gbk")
+    async with toolbox(services, folder, TERMINAL, user=Willing()) as box:
+        for command in (r"printf '\304\343\272\303'", "printf 你好"):
+            assert await call(box, "terminal", command=command) == "你好\nExit status: 0"

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.projects import project_of, write_project
+from tests.support.systems import needs_posix_shell
 from workbench.calls.compose import compose
 from workbench.core.errors import InputError
 from workbench.exchange.exports.outline import Order
@@ -36,6 +37,7 @@ def imported(result, project, folder):
     return load_project(folder / "back" / "project.json").project, folder / "back"
 
 
+@needs_posix_shell
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_each_example_gives_its_own_request_in_each_format(services, connect, server, tmp_path, path):
     connect("vllm")

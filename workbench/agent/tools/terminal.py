@@ -1,7 +1,9 @@
 """Runs one shell command. It is no sandbox: the command has the user's rights."""
 
 import subprocess
+import sys
 import threading
+from codecs import getincrementaldecoder
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +14,7 @@ from workbench.scripts.processes import Stopper, kill_group
 
 _KEPT_BYTES = LONGEST_RESULT // 2 - 200  # of each end, so that the result is not cut a second time
 _LAST_OUTPUT_SECONDS = 1  # a program that left the group may hold the pipe open for ever
+_CONSOLE_ENCODING = "oem" if sys.platform == "win32" else "utf-8"
 
 
 def run_command(command: str, place: Path, seconds: float, stopper: Stopper) -> ToolResult:
@@ -60,4 +63,10 @@ class _Output:
     def text(self) -> str:
         lost = self._size - len(self._start) - len(self._end)
         mark = f"\n[… {lost:,} bytes left out …]\n" if lost > 0 else ""
-        return (self._start + mark.encode() + self._end).decode(errors="replace").replace("\r\n", "\n")
+        parts = [self._start, self._end] if mark else [self._start + self._end]
+        try:
+            getincrementaldecoder("utf-8")().decode(parts[0])  # its last character may be cut in two
+            encoding = "utf-8"
+        except UnicodeDecodeError:  # the programs of Windows itself write in the console's code page, such as GBK
+            encoding = _CONSOLE_ENCODING
+        return mark.join(part.decode(encoding, errors="replace") for part in parts).replace("\r\n", "\n")
