@@ -77,7 +77,7 @@ def _route_options(connection: Connection) -> list[str]:
     if connection.proxy == DIRECT:
         options.append("--noproxy '*'")
     elif connection.proxy:
-        proxy = parse_proxy(connection.proxy, connection.name)
+        proxy = parse_proxy(connection.proxy)
         options.append(f"--proxy {shlex.quote(proxy.url)}")
         options += [f'--proxy-user {shlex.quote(proxy.user)}:"$PROXY_PASSWORD"'] if proxy.user else []
     return options

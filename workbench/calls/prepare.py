@@ -11,6 +11,7 @@ from workbench.connections.protocols import raw_protocol
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
 from workbench.core.messages import joined
+from workbench.core.phrases import sentences
 from workbench.project.schema import split_model
 from workbench.providers.base import Provider, Question, Request
 from workbench.providers.catalogue import Abilities, abilities, retirement_hint
@@ -110,7 +111,7 @@ def _tools_note(
         return note.format(model=model)
     else:
         return None
-    raise InputError(f"{cause} {react_advice()}")
+    raise InputError(sentences(cause, react_advice()))
 
 
 def _adapted(

@@ -7,6 +7,7 @@ from workbench.cases.columns import likely_column, likely_expected, matching
 from workbench.cases.table import MOST_TITLE_ROWS
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import quoted_names, sentences
 from workbench.project.schema import Project
 
 
@@ -43,7 +44,7 @@ def check_coverage(
                 "No case sets {names}, so it keeps the project's value in all of them.",
                 "No case sets {names}, so they keep the project's values in all of them.",
                 len(kept),
-                names=_listed(kept),
+                names=quoted_names(kept),
             )
         )
     return notes
@@ -58,19 +59,19 @@ def _none_set(cases: CaseSet, variables: list[str], unused: list[str]) -> str:
     message = tr(
         "{place} sets none of the prompt's variables ({names}), and neither does any other case.",
         place=cases.place(0),
-        names=_listed(variables),
+        names=quoted_names(variables),
     )
     if not unused:
         return message
     variables.sort(key=lambda name: name != "input")
     guesses = ((column, name) for name in variables if (column := likely_column(name, unused)))
     column, name = next(guesses, (unused[0], variables[0]))
-    parts = [message, tr("The columns are {names}.", names=_listed(unused)), _how_to_map(column, name)]
+    parts = [message, tr("The columns are {names}.", names=quoted_names(unused)), _how_to_map(column, name)]
     for index in range(min(cases.linked, MOST_TITLE_ROWS)):
         if any(isinstance(cell, str) and matching(cell, variables) for cell in cases.cases[index].values.values()):
             parts.append(tr("If {place} is the header, choose it as the header row.", place=cases.place(index)))
             break
-    return " ".join(parts)
+    return sentences(*parts)
 
 
 def _lacks(cases: CaseSet, lacking: list[int], name: str, unused: list[str]) -> str:
@@ -82,7 +83,7 @@ def _lacks(cases: CaseSet, lacking: list[int], name: str, unused: list[str]) -> 
     having = next(case for case in cases.cases if name in case.values)
     spare = [column for column in unused if column in cases.cases[first].values and column not in having.values]
     column = likely_column(name, spare)
-    return " ".join([*parts, _how_to_map(column, name) if column else tr("Give it one, even an empty one.")])
+    return sentences(*parts, _how_to_map(column, name) if column else tr("Give it one, even an empty one."))
 
 
 def _how_to_map(column: str, name: str) -> str:
@@ -93,7 +94,3 @@ def _how_to_map(column: str, name: str) -> str:
         name=name,
         option=f'"{option}"' if " " in option else option,
     )
-
-
-def _listed(names: Collection[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)

@@ -10,6 +10,7 @@ from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
 from workbench.core.jsontext import parse_json
+from workbench.core.phrases import sentences
 from workbench.core.suggest import nearest_or_all
 from workbench.project.cases import read_check
 from workbench.project.checks import KINDS, TYPE_NAMES, Check
@@ -44,7 +45,7 @@ def expected_check(cell: str) -> Check:
         threshold = float(found["threshold"]) if found["threshold"] else None
         return _check(_fields(found["type"], found["value"] or None, threshold))
     except InputError as error:
-        raise InputError(error.message + " " + tr("To expect this very text, put “equals:” before it.")) from None
+        raise InputError(sentences(error.message, tr("To expect this very text, put “equals:” before it."))) from None
 
 
 def assertion_fields(entry: Any) -> dict[str, Any]:

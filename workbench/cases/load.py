@@ -15,6 +15,7 @@ from workbench.cases.values import as_text, identity, like_sample
 from workbench.core.errors import InputError
 from workbench.core.files import path_inside, read_bytes
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import labelled
 from workbench.project import cases as stored
 from workbench.project.cases import CaseFile, StoredCase, linked_file, typed_cases
 from workbench.project.checks import Check
@@ -93,7 +94,7 @@ def build_cases(
                     where = place_of(file, cases[other].line, other)
                     raise InputError(tr("The id “{id}” is already taken ({place}).", id=case.id, place=where))
             except InputError as error:
-                raise InputError(f"{place_of(file, line, len(cases))}: {error.message}") from None
+                raise InputError(labelled(place_of(file, line, len(cases)), error.message)) from None
             cases.append(case)
     notes += _identify(cases, explicit, file)
     names = dict.fromkeys(name for name in (*from_file.values(), *from_typed.values()) if name and name[:2] != "__")
@@ -156,7 +157,7 @@ def _expected_checks(reserved: Mapping[str, Any]) -> Iterator[Check]:
             try:
                 yield expected_check(text)
             except InputError as error:
-                raise InputError(f"{name}: {error.message}") from None
+                raise InputError(labelled(name, error.message)) from None
 
 
 def _told_apart_by(case: Case) -> Mapping[str, Any]:

@@ -10,6 +10,7 @@ from workbench.cases.table import Record, Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, check_value_count, parse_json
+from workbench.core.phrases import listed
 from workbench.project.cases import CHECKS, fold
 
 LIST_KEYS = ("cases", "tests", "data", "examples", "rows", "items", "records")
@@ -55,7 +56,7 @@ def list_key(table: Table, document: dict[str, Any], known: Collection[str]) -> 
         return None
     if others := [name for name in document if name != key]:
         note = tr("Only “{key}” was read from {name}, not: {others}.")
-        table.notes.append(note.format(key=key, name=table.name, others=", ".join(others)))
+        table.notes.append(note.format(key=key, name=table.name, others=listed(others)))
     return key
 
 

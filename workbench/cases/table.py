@@ -9,6 +9,7 @@ from workbench.cases.case import is_workbook, place_of
 from workbench.cases.names import USUAL_NAMES
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import labelled
 from workbench.project.cases import MOST_CASES, MOST_COLUMNS, CaseFile, fold
 
 SAMPLE_ROWS = 100
@@ -47,7 +48,7 @@ class Table:
         self.reading = self.reading.model_copy(update=guesses)
 
     def error(self, line: int | None, cause: str) -> InputError:
-        return InputError(f"{place_of(self.name, line, 0) if line else self.name}: {cause}")
+        return InputError(labelled(place_of(self.name, line, 0) if line else self.name, cause))
 
     def add(self, record: Record) -> None:
         self.check_cases(len(self.records) + 1)

@@ -9,6 +9,7 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
+from workbench.core.phrases import appended
 from workbench.project.cases import fold, read_yes_no
 
 _folded = lru_cache(maxsize=1024)(fold)
@@ -30,7 +31,7 @@ def like_sample(name: str, text: str, sample: Any) -> Any:
     try:
         value = parse_json(text, deepest=VALUE_DEPTH) if text.strip() else type(sample)()
     except InputError as error:
-        cause = " " + error.message
+        cause = appended(error.message)
     else:
         if isinstance(value, list | dict):
             return value

@@ -9,6 +9,7 @@ from typing import Any
 from workbench.cases.table import SAMPLE_ROWS, GridRow, Table, fill_from_grid, known_count
 from workbench.core.child import Child
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.core.suggest import nearest_or_all
 
 _TIME_LIMIT_SECONDS = 120
@@ -65,7 +66,7 @@ def _likeliest_sheet(table: Table, worker: _Worker, visible: list[str], known: C
     table.settle(sheet=best)
     if others := [name for name in scores if name != best]:
         note = tr("The sheet “{sheet}” was read, not: {others}.")
-        table.notes.append(note.format(sheet=best, others=", ".join(others)))
+        table.notes.append(note.format(sheet=best, others=listed(others)))
     return best
 
 

@@ -43,14 +43,12 @@ def read_authorities(path: str) -> str | bytes:
     return authorities
 
 
-def explain(error: BaseException, ca_file: str) -> str:
-    """The cause of a failed handshake, and the likely fix."""
+def explain(error: BaseException, ca_file: str) -> tuple[str, str]:
+    """The cause of a failed handshake, and a sentence with the likely fix, if there is one."""
     if not isinstance(error, ssl.SSLCertVerificationError):
         reason = getattr(error, "reason", None) or ""
         cause = reason.lower().replace("_", " ") or tr("it did not finish the handshake")
-        if reason in _NOT_TLS:
-            return f"{cause}. " + tr("If it speaks plain HTTP, write http:// in its address.")
-        return f"{cause}."
+        return cause, tr("If it speaks plain HTTP, write http:// in its address.") if reason in _NOT_TLS else ""
     code, cause = getattr(error, "verify_code", None), getattr(error, "verify_message", None) or str(error)
     if code in _WRONG_NAME:
         fix = tr("Use the host name that the certificate was issued for.")
@@ -60,4 +58,4 @@ def explain(error: BaseException, ca_file: str) -> str:
         fix = tr("Check that {path} holds the authority that signed its certificate.", path=ca_file)
     else:
         fix = tr("If your organisation signs its own certificates, give the connection its CA file (--ca-file).")
-    return f"{cause.rstrip('.')}. {fix}"
+    return cause.rstrip("."), fix

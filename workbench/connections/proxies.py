@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 from workbench.connections.addresses import is_loopback, split_address
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 
 DIRECT = "direct"
 _SCHEMES = ("http", "https", "socks5", "socks5h")
@@ -31,15 +32,20 @@ class Route:
     description: str
 
 
-def parse_proxy(text: str, what: str) -> Proxy:
-    """`what` names the setting in an error, which never quotes the text."""
+def parse_proxy(text: str, source: str = "") -> Proxy:
+    """`source` says where it was found, for an error, which never quotes the text."""
     scheme, _, rest = text.strip().partition("://") if "://" in text else ("http", "", text.strip())
     # The last @ ends the credentials, so that a password need not be percent-encoded.
     credentials, _, host = rest.rpartition("@")
     user, _, password = credentials.partition(":")
     url = f"{'socks5' if scheme.lower() == 'socks' else scheme.lower()}://{host.rstrip('/')}"
     if split_address(url, _SCHEMES) is None:
-        raise InputError(tr("{what} is not a usable proxy. Write http://HOST:PORT or socks5://HOST:PORT.", what=what))
+        cause = (
+            tr("The address in {source} is not a usable proxy.", source=source)
+            if source
+            else tr("That is not a usable proxy.")
+        )
+        raise InputError(sentences(cause, tr("Write http://HOST:PORT or socks5://HOST:PORT.")))
     return Proxy(url, unquote(user), unquote(password))
 
 
@@ -47,7 +53,7 @@ def split_setting(text: str) -> tuple[str, str | None]:
     """What a user typed, as a connection's setting and the password that was in it."""
     if text.strip() in ("", DIRECT):
         return text.strip(), None
-    proxy = parse_proxy(text, tr("That"))
+    proxy = parse_proxy(text)
     return proxy.setting, proxy.password or None
 
 
@@ -56,7 +62,7 @@ def choose_route(url: str, setting: str, password: str = "") -> Route:
     if setting == DIRECT:
         return Route(None, tr("direct"))
     if setting:
-        proxy = parse_proxy(setting, tr("The connection's proxy"))
+        proxy = parse_proxy(setting)
         return Route(Proxy(proxy.url, proxy.user, password), tr("through {proxy}", proxy=proxy.url))
     target = urlsplit(url)
     if is_loopback(target.hostname or ""):

@@ -108,10 +108,25 @@ def _explain(error: json.JSONDecodeError) -> str:
     elif rest[0] in "'“”‘’":
         cause = tr("JSON needs straight double quotes")
     else:
-        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+        cause = _in_plain_words(error.msg.removesuffix(" at"))
     return tr(
         "Not valid JSON at line {line}, column {column}: {cause}.", line=error.lineno, column=error.colno, cause=cause
     )
+
+
+def _in_plain_words(complaint: str) -> str:
+    """Of Python's JSON reader."""
+    backslash = tr("a backslash in a text must be written twice")
+    return {
+        "Expecting value": tr("a value must come here, and a text needs double quotes"),
+        "Expecting property name enclosed in double quotes": tr("a name in double quotes must come here"),
+        "Expecting ',' delimiter": tr("a comma or a closing bracket is missing"),
+        "Expecting ':' delimiter": tr("a colon is missing"),
+        "Extra data": tr("more follows after its end"),
+        "Invalid control character": tr("a line break or a tab in a text must be written as \\n or \\t"),
+        "Invalid \\escape": backslash,
+        "Invalid \\uXXXX escape": backslash,
+    }.get(complaint, complaint)
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

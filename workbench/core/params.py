@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.core.suggest import nearest_or_all
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -78,12 +79,8 @@ class Params(BaseModel):
             _refuse_response_format(data)
             for name in data:
                 if name not in cls.model_fields:
-                    raise ValueError(
-                        tr("“{name}” is not a parameter.", name=name)
-                        + nearest_or_all(name, cls.model_fields)
-                        + " "
-                        + tr("A provider's own fields go under “extra”.")
-                    )
+                    unknown = tr("“{name}” is not a parameter.", name=name) + nearest_or_all(name, cls.model_fields)
+                    raise ValueError(sentences(unknown, tr("A provider's own fields go under “extra”.")))
         return data
 
     @field_validator("extra")

@@ -41,6 +41,11 @@ def sentences(*parts: str) -> str:
     return _MARKS[language()].sentence.join(filter(None, parts))
 
 
+def appended(sentence: str) -> str:
+    """To be added to the end of another."""
+    return _MARKS[language()].sentence + sentence
+
+
 def labelled(label: object, text: str) -> str:
     """Such as a place, a colon, and what is wrong there."""
     return _MARKS[language()].label.join(filter(None, (str(label), text)))

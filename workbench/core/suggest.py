@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import appended, listed
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -13,12 +14,12 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message, with its leading space, or nothing."""
+    """A sentence to append to a message, or nothing."""
     match = nearest(name, known)
-    return " " + tr("Did you mean “{name}”?", name=match) if match else ""
+    return appended(tr("Did you mean “{name}”?", name=match)) if match else ""
 
 
 def nearest_or_all(name: str, known: Iterable[str]) -> str:
     """Like `did_you_mean`, but lists every choice when none is close."""
     choices = list(known)
-    return did_you_mean(name, choices) or " " + tr("The choices are: {names}.", names=", ".join(choices))
+    return did_you_mean(name, choices) or appended(tr("The choices are: {names}.", names=listed(choices)))

@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+from workbench.core.i18n import tr
+
+_LONG_GAP = re.compile(r"\s{40,}|(?:\n\s*){4,}")
+
 
 def spelt_out(text: str) -> str:
     """Control and formatting characters become escapes, and a long gap becomes a count."""
@@ -12,4 +16,4 @@ def spelt_out(text: str) -> str:
         else each
         for each in text
     )
-    return re.sub(r"\s{40,}|(?:\n\s*){4,}", lambda gap: f" ‹{len(gap[0])} blank characters›\n", shown)
+    return _LONG_GAP.sub(lambda gap: " ‹" + tr("{n} blank characters", n=len(gap[0])) + "›\n", shown)

@@ -10,6 +10,7 @@ from pathlib import Path
 from workbench.core.answer import Answer
 from workbench.core.errors import FileError
 from workbench.core.i18n import tr
+from workbench.core.phrases import appended
 from workbench.history.database import cause_of, is_damage, open_for_reading
 
 FORMAT = 1
@@ -133,7 +134,7 @@ class AnswerCache:
         message = tr("The cache {name} cannot be used ({cause}), so answers will not be there next time.")
         self.trouble = message.format(name=self.path, cause=cause_of(error, self.path))
         if is_damage(error):
-            self.trouble += " " + tr("Delete the file, or empty the cache in the Test view.")
+            self.trouble += appended(tr("Delete the file, or empty the cache in the Test view."))
 
 
 def _checked_format(database: sqlite3.Connection) -> int:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, StrictBool, StrictInt, Tag
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.core.suggest import did_you_mean
 from workbench.project.base import Keyed, Lines, Node, is_lines, new_id
 
@@ -114,7 +115,7 @@ def _one_kind(value: Any) -> Any:
     kinds = [kind for kind in BLOCK_KINDS if kind in value]
     if len(kinds) != 1:
         hint = "" if kinds else next(filter(None, (did_you_mean(name, BLOCK_KINDS) for name in value)), "")
-        raise ValueError(tr("A block needs exactly one of: {kinds}.", kinds=", ".join(BLOCK_KINDS)) + hint)
+        raise ValueError(tr("A block needs exactly one of: {kinds}.", kinds=listed(BLOCK_KINDS)) + hint)
     return value
 
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Discriminator, Field, StrictInt, Tag, Valid
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.core.phrases import labelled
 from workbench.core.suggest import nearest_or_all
 from workbench.project.base import Node
 from workbench.project.checks import Check
@@ -76,7 +77,7 @@ def read_checks(value: Any) -> tuple[Check, ...]:
         try:
             value = parse_json(value, deepest=VALUE_DEPTH) if value.strip() else []
         except InputError as error:
-            raise InputError(f"{CHECKS}: {error.message}") from None
+            raise InputError(labelled(CHECKS, error.message)) from None
     if isinstance(value, list) and len(value) > MOST_CHECKS:
         raise InputError(tr("“__checks” holds more than the limit of {most:,} checks.", most=MOST_CHECKS))
     items = value if isinstance(value, list) else [value]

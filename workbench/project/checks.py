@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, WithJsonSchema, model_validator
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.core.suggest import nearest_or_all
 from workbench.project.base import Lines, Node
 
@@ -15,7 +16,7 @@ class Kind(NamedTuple):
 
     value: Literal["text", "list", "number", "json", "schema"] | None
     settings: tuple[str, ...] = ()
-    needs: tuple[tuple[str, ...], ...] = (("value",),)  # at least one setting of each group
+    needs: tuple[tuple[str, ...], ...] = (("value",),)  # at least one setting of each group of one or two
 
     def takes(self, field: str) -> bool:
         own = self.value is not None if field == "value" else field in self.settings
@@ -152,14 +153,16 @@ class Check(Node):
         given = [name for name, (value, default) in fields.items() if value != default]
         for name in given:
             if not kind.takes(name):
-                takes = ", ".join(field for field in fields if field != "type" and kind.takes(field))
+                takes = listed(field for field in fields if field != "type" and kind.takes(field))
                 raise ValueError(
                     tr("“{type}” does not use “{field}”. It takes: {names}.", type=self.type, field=name, names=takes)
                 )
         for group in kind.needs:
             if not any(name in given for name in group):
-                names = tr(" or ").join(f"“{name}”" for name in group)
-                raise ValueError(tr("“{type}” needs {names}.", type=self.type, names=names))
+                one, other = group[0], group[-1]
+                if one == other:
+                    raise ValueError(tr("“{type}” needs “{field}”.", type=self.type, field=one))
+                raise ValueError(tr("“{type}” needs “{one}” or “{other}”.", type=self.type, one=one, other=other))
         if problem := _value_problem(self, kind) or _settings_problem(self):
             raise ValueError(problem)
         return self

@@ -14,6 +14,7 @@ from workbench.core.files import MAX_FILE_BYTES, read_bytes, write_atomically
 from workbench.core.formats import refuse_newer
 from workbench.core.i18n import tr
 from workbench.core.jsontext import check_value_count, format_json, line_of, parse_json
+from workbench.core.phrases import labelled, sentences
 from workbench.project.encode import encode
 from workbench.project.limits import check_limits
 from workbench.project.schema import FORMAT, Project
@@ -56,7 +57,7 @@ def parse_project(text: str, name: str) -> tuple[Project, list[str]]:
     except UnicodeError:
         raise ProjectError(tr("{name}: A name in it holds half of a character, such as \\ud800.", name=name)) from None
     except InputError as error:
-        raise ProjectError(f"{name}: {error.message}") from None
+        raise ProjectError(labelled(name, error.message)) from None
     return project, [placed(remark) for remark in remarks]
 
 
@@ -87,7 +88,7 @@ def save_project(project: Project, path: Path, *, replacing: str | None) -> str:
     data = text.encode()
     if len(data) > MAX_FILE_BYTES:
         message = tr("{name} was not saved: at more than the limit of {mb} MB it could not be opened again.")
-        raise FileError(message.format(name=path, mb=MAX_FILE_BYTES >> 20) + " " + _how_to_shrink(project))
+        raise FileError(sentences(message.format(name=path, mb=MAX_FILE_BYTES >> 20), _how_to_shrink(project)))
     try:
         parse_project(text, path.name)
     except ProjectError as error:

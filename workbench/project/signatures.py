@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.phrases import appended
 from workbench.core.suggest import did_you_mean
 from workbench.core.tools import ToolSpec
 from workbench.project.script import Script
@@ -81,7 +82,7 @@ def _definition(script: Script) -> _Function:
             return meant
         place, name = meant
     message = tr("{file} has no “def {name}” at its top level.", file=script.modules[script.main].file, name=name)
-    hint = did_you_mean(script.function, defined) or " " + tr("If it is made in another way, write its parameters.")
+    hint = did_you_mean(script.function, defined) or appended(tr("If it is made in another way, write its parameters."))
     raise UnreadableSignatureError(message + hint)
 
 

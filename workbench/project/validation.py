@@ -1,5 +1,6 @@
 """Turns what is wrong with project data into sentences that name the place and the cause."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import labelled, listed
 from workbench.core.suggest import did_you_mean
 from workbench.project.base import Node
 
@@ -22,7 +24,7 @@ class Finding(NamedTuple):
     cause: str
 
     def __str__(self) -> str:
-        return f"{dotted(self.place)}: {self.cause}" if self.place else self.cause
+        return labelled(dotted(self.place), self.cause)
 
 
 def dotted(place: Sequence[str | int]) -> str:
@@ -71,7 +73,7 @@ def _rule(details: ErrorDetails) -> str:
         case "greater_than":
             return tr("it must be more than {limit:g}", limit=context["gt"])
         case "literal_error":
-            return tr("it must be one of {choices}", choices=context["expected"].replace(" or ", ", "))
+            return tr("it must be one of {choices}", choices=listed(re.split(", | or ", context["expected"])))
         case "float_type" | "float_parsing" | "finite_number":
             return tr("it must be a number")
         case "int_type" | "int_parsing" | "int_from_float":

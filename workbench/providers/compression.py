@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 
 ACCEPTED = "gzip"
 
@@ -18,7 +19,7 @@ _SLICE_BYTES = 2**16
 def unpacked(raw: AsyncIterator[bytes], content_encoding: str) -> AsyncIterator[bytes]:
     names = [name for part in content_encoding.lower().split(",") if (name := part.strip()) in _KNOWN]
     if len(names) > 1 or (names and names[0] not in _READABLE):
-        message = tr("The reply is compressed as “{names}”, and only gzip can be read.", names=", ".join(names[:3]))
+        message = tr("The reply is compressed as “{names}”, and only gzip can be read.", names=listed(names[:3]))
         raise ProviderError("stream_error", message)
     return _inflated(raw) if names else raw
 

@@ -23,6 +23,7 @@ from workbench.connections.proxies import Proxy
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import appended, sentences
 from workbench.providers import compression, limits
 
 _BOM = b"\xef\xbb\xbf"
@@ -279,23 +280,22 @@ def _translated(
     route, host, cause = access.route, urlsplit(url).netloc, _root_cause(error)
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     if (isinstance(cause, ssl.SSLError) and not answering) or (connecting and setup.first_handshake_failed):
-        why = explain(cause, access.connection.ca_file)
+        why, fix = explain(cause, access.connection.ca_file)
         if route.proxy and setup.first_handshake_failed:
-            message = tr("No secure connection to the proxy {proxy} could be made: {cause}")
-            return ProviderError("proxy", message.format(proxy=route.proxy.url, cause=why))
-        return ProviderError(
-            "network", tr("No secure connection to {host} could be made: {cause}", host=host, cause=why)
-        )
+            message = tr("No secure connection to the proxy {proxy} could be made: {cause}.")
+            return ProviderError("proxy", sentences(message.format(proxy=route.proxy.url, cause=why), fix))
+        message = tr("No secure connection to {host} could be made: {cause}.", host=host, cause=why)
+        return ProviderError("network", sentences(message, fix))
     reason = _reason(error, cause)
     hung_up = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError) and not answering
     if route.proxy and (connecting or hung_up or isinstance(error, httpx.ProxyError | SocksError)):
         message = tr("The proxy {proxy} did not pass the request on: {reason}.", proxy=route.proxy.url, reason=reason)
         if reason.startswith(_PROXY_REFUSALS):
-            message += " " + tr("Check the proxy's user and password.")
+            message += appended(tr("Check the proxy's user and password."))
         elif isinstance(error, SocksError):
-            message += " " + tr("Is it a SOCKS5 proxy?")
+            message += appended(tr("Is it a SOCKS5 proxy?"))
         elif connecting:
-            message += " " + tr("Check the proxy's address, and that it is running.")
+            message += appended(tr("Check the proxy's address, and that it is running."))
         return ProviderError("proxy", message, passing=hung_up)
     if isinstance(error, httpx.TimeoutException | TimeoutError) and not connecting:
         return ProviderError("timeout", tr("{host} was silent for {seconds:g} seconds.", host=host, seconds=timeout))
@@ -303,7 +303,7 @@ def _translated(
         return ProviderError("stream_error", tr("The answer broke off: {reason}.", reason=reason), passing=True)
     message = tr("{host} could not be reached: {reason}.", host=host, reason=reason)
     if isinstance(cause, ConnectionRefusedError):
-        message += " " + tr("Is the server running?")
+        message += appended(tr("Is the server running?"))
     return ProviderError("network", message, passing=hung_up)
 
 

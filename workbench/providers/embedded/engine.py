@@ -9,6 +9,7 @@ from typing import Any
 from workbench.core.chunks import Chunk, Finish, Note
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.providers.embedded.catalogue import EmbeddedModel, embedded_models
 from workbench.providers.embedded.client import Workers
 from workbench.providers.embedded.request import read_request
@@ -60,5 +61,5 @@ def _find_model(name: Any) -> EmbeddedModel:
     models = embedded_models()
     if isinstance(name, str) and name in models:
         return models[name]
-    message = tr("There is no embedded model “{name}”. The choices are: {names}.", name=name, names=", ".join(models))
+    message = tr("There is no embedded model “{name}”. The choices are: {names}.", name=name, names=listed(models))
     raise ProviderError("model_not_found", message)

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
+from workbench.project.validation import findings
 from workbench.providers.embedded.catalogue import EmbeddedModel
 
 _ROLES = ("system", "user", "assistant")
@@ -74,8 +76,7 @@ def _settings(given: dict[str, Any]) -> Settings:
     try:
         return Settings.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise _refusal(tr("“{name}” is not valid: {cause}.", name=first["loc"][0], cause=first["msg"])) from None
+        raise _refusal(str(findings(error)[0])) from None
 
 
 def _turn(message: Any) -> Turn:
@@ -83,7 +84,7 @@ def _turn(message: Any) -> Turn:
     if role == "tool" or (role and message.get("tool_calls")):
         raise _refusal(tr("The embedded model cannot read tool calls or their results. Choose another model."))
     if role not in _ROLES:
-        raise _refusal(tr("Each message needs one of these roles: {roles}.", roles=", ".join(_ROLES)))
+        raise _refusal(tr("Each message needs one of these roles: {roles}.", roles=listed(_ROLES)))
     content = message.get("content")
     parts = content if isinstance(content, list | tuple) else [] if content is None else [content]
     text = "".join(map(_text, parts))

@@ -132,7 +132,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         whole = isinstance(left, int) and isinstance(right, int)
         if operator == "**" and whole and abs(left) > 1 and left.bit_length() * right > _LARGEST_POWER_BITS:
-            raise SecurityError("this power is too large to work out")
+            raise SecurityError(tr("this power is too large to work out"))
         return super().call_binop(context, operator, left, right)
 
     def handle_exception(self, source: str | None = None) -> NoReturn:

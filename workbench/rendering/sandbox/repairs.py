@@ -121,9 +121,9 @@ def _renamed(source: str, line: int, old: str, new: str) -> str:
 
 
 def _sentence(message: str) -> str:
+    """Jinja2's own message, with its terms as they are typed."""
+    if message == "Missing end of comment tag":
+        return tr("This {# starts a comment that never ends.")
     plain = message.replace("'end of print statement'", "}}").replace("'end of statement block'", "%}")
-    plain = plain.replace("token ", "").replace(
-        "Missing end of comment tag", "this {# starts a comment that never ends"
-    )
-    plain = plain.rstrip(".")
+    plain = plain.replace("token ", "").rstrip(".")
     return plain[:1].upper() + plain[1:] + "."

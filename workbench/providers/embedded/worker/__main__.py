@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.core.chunks import Progress
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr
+from workbench.core.phrases import appended
 from workbench.providers.embedded.catalogue import (
     EmbeddedModel,
     EmbeddingModel,
@@ -67,7 +68,7 @@ def _explained(error: Exception, model: HubModel) -> ProviderError:
             cause=error,
         )
         if isinstance(model, EmbeddedModel):
-            message += " " + tr("A local server such as Ollama can take its place.")
+            message += appended(tr("A local server such as Ollama can take its place."))
         return ProviderError("model_not_found", message)
     cause = tr("there is not enough memory") if isinstance(error, MemoryError) else str(error) or type(error).__name__
     return ProviderError("stream_error", tr("{model} failed: {cause}", model=model.name, cause=cause))
