@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from workbench.agent.arguments import end_of_value, fitted, read_arguments, read_object
+from workbench.agent.react_arguments import end_of_value, fitted, read_arguments, read_object
 from workbench.agent.react_labels import Label, find_labels
 from workbench.core.jsontext import format_json
 from workbench.core.react import LANGUAGES, Words

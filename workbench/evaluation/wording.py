@@ -129,7 +129,7 @@ def figures(results: Results, summary: Summary, index: int) -> Figures:
         column.setup,
         unscored if each.rate is None else percent(each.rate),
         f"{percent(each.interval[0])} – {percent(each.interval[1])}" if each.interval else NOTHING,
-        " ".join(against(results, summary, index)).strip() or NOTHING,
+        sentences(*against(results, summary, index)) or NOTHING,
         f"{each.counts['error']:,}",
         NOTHING if each.seconds is None else seconds_text(each.seconds),
         money(each.dollars_a_thousand) if has_answers else NOTHING,

@@ -9,23 +9,16 @@ from workbench.core.i18n import tr
 from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
-from workbench.exchange.exports.portable.chat import Chat, Shot
+from workbench.exchange.exports.portable.chat import Chat, PictureSlot
 from workbench.exchange.exports.portable.handlebars import Handlebars, spelled
 from workbench.exchange.exports.portable.passages import Passage
-from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
+from workbench.exchange.exports.portable.settings import CAMEL_CASE_PARAMS, json_type, named_params, prompt_name
 from workbench.exchange.exports.portable.shapes import Shapes
 from workbench.exchange.exports.portable.yaml_text import with_front_matter
 from workbench.exchange.exports.result import Export
 from workbench.project.schema import split_model
 from workbench.providers.writing import given
 
-_PARAMS = {
-    "temperature": "temperature",
-    "top_p": "topP",
-    "max_tokens": "maxOutputTokens",
-    "stop": "stopSequences",
-    "seed": "seed",
-}
 _MARKER = re.compile("<<<dotprompt:")
 
 
@@ -45,7 +38,7 @@ def write(outline: Outline) -> Export:
         name=prompt_name(outline),
         description=project.description or None,
         model=_model(outline),
-        config=named_params(outline, _PARAMS) | (outline.params.extra or {}) or None,
+        config=named_params(outline, CAMEL_CASE_PARAMS) | (outline.params.extra or {}) or None,
         input=_input(outline, chat),
         output=_output(outline, project.output_schema),
         toolDefs=tools or None,
@@ -71,10 +64,10 @@ def _body(outline: Outline, chat: Chat, handlebars: Handlebars) -> Iterator[str]
             yield "{{~history~}}"
 
 
-def _media(shot: Shot) -> str:
-    if shot.is_fixed and (image := shot.picture.image):
+def _media(slot: PictureSlot) -> str:
+    if slot.is_fixed and (image := slot.picture.image):
         return f'{{{{~media url="{image.data_url}" contentType="{image.media_type}"~}}}}'
-    return "{{~#if NAME}}{{media url=NAME}}{{/if~}}".replace("NAME", f"@root.[{shot.variable.name}]")
+    return "{{~#if NAME}}{{media url=NAME}}{{/if~}}".replace("NAME", f"@root.[{slot.variable.name}]")
 
 
 def _model(outline: Outline) -> str | None:
@@ -87,7 +80,7 @@ def _model(outline: Outline) -> str | None:
 
 def _input(outline: Outline, chat: Chat) -> dict[str, Any] | None:
     variables = [each for each in chat.variables if each.name not in outline.histories or each.name in chat.read]
-    variables += [shot.variable for shot in chat.shots if not shot.is_fixed]
+    variables += [slot.variable for slot in chat.picture_slots if not slot.is_fixed]
     if not variables:
         return None
     properties = {each.name: {} if each.sample is None else {"type": json_type(each.sample)} for each in variables}

@@ -9,7 +9,7 @@ from workbench.core.jsontext import format_json
 from workbench.exchange.exports.logic import Nodes, names_in
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
-from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
+from workbench.exchange.exports.portable.chat import Chat, PictureSlot, Turn
 from workbench.exchange.exports.portable.mustache import Mustache
 from workbench.exchange.exports.portable.passages import Passage
 from workbench.exchange.exports.portable.settings import call_settings, prompt_name
@@ -26,7 +26,7 @@ def write(outline: Outline) -> Export:
     messages = [_message(each, mustache) for each in chat.with_prefix()]
     chat.note_empty_messages()
     chat.note_picture_variables()
-    variables = [*chat.variables, *(shot.variable for shot in chat.shots if not shot.is_fixed)]
+    variables = [*chat.variables, *(slot.variable for slot in chat.picture_slots if not slot.is_fixed)]
     # A variable that is only tested for may be left out, which an empty text stands for.
     defaults = {
         each.name: each.default if each.default is not None else [] if each.name in outline.histories else ""
@@ -81,9 +81,9 @@ def _field(node: nodes.Node) -> str | None:
     return None
 
 
-def _image(shot: Shot) -> dict[str, Any]:
-    name = shot.variable.name
-    names, url = ([], shot.variable.sample) if shot.is_fixed else ([name], "{" + name + "}")
+def _image(slot: PictureSlot) -> dict[str, Any]:
+    name = slot.variable.name
+    names, url = ([], slot.variable.sample) if slot.is_fixed else ([name], "{" + name + "}")
     return _object(
         "image", "ImagePromptTemplate", input_variables=names, template={"url": url}, template_format="f-string"
     )

@@ -44,8 +44,8 @@ def write(outline: Outline) -> Export:
 
 
 def _notes(outline: Outline, chat: Chat) -> Iterator[str]:
-    for shot in chat.shots:
-        yield shot.picture.path.at(None, tr("Langfuse has no place for a picture."))
+    for slot in chat.picture_slots:
+        yield slot.picture.path.at(None, tr("Langfuse has no place for a picture."))
     if outline.histories:
         yield tr("Langfuse also fills in variables within a history, and needs an empty list if there is none.")
     if any(not isinstance(turn.get("content", ""), str) for turn in chat.history_turns()):

@@ -49,7 +49,7 @@ def write(outline: Outline) -> Export:
         outline.drop(tr("A case's earlier turns are not played: promptfoo sends only the last."))
     if any(case.must_pass for case in outline.cases.cases):
         outline.drop(tr("“Must pass” is only metadata, as any failed test fails a promptfoo run."))
-    own = {"input", *outline.cases.names, *(shot.variable.name for shot in chat.shots if not shot.is_fixed)}
+    own = {"input", *outline.cases.names, *(slot.variable.name for slot in chat.picture_slots if not slot.is_fixed)}
     config = {
         "description": re.sub(r"\{(?=\{)", "{ ", prompt_name(outline)),
         "prompts": [{"label": outline.order.entry.variant_name, "raw": prompt}],
@@ -67,7 +67,7 @@ def _test(outline: Outline, chat: Chat, target: Target, case: Case) -> Test:
     for name in (each.name for each in chat.variables if each.required and values[each.name] is None):
         outline.drop(tr("A test has no value for “{name}”, which promptfoo prints as nothing.", name=name))
     options = {}
-    if chat.shots or target.prefix_mode == "native":
+    if chat.picture_slots or target.prefix_mode == "native":
         rendered = render(project, folder, outline.bench.templates, case.values)
         values |= _pictures(chat, rendered)
         if target.prefix_mode == "native" and (prefix := joined(rendered.prefix)):
@@ -88,7 +88,7 @@ def _test(outline: Outline, chat: Chat, target: Target, case: Case) -> Test:
 
 
 def _pictures(chat: Chat, rendered: RenderedPrompt) -> Mapping[str, str | None]:
-    blocks = {shot.picture.path.place.block or "": shot.variable.name for shot in chat.shots}
+    blocks = {slot.picture.path.place.block or "": slot.variable.name for slot in chat.picture_slots}
     for problem in rendered.problems:
         if problem.block in blocks and not problem.variable:
             raise InputError(str(problem))

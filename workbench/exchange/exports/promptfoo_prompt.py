@@ -8,7 +8,7 @@ from jinja2 import nodes
 
 from workbench.calls.adapt_messages import PREFIX_INSTRUCTION
 from workbench.exchange.exports.parts import History
-from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
+from workbench.exchange.exports.portable.chat import Chat, PictureSlot, Turn
 from workbench.exchange.exports.portable.nunjucks import Nunjucks
 from workbench.exchange.exports.portable.passages import Block, Passage
 from workbench.exchange.exports.promptfoo_provider import Target
@@ -69,7 +69,7 @@ def _with_pictures(turn: Turn, nunjucks: Nunjucks, wire: str) -> Iterator[str]:
     is_ollama = wire == "ollama"
     yield "{% set _parts = [] %}" + "{% set _images = [] %}" * is_ollama
     for part in turn.parts:
-        if isinstance(part, Shot):
+        if isinstance(part, PictureSlot):
             name = part.variable.name
             yield _pushed("_images" if is_ollama else "_parts", name, _PICTURES[wire].replace("URL", name))
         else:

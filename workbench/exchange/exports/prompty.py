@@ -9,24 +9,17 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.parts import History
-from workbench.exchange.exports.portable.chat import Chat, Shot, Turn
+from workbench.exchange.exports.portable.chat import Chat, PictureSlot, Turn
 from workbench.exchange.exports.portable.jinja_text import Jinja
 from workbench.exchange.exports.portable.passages import Passage
-from workbench.exchange.exports.portable.settings import json_type, named_params, prompt_name
+from workbench.exchange.exports.portable.settings import CAMEL_CASE_PARAMS, json_type, named_params, prompt_name
 from workbench.exchange.exports.portable.yaml_text import with_front_matter
-from workbench.exchange.exports.prompty_schemas import as_text, properties_of
+from workbench.exchange.exports.prompty_schemas import not_looked_up, properties_of
 from workbench.exchange.exports.result import Export
 from workbench.exchange.signature import Variable
 from workbench.providers.writing import given
 
-_PARAMS = {
-    "temperature": "temperature",
-    "top_p": "topP",
-    "max_tokens": "maxOutputTokens",
-    "stop": "stopSequences",
-    "seed": "seed",
-    "reasoning": "reasoningEffort",
-}
+_PARAMS = CAMEL_CASE_PARAMS | {"reasoning": "reasoningEffort"}
 _BREAKS = "\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
 _SPACE = rf"[^\S{_BREAKS}]*+"
 _ROLE_LINE = re.compile(
@@ -43,7 +36,7 @@ def write(outline: Outline) -> Export:
     messages, project = chat.with_prefix(), outline.project
     # The loader would look these defaults up, so the template sets them.
     hidden = [
-        each for each in chat.variables if isinstance(each.default, str) and as_text(each.default) != each.default
+        each for each in chat.variables if isinstance(each.default, str) and not_looked_up(each.default) != each.default
     ]
     body = [f"{{% set {each.name} = {each.name} | default({json.dumps(each.default)}) -%}}" for each in hidden]
     for message in messages:
@@ -52,10 +45,10 @@ def write(outline: Outline) -> Export:
         _input(each, "thread" if each.name in outline.histories else None, each in hidden) for each in chat.variables
     ]
     front = given(
-        name=as_text(prompt_name(outline)),
-        description=as_text(project.description) or None,
+        name=not_looked_up(prompt_name(outline)),
+        description=not_looked_up(project.description) or None,
         model=_model(outline),
-        inputs=inputs + [_input(shot.variable, "image") for shot in chat.shots] or None,
+        inputs=inputs + [_input(slot.variable, "image") for slot in chat.picture_slots] or None,
         outputs=_outputs(outline),
         tools=_tools(outline) or None,
         template={"format": {"kind": "jinja2"}, "parser": {"kind": "prompty"}},
@@ -69,7 +62,7 @@ def write(outline: Outline) -> Export:
 def _turn(turn: Turn, jinja: Jinja) -> Iterator[str]:
     """Before the first role, even a blank line would make a message. Hence the `-%}`."""
     for part in turn.parts:
-        if isinstance(part, Shot):
+        if isinstance(part, PictureSlot):
             yield from ("user:", "{{ " + part.variable.name + " }}", "")
             continue
         if part.setup:
@@ -109,7 +102,7 @@ def _kind_of(sample: Any) -> dict[str, Any]:
 
 def _model(outline: Outline) -> dict[str, Any]:
     options = named_params(outline, _PARAMS) | given(additionalProperties=outline.params.extra or None)
-    return given(id=as_text(outline.model), **_provider(outline), options=options or None)
+    return given(id=not_looked_up(outline.model), **_provider(outline), options=options or None)
 
 
 def _provider(outline: Outline) -> dict[str, Any]:
@@ -140,7 +133,7 @@ def _tools(outline: Outline) -> list[dict[str, Any]]:
         given(
             name=tool.name,
             kind="function",
-            description=as_text(tool.description) or None,
+            description=not_looked_up(tool.description) or None,
             parameters=properties_of(tool.parameters, f"“{tool.name}”", outline) or None,
         )
         for tool in outline.tools

@@ -14,7 +14,7 @@ _LOOKED_UP = re.compile(r"\$\{(env|file)(:.*)?\}", re.IGNORECASE | re.DOTALL)
 _CARRIED = {"type", "description", "enum", "items", "properties", "required", "anyOf", "$schema"}
 
 
-def as_text(text: str) -> str:
+def not_looked_up(text: str) -> str:
     """The loader replaces a field that is exactly `${env:NAME}` or `${file:NAME}`."""
     return f"{text} " if _LOOKED_UP.fullmatch(text) else text
 
@@ -41,7 +41,7 @@ def _property(schema: Any, lost: dict[str, None]) -> dict[str, Any]:
     branches = [*schema.get("anyOf", ()), *({"type": kind} for kind in kinds)]
     others = [each for each in branches if each != {"type": "null"}]
     found = given(
-        description=as_text(schema.get("description", "")) or None,
+        description=not_looked_up(schema.get("description", "")) or None,
         nullable=len(others) < len(branches) or None,
         enumValues=schema.get("enum"),
     )

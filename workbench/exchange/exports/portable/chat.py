@@ -32,7 +32,7 @@ Sight = Literal["blank", "empty", "none"]
 
 
 @dataclass(frozen=True, slots=True)
-class Shot:
+class PictureSlot:
     """A picture. Other tools take it as a URL, so a path with variables becomes one variable."""
 
     picture: Picture
@@ -46,12 +46,12 @@ class Shot:
 @dataclass(frozen=True, slots=True)
 class Turn:
     role: Role
-    parts: Sequence[Passage | Shot]
+    parts: Sequence[Passage | PictureSlot]
 
     @property
     def may_vanish(self) -> bool:
         blocks = (block for part in self.parts if isinstance(part, Passage) for block in part.blocks)
-        has_picture = any(isinstance(part, Shot) for part in self.parts)
+        has_picture = any(isinstance(part, PictureSlot) for part in self.parts)
         return not has_picture and all(map(_may_vanish, blocks))
 
 
@@ -66,7 +66,7 @@ class Chat:
         self._taken = {each.name for each in outline.variables}
         self._blocks: list[Block] = []
         self._said = as_messages(outline.parts)
-        self.shots: list[Shot] = []
+        self.picture_slots: list[PictureSlot] = []
         messages = (each if isinstance(each, History) else self._turn(each) for each in self._said)
         self.messages = [each for each in messages if isinstance(each, History) or each.parts]
         self.prefix = self._passage(outline.prefix)
@@ -112,9 +112,9 @@ class Chat:
             self._outline.drop(block.template.at(None, tr("If it is blank, its message is sent all the same.")))
 
     def note_picture_variables(self) -> None:
-        for shot in (shot for shot in self.shots if not shot.is_fixed):
-            note = tr("Give the picture in “{name}”, as a data: URL and not as a path.", name=shot.variable.name)
-            self._outline.drop(shot.picture.path.at(None, note))
+        for slot in (slot for slot in self.picture_slots if not slot.is_fixed):
+            note = tr("Give the picture in “{name}”, as a data: URL and not as a path.", name=slot.variable.name)
+            self._outline.drop(slot.picture.path.at(None, note))
 
     def history_turns(self) -> Iterator[dict[str, Any]]:
         """Of all the values at hand."""
@@ -128,10 +128,10 @@ class Chat:
         return self._outline.format_title
 
     def _turn(self, said: Said) -> Turn:
-        parts: list[Passage | Shot | None] = []
+        parts: list[Passage | PictureSlot | None] = []
         for _, run in groupby(said.content, type):
             content = list(run)
-            parts += [self._shot(each) for each in content if isinstance(each, Picture)]
+            parts += [self._slot(each) for each in content if isinstance(each, Picture)]
             parts.append(self._passage([each for each in content if isinstance(each, Template)]))
         return Turn(said.role, [part for part in parts if part])
 
@@ -174,7 +174,7 @@ class Chat:
             return None
         return tested
 
-    def _shot(self, picture: Picture) -> Shot | None:
+    def _slot(self, picture: Picture) -> PictureSlot | None:
         if picture.path.is_literal and not picture.image:
             return None
         read = {name.name for name in names_in(picture.path.nodes)}
@@ -182,8 +182,8 @@ class Chat:
         variable = Variable(self._free_name("picture"), required, picture.image and picture.image.data_url)
         if own := self._own_name(picture):
             variable = replace(variable, name=own)
-        self.shots.append(shot := Shot(picture, variable))
-        return shot
+        self.picture_slots.append(slot := PictureSlot(picture, variable))
+        return slot
 
     def _own_name(self, picture: Picture) -> str | None:
         """A path that is just a variable keeps its name, unless something else reads it too."""

@@ -8,6 +8,14 @@ from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.outline import Outline
 from workbench.providers.writing import declared, given, named_schema
 
+# As Dotprompt and Prompty name them.
+CAMEL_CASE_PARAMS = {
+    "temperature": "temperature",
+    "top_p": "topP",
+    "max_tokens": "maxOutputTokens",
+    "stop": "stopSequences",
+    "seed": "seed",
+}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _DEFINITIONS = ("$defs", "definitions")
 
