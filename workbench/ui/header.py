@@ -3,18 +3,23 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from workbench.core.i18n import tr, trn
 from workbench.ui.author.parameters.fields import summary
 from workbench.ui.keys import TEST_KEYS, keys_text, run_keys_text
 from workbench.ui.projects.page import TUNING_VIEWS, ProjectPage
-from workbench.ui.widgets.controls import STRETCH, button, literal, menu_button, plain_tip, row
+from workbench.ui.theme.theme import scaled, theme
+from workbench.ui.widgets.controls import STRETCH, button, column, holding, literal, menu_button, plain_tip, row
 from workbench.ui.widgets.segments import Segments
 
 if TYPE_CHECKING:
     from workbench.ui.test.view import TestView
     from workbench.ui.window import MainWindow
+
+_TAB_WIDTH = 150
+_WIDEST_CONTROLS = 4.6  # times the switch of views, which grows with the language and the font as they do
 
 
 class Header(QFrame):
@@ -31,7 +36,6 @@ class Header(QFrame):
         self.variant = menu_button(
             "", lambda menu: window.author.variants.fill_menu(menu), "", name=tr("Variant"), elided=True
         )
-        self.variant.setMinimumWidth(self.fontMetrics().averageCharWidth() * 12)  # or many tabs leave only a “…”
         self.parameters = button("", actions["parameters"].trigger, name=tr("Parameters"))
         self.export = button(tr("Export…"), actions["export"].trigger)
         self.run = button(f"▶  {tr('Run')}   {run_keys_text()}", actions["run"].trigger, "primary", name=tr("Run"))
@@ -55,7 +59,6 @@ class Header(QFrame):
 
         self.tools = button("", actions["tools"].trigger, name=tr("Edit the tools"))
         self.model = button("", lambda: window.desk.commands.choose_model(), name=tr("The desk's model"), elided=True)
-        self.model.setMinimumWidth(self.fontMetrics().averageCharWidth() * 16)  # many tabs would leave it unreadable
         self.memory = menu_button("", lambda menu: window.desk.commands.fill_memory_menu(menu), "", name=tr("Memory"))
         self.new_desk = menu_button(
             tr("New desk") + " ▾", lambda menu: window.desk.commands.fill_new_menu(menu), "", name=tr("New desk")
@@ -69,14 +72,19 @@ class Header(QFrame):
         }
 
         new = button("+", actions["new"].trigger, "quiet", name=tr("New project"))
-        left = row(window.workspace.tabs, new, self.variant, self.model, self.variants, self.models, STRETCH, spacing=8)
+        self._projects = holding(row(window.workspace.tabs, new, spacing=8))
+        self._above = row(STRETCH)
+        self._left = left = row(
+            self._projects, self.variant, self.model, self.variants, self.models, STRETCH, spacing=8
+        )
         runs = row(self.run, self.run_cases, self.run_some, spacing=2)
         others = self.tools, self.memory, self.new_desk, self.parameters, self.export
         right = row(STRETCH, *others, self.cases, self.ablate, self.improve, self.report, self.stop, runs, spacing=8)
-        bar = row(left, self.views, right, margins=(8, 4, 10, 8), spacing=8)
+        bar = row(left, self.views, right, spacing=8)
         for side in (0, 2):
             bar.setStretch(side, 1)
-        self.setLayout(bar)
+        self.setLayout(column(self._above, bar, margins=(8, 4, 10, 8), spacing=0))
+        theme().changed.connect(self._place_projects)
         self._show_controls("author")
 
     def show_page(self, page: ProjectPage) -> None:
@@ -89,12 +97,26 @@ class Header(QFrame):
         project = page.document.project
         self.tools.setText(tr("Tools ({n})…", n=len(project.tools)) if project.tools else tr("Tools…"))
         self._show_controls(page.view)
+        self._place_projects()
         if page.desk and page.view == "desk":
             kinds = {"buffer": tr("all"), "window": tr("window"), "summary": tr("summary"), "facts": tr("facts")}
             self.memory.setText(tr("Memory: {kind}", kind=kinds[project.memory.kind]) + " ▾")
             self.model.setText(literal(f"{page.desk.work.model} ▾"))
         if page.test and page.view == "test":
             self._show_test(page.test)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_projects()
+
+    def _place_projects(self) -> None:
+        """In a row of their own if they would squeeze the controls. By their count, so that no edit moves the page."""
+        controls = self.views.sizeHint().width() * _WIDEST_CONTROLS
+        is_crowded = controls + scaled(_TAB_WIDTH) * self._window.workspace.tabs.count() > self.width()
+        old, new = (self._left, self._above) if is_crowded else (self._above, self._left)
+        if old.indexOf(self._projects) >= 0:
+            old.removeWidget(self._projects)
+            new.insertWidget(0, self._projects)
+            self._projects.setContentsMargins(0, 0, 0, 5 if is_crowded else 0)
 
     def _show_controls(self, view: str) -> None:
         wanted = self._controls[view]

@@ -44,10 +44,16 @@ async def choose_language(window: "MainWindow", choice: str) -> None:
         await window.ask_and_close(reopen_in=wanted)
 
 
+class _QtTranslator(QTranslator):
+    def translate(self, context: str, source: str, disambiguation: str | None = None, n: int = -1) -> str:
+        """Keys keep the names that are printed on them."""
+        return source if context == "QShortcut" else super().translate(context, source, disambiguation, n) or source
+
+
 @contextmanager
 def qt_translated() -> Iterator[None]:
     """For Qt's own words, as in its file dialog and the menu of a text field."""
-    translator, name = QTranslator(), _QT_LOCALES.get(language())
+    translator, name = _QtTranslator(), _QT_LOCALES.get(language())
     folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if name and translator.load(QLocale(name), "qtbase", "_", folder):
         QCoreApplication.installTranslator(translator)

@@ -128,16 +128,15 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
             "Ctrl+Shift+X",
         ),
         None,
-        *(
-            on_block(
-                f"add_block_{index}",
-                title,
-                partial(BlockCommands.add_below, make=make),
-                "" if index else "Ctrl+Shift+B",
-            )
-            for index, (title, make) in enumerate(new_blocks().items())
+        Group(
+            tr("Add block"),
+            [
+                on_block(
+                    f"add_block_{at}", title, partial(BlockCommands.add_below, make=make), "" if at else "Ctrl+Shift+B"
+                )
+                for at, (title, make) in enumerate(new_blocks().items())
+            ],
         ),
-        None,
         on_block("rename_block", tr("Rename block…"), BlockCommands.rename, "F2"),
         on_block("duplicate_block", tr("Duplicate block"), BlockCommands.duplicate, "Ctrl+Shift+D"),
         on_block("copy_block", tr("Copy block"), BlockCommands.copy, ""),
@@ -433,9 +432,16 @@ def _models_menu(window: "MainWindow") -> list[Item]:
 
 
 def _help_menu(window: "MainWindow") -> list[Item]:
+    async def check_system() -> None:
+        from workbench.ui.doctor import show_doctor
+
+        await show_doctor(window, window.context.services)
+
     return _anywhere(
         Action("guide", tr("The seven layers"), partial(show_layer_guide, window), ["F1"]),
         Action("shortcuts", tr("Keyboard shortcuts"), lambda: show_shortcuts(window, window.commands.actions)),
         Action("tips", tr("Show the tips of this pane"), show_tips, [TIP_KEYS]),
+        None,
+        Action("doctor", tr("System check…"), check_system),
         Action("about", tr("About"), partial(show_about, window)),
     )

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from PySide6.QtCore import QLocale, Signal
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
+from workbench.core.i18n import language as language_of_window
 from workbench.core.i18n import tr, trn
 from workbench.exchange.exports.result import Export
 from workbench.ui.exchange.excerpt import excerpt_of
@@ -110,7 +111,7 @@ class ExportPreview(Card):
         language = self._language if is_main else _LANGUAGES.get(PurePosixPath(name).suffix, "")
         text = self._export.text if is_main else _as_text(data)
         excerpt = await asyncio.to_thread(excerpt_of, text or "", language)
-        size = QLocale().formattedDataSize(len(data), 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+        size = QLocale(language_of_window()).formattedDataSize(len(data), 1, QLocale.DataSizeFormat.DataSizeSIFormat)
         if text is None:
             self.text.set_pieces([Piece(tr("This file is not text. Save writes it beside the export."), "quiet")])
             self.extent.setText(size)

@@ -36,7 +36,7 @@ from workbench.ui.widgets.painting import (
 from workbench.ui.widgets.sizing import with_text_size
 
 _ROOM_FOR_ALL = 105  # characters
-_WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 11}  # in characters
+_WIDTHS = {STAR: 4, WHEN: 11, PROJECT: 13, MODEL: 23, VERSION: 8, TOKENS: 13, COST: 12}  # in characters
 
 
 def _side(column: int) -> Qt.AlignmentFlag:

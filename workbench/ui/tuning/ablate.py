@@ -128,7 +128,9 @@ class AblateView(TuningView):
             *([tr("{n} repeats", n=repeats)] if (repeats := ablation.lab.job.repeats) > 1 else []),
         ]
         price = tr("Left: {plan}", plan=plan) if report.progress[0] else str(plan)
-        self.setup.show_plan(", ".join(scope), price if self._has_more_to_run() else tr("Every answer is in the cache"))
+        self.setup.show_plan(
+            " · ".join(scope), price if self._has_more_to_run() else tr("Every answer is in the cache")
+        )
         self.slim_plan.setText(about_slimming)
         self.reports.keep(report)
         self._show_reports()

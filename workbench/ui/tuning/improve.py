@@ -88,7 +88,7 @@ class ImproveView(TuningView):
         optimiser = Optimiser(lab, settings)
         plan = await optimiser.prepare()
         self._next = optimiser, basis
-        self.setup.show_plan(" ".join([f"{optimiser.split}.", *optimiser.notes]), str(plan))
+        self.setup.show_plan("\n".join([str(optimiser.split), *optimiser.notes]), str(plan))
 
     async def _improve(self, optimiser: Optimiser, basis: Basis) -> str:
         self._asked = None  # the next run needs a new optimiser

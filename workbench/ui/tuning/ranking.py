@@ -23,12 +23,13 @@ from workbench.ui.widgets.painting import (
     mark_selection,
     rounded,
     set_up_rows,
+    share_width,
     underline,
     write,
 )
 
 PIECE, TOKENS, BAR, CHANGE, EFFECT = range(5)
-_SHARES = (28, 7, 24, 18, 23)
+_SHARES = (33, 7, 19, 18, 23)
 _LEAST_SPAN = 0.2  # of the axis, so that a trifle does not fill it
 
 
@@ -93,8 +94,7 @@ class Ranking(QTableWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        for column, share in enumerate(_SHARES):
-            self.setColumnWidth(column, self.viewport().width() * share // sum(_SHARES))
+        share_width(self, _SHARES)
 
     def _follow_link(self, index: QModelIndex) -> None:
         if index.column() == PIECE:

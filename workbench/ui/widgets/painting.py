@@ -1,13 +1,13 @@
 """What the painted tables have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from workbench.ui.theme.theme import colours, small_font, wash
-from workbench.ui.widgets.sizing import lines, with_text_size
+from workbench.ui.widgets.sizing import with_text_size
 
 INSET = 6
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
@@ -65,9 +65,7 @@ class TableHeader(QHeaderView):
         self.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
-        font = small_font()
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
+        painter.setFont(_title_font())
         painter.fillRect(rect, QColor(colours().card))
         painter.fillRect(rect, wash(colours().well, 0.35))
         underline(painter, rect)
@@ -76,18 +74,46 @@ class TableHeader(QHeaderView):
             title = ("↓ " if self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else "↑ ") + title
         write(painter, rect.adjusted(INSET, 0, -INSET, 0), str(title), colours().muted, self._side_of(column))
 
+    def sectionSizeFromContents(self, column: int) -> QSize:
+        title = self.model().headerData(column, Qt.Orientation.Horizontal) or ""
+        return QSize(
+            QFontMetrics(_title_font()).horizontalAdvance(str(title)) + 2 * INSET + 2, self.sizeHint().height()
+        )
+
     def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height() + 12)
+        return QSize(0, self.fontInfo().pixelSize() + 14)
 
 
-def set_up_rows(table: QTableView, padding: int = 14) -> None:
+def _title_font() -> QFont:
+    font = small_font()
+    font.setWeight(QFont.Weight.DemiBold)
+    return font
+
+
+def share_width(table: QTableView, shares: Sequence[int]) -> None:
+    """Each column gets its share of the table's width, and before that the room for its title."""
+    columns, room = [at for at in range(len(shares)) if not table.isColumnHidden(at)], table.viewport().width()
+    least = [table.horizontalHeader().sectionSizeHint(at) for at in columns]
+    whole = sum(shares[at] for at in columns)
+    more = [max(0, room * shares[at] // whole - title) for at, title in zip(columns, least, strict=True)]
+    for column, title, wish in zip(columns, least, more, strict=True):
+        width = (
+            title + wish * (room - sum(least)) // max(1, sum(more)) if room > sum(least) else title * room // sum(least)
+        )
+        table.setColumnWidth(column, width)
+
+
+def set_up_rows(table: QTableView, padding: int = 16) -> None:
     """For a table that has its model, and is read by the row."""
     table.setShowGrid(False)
     table.setWordWrap(False)
     table.setTabKeyNavigation(False)
     table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
     table.verticalHeader().hide()
-    with_text_size(table, lambda each: each.verticalHeader().setDefaultSectionSize(lines(each, 1) + padding))
+    # Not by the font's line, to which Chinese fonts add much space of their own.
+    with_text_size(
+        table, lambda each: each.verticalHeader().setDefaultSectionSize(each.fontInfo().pixelSize() + padding)
+    )
     # To style a section, a header asks of every row whether it is selected. These have nothing to ask.
     for header in (table.horizontalHeader(), table.verticalHeader()):
         header.setSelectionModel(QItemSelectionModel(table.model(), table))

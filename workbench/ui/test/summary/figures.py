@@ -18,6 +18,7 @@ from workbench.ui.widgets.painting import (
     mark_selection,
     rounded,
     set_up_rows,
+    share_width,
     underline,
     write,
 )
@@ -35,7 +36,7 @@ class FiguresTable(QTableWidget):
         self.summary: Summary | None = None
         self.setHorizontalHeader(TableHeader(self))
         self.setHorizontalHeaderLabels(list(Figures.titles()))
-        set_up_rows(self)
+        set_up_rows(self, padding=13)
         self.setItemDelegate(_Cells(self))
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
@@ -59,17 +60,12 @@ class FiguresTable(QTableWidget):
             rows = min(self.rowCount(), _ROWS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
             self.setMinimumHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
         self.setColumnHidden(ERRORS, not (summary and summary.counts["error"]))
-        self._fit_columns()
+        share_width(self, _SHARES)
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
-
-    def _fit_columns(self) -> None:
-        shares = {column: share for column, share in enumerate(_SHARES) if not self.isColumnHidden(column)}
-        for column, share in shares.items():
-            self.setColumnWidth(column, self.viewport().width() * share // sum(shares.values()))
+        share_width(self, _SHARES)
 
 
 class _Cells(QStyledItemDelegate):

@@ -31,7 +31,7 @@ class LabelsTable(QTableWidget):
         self.confusion: Confusion | None = None
         self.setHorizontalHeader(TableHeader(self, lambda column: CENTRE if column else LEFT))
         self.verticalHeader().setMinimumSectionSize(0)
-        set_up_rows(self, padding=5)
+        set_up_rows(self, padding=7)
         self.setItemDelegate(_Cells(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectItems)
         self.setSelectionMode(self.SelectionMode.SingleSelection)

@@ -9,6 +9,7 @@ from workbench.evaluation.charts import Chart
 from workbench.ui.theme.theme import colours, small_font
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.painting import CENTRE, LEFT, RIGHT, rounded, write
+from workbench.ui.widgets.sizing import lines, with_text_size
 
 _INDENT = 18  # of the outer points
 
@@ -17,6 +18,7 @@ class Scatter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Chart"))
+        with_text_size(self, lambda chart: chart.setMinimumHeight(lines(chart, 7)))
         self.chart = Chart("", (), (), ())
 
     def show_chart(self, chart: Chart) -> None:
