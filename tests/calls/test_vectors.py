@@ -8,9 +8,9 @@ import pytest
 from tests.providers.wires import body
 from tests.support.projects import KEY
 from tests.support.server import Reply, fails
-from workbench.calls import vectors as module
 from workbench.calls.vectors import Vectors
 from workbench.core.errors import InputError, ProviderError
+from workbench.providers import recent_vectors
 from workbench.providers.embedded.embeddings import Embedder
 
 MODEL = "test/embed"
@@ -87,7 +87,7 @@ async def test_batches_are_retried_and_kept_when_a_later_one_fails(vectors, serv
 
 
 async def test_memory_is_bounded_but_holds_the_latest_fetch(vectors, monkeypatch):
-    monkeypatch.setattr(module, "_REMEMBERED", 1)
+    monkeypatch.setattr(recent_vectors, "_MOST", 1)
     for texts in (["old"], ["used"], ["a", "b", "c"]):
         await vectors.fetch(MODEL, texts)
     assert vectors.known(MODEL, ["old"]) is None

@@ -71,7 +71,7 @@ def _reasoning(
     """The effort that is sent, and the fields that say it."""
     if asked is None:
         return None, {}
-    # Some reasoning is nearer to a little than none is.
+    # A low effort that the model lacks becomes its least, and never “none”.
     choices = [each for each in able.efforts or EFFORTS if each != "none" or asked == "none"] or [asked]
     effort = min(choices, key=lambda each: abs(EFFORTS.index(each) - EFFORTS.index(asked)))
     if effort != asked:

@@ -1,7 +1,6 @@
 """JSON, JSON Lines and YAML: lists of objects, promptfoo's tests among them."""
 
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -9,12 +8,11 @@ from workbench.cases.expected import assertion_fields
 from workbench.cases.table import Record, Table
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, check_value_count, parse_json
+from workbench.core.jsontext import VALUE_DEPTH, check_value_count, member_starts, parse_json
 from workbench.core.phrases import listed
 from workbench.project.cases import CHECKS, fold
 
 LIST_KEYS = ("cases", "tests", "data", "examples", "rows", "items", "records")
-_BETWEEN = re.compile(r"[\s,:]*")
 _PROMPTFOO_KEYS = {"vars", "assert", "description", "metadata"}
 
 Placed = tuple[int, Any]  # a line, and the value that starts on it
@@ -33,11 +31,11 @@ def read_json(table: Table, text: str, known: Collection[str]) -> None:
         fill_from_objects(table, ((number, _parsed(table, line, number)) for number, line in lines))
         return
     whole = _parsed(table, text, None)
-    start = _skip(text, 0)
+    start = len(text) - len(text.lstrip())
     if isinstance(whole, dict) and (key := list_key(table, whole, known)):
-        starts = list(_starts(text, start))
+        starts = list(member_starts(text, start))
         whole, start = whole[key], starts[list(whole).index(key) * 2 + 1]
-    items, starts = (whole, list(_starts(text, start))) if isinstance(whole, list) else ([whole], [start])
+    items, starts = (whole, list(member_starts(text, start))) if isinstance(whole, list) else ([whole], [start])
     fill_from_objects(table, zip(_lines(text, starts), items, strict=True))
 
 
@@ -121,19 +119,6 @@ def _parsed(table: Table, text: str, line: int | None) -> Any:
         except InputError as error:
             cause, line = error, None
     raise table.error(line, cause.message)
-
-
-def _skip(text: str, at: int) -> int:
-    found = _BETWEEN.match(text, at)
-    return found.end() if found else at
-
-
-def _starts(text: str, opening: int) -> Iterator[int]:
-    """Where the members of a valid list start; in an object, keys and values in turn."""
-    decoder, at = json.JSONDecoder(), _skip(text, opening + 1)
-    while text[at] not in "]}":
-        yield at
-        at = _skip(text, decoder.raw_decode(text, at)[1])
 
 
 def _lines(text: str, starts: Iterable[int]) -> Iterator[int]:

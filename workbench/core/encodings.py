@@ -78,7 +78,7 @@ def _is_western(data: bytes) -> bool:
 
 
 def _is_plain_chinese(data: bytes) -> bool:
-    """They misjudge a little Chinese too. Russian fits only the rare rows of GB 2312, and Korean only the first."""
+    """Statistics misjudge short Chinese. Read as GB 2312, Russian fills only its rare rows, and Korean its first."""
     try:
         characters = set(data.decode("gb2312"))
     except UnicodeDecodeError:

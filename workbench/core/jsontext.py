@@ -4,7 +4,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from workbench.core.errors import InputError
@@ -64,6 +64,11 @@ def format_json(value: Any, indent: int | None = 2) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="backslashreplace").decode()
 
 
+def as_text(value: Any) -> str:
+    """A text as it is, and any other value as JSON on one line."""
+    return value if isinstance(value, str) else format_json(value, indent=None)
+
+
 def line_of(text: str, path: Sequence[str | int]) -> int:
     """The line on which the value at `path` starts in valid JSON, or that of its nearest ancestor."""
     at = _skip(text, 0)
@@ -72,18 +77,21 @@ def line_of(text: str, path: Sequence[str | int]) -> int:
     return text.count("\n", 0, at) + 1
 
 
-def _find_member(text: str, start: int, wanted: str | int) -> int | None:
-    if text[start] not in "[{":
-        return None
-    decoder, at, index = json.JSONDecoder(), _skip(text, start + 1), 0
+def member_starts(text: str, opening: int) -> Iterator[int]:
+    """Where the members of the valid list at `opening` start; in an object, keys and values in turn."""
+    decoder, at = json.JSONDecoder(), _skip(text, opening + 1)
     while text[at] not in "]}":
-        key: object = index
-        if text[start] == "{":
-            key, at = decoder.raw_decode(text, at)
-            at = _skip(text, at)
-        if key == wanted:
-            return at
-        at, index = _skip(text, decoder.raw_decode(text, at)[1]), index + 1
+        yield at
+        at = _skip(text, decoder.raw_decode(text, at)[1])
+
+
+def _find_member(text: str, opening: int, wanted: str | int) -> int | None:
+    starts = member_starts(text, opening)
+    if text[opening] == "[":
+        return next((at for index, at in enumerate(starts) if index == wanted), None)
+    if text[opening] == "{":
+        pairs = zip(starts, starts, strict=True)
+        return next((at for key, at in pairs if json.JSONDecoder().raw_decode(text, key)[0] == wanted), None)
     return None
 
 

@@ -7,6 +7,8 @@ from workbench.core.i18n import tr
 
 def money(dollars: float | None) -> str:
     """A small amount keeps two digits, as one call costs a fraction of a cent."""
-    if dollars is None or dollars <= 0:
-        return tr("unknown") if dollars is None else tr("free")
+    if dollars is None:
+        return tr("unknown")
+    if dollars <= 0:
+        return tr("free")
     return f"${dollars:,.{max(2, 1 - math.floor(math.log10(dollars)))}f}"

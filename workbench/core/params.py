@@ -16,7 +16,7 @@ DEFAULT_RETRIES = 2
 _DEFAULT_ALTERNATIVES = 5
 
 
-def _as_typed(number: float) -> float:
+def whole_as_int(number: float) -> float:
     """Keeps 0 from turning into 0.0 in files and requests."""
     return int(number) if number.is_integer() else number
 
@@ -55,8 +55,8 @@ class Params(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
-    temperature: Annotated[float, Field(ge=0, le=2), AfterValidator(_as_typed)] | None = None
-    top_p: Annotated[float, Field(ge=0, le=1), AfterValidator(_as_typed)] | None = None
+    temperature: Annotated[float, Field(ge=0, le=2), AfterValidator(whole_as_int)] | None = None
+    top_p: Annotated[float, Field(ge=0, le=1), AfterValidator(whole_as_int)] | None = None
     max_tokens: Annotated[int, Field(ge=1), _WHOLE] | None = None
     stop: Annotated[list[str] | None, BeforeValidator(_stop_texts, json_schema_input_type=str | list[str] | None)] = (
         None
@@ -67,7 +67,7 @@ class Params(BaseModel):
         Annotated[int, Field(ge=0, le=20)] | None,
         BeforeValidator(_alternatives, json_schema_input_type=bool | int | None),
     ] = None
-    timeout: Annotated[float, Field(gt=0, le=86_400), AfterValidator(_as_typed)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=86_400), AfterValidator(whole_as_int)] | None = None
     retries: Annotated[int, Field(ge=0, le=100), _WHOLE] | None = None
     stream: bool | None = None
     extra: dict[str, Any] | None = None

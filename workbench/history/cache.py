@@ -103,7 +103,7 @@ class AnswerCache:
                 rows += self._opened().execute(query, keys) if self._file or self.path.exists() else []
             except (sqlite3.Error, OSError) as error:
                 self._note(error)
-                # What a full or read-only disk has should not be paid for again.
+                # A full or read-only disk can still be read, which saves paying for those answers again.
                 with suppress(sqlite3.Error, OSError), closing(open_for_reading(self.path)) as database:
                     _checked_format(database)
                     rows += database.execute(query, keys)

@@ -15,7 +15,7 @@ from workbench.history.schema import TEXT_COLUMNS
 from workbench.history.stored_forms import asked_texts, batch_text, folded, path_text, storable
 
 _EXCERPT = 200
-_MOST_TOKENS = 2**40  # a server may claim any count, and SQLite's integers end
+_MOST_TOKENS = 2**40  # a server may claim any count, and a sum must fit SQLite's integers
 _LONGEST_CALL_SECONDS = 86_400  # a call that is still unfinished after this has lost its process
 _LAST_CALL = "(SELECT max(c.number) FROM calls c JOIN runs r ON r.number = c.run WHERE r.id = ?)"
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, WithJsonSchema, model_validator
 
 from workbench.core.i18n import tr
+from workbench.core.params import whole_as_int
 from workbench.core.phrases import listed
 from workbench.core.suggest import nearest_or_all
 from workbench.project.base import Lines, Node
@@ -65,11 +66,7 @@ _OTHER_NAMES: dict[str, dict[str, Any]] = {
 }
 TYPE_NAMES = tuple(prefix + name for prefix in ("", "not-") for name in (*KINDS, *_OTHER_NAMES))
 
-_Amount = Annotated[
-    float,
-    Field(ge=0, strict=True, allow_inf_nan=False),
-    AfterValidator(lambda number: int(number) if number.is_integer() else number),
-]
+_Amount = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False), AfterValidator(whole_as_int)]
 
 
 class RegexPart(Node):

@@ -7,7 +7,7 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from workbench.core.answer import Answer, CarriedData
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
+from workbench.core.jsontext import as_text
 from workbench.project.base import Node
 
 Files = Mapping[str, str]  # texts by name, with "\n" for every line end
@@ -53,7 +53,7 @@ class ToolUse(Node):
     @property
     def written(self) -> str:
         """Its arguments as a text."""
-        return self.arguments if isinstance(self.arguments, str) else format_json(self.arguments, None)
+        return as_text(self.arguments)
 
 
 class Step(Node):

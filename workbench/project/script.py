@@ -1,7 +1,7 @@
 """Reads a project's function together with the modules beside it that it imports. Nothing is run."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import decode_source, resolve_name
@@ -38,7 +38,7 @@ class Script:
 
 def read_script(folder: Path, reference: str) -> Script:
     path, main, function = _parts(reference)
-    reader = ModuleReader(folder, path.parent)
+    reader = _ModuleReader(folder, path.parent)
     reader.read(main, str(path), is_package=False)
     while reader.wanted:
         reader.look_for(reader.wanted.pop())
@@ -50,10 +50,19 @@ def read_script(folder: Path, reference: str) -> Script:
 
 def script_files(folder: Path, reference: str) -> set[str]:
     """Its own file and those that it imports, also where one of them is broken."""
-    path, main, _ = _parts(reference)
-    reader = ModuleReader(folder, path.parent)
-    with suppress(FileError):
-        reader.read(main, str(path), is_package=False)
+    path, _, _ = _parts(reference)
+    return imported_files(folder, path.parent, script=str(path))
+
+
+def imported_files(
+    folder: Path, root: PurePosixPath, modules: Iterable[str] = (), script: str | None = None
+) -> set[str]:
+    """Those that are read when `script` is run and `modules` are imported, with `root` on the import path."""
+    reader = _ModuleReader(folder, root)
+    reader.wanted.extend(modules)
+    if script is not None:
+        with suppress(FileError):
+            reader.read("__main__", script, is_package=False)
     while reader.wanted:
         with suppress(FileError):
             reader.look_for(reader.wanted.pop())
@@ -70,7 +79,7 @@ def _parts(reference: str) -> tuple[PurePosixPath, str, str]:
     return path, path.stem.replace(".", "_"), function
 
 
-class ModuleReader:
+class _ModuleReader:
     def __init__(self, folder: Path, root: PurePosixPath) -> None:
         self._folder, self._root = folder, root
         self.modules: dict[str, Module] = {}
@@ -121,9 +130,13 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            try:
-                base = resolve_name("." * node.level + (node.module or ""), package)
-            except ImportError:
-                continue  # it fails in the same way when it is run
+        elif isinstance(node, ast.ImportFrom) and (base := source_module(node, package)):
             yield from (base if alias.name == "*" else f"{base}.{alias.name}" for alias in node.names)
+
+
+def source_module(node: ast.ImportFrom, package: str) -> str | None:
+    """The full name of the module that it imports from. None if it would fail when it is run."""
+    try:
+        return resolve_name("." * node.level + (node.module or ""), package)
+    except ImportError:
+        return None

@@ -6,17 +6,17 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from workbench.core.errors import FileError
-from workbench.core.files import path_inside
+from workbench.core.files import is_on_another_drive, path_inside
 from workbench.core.i18n import tr
 from workbench.project.consent import Code
-from workbench.project.script import ModuleReader
+from workbench.project.script import imported_files
 from workbench.project.tools import McpServer
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
@@ -48,21 +48,21 @@ def launch_of(command: Sequence[str], folder: Path) -> Launch:
     folder = folder.resolve()
     program, *arguments = command
     launch = Launch([sys.executable if program == "python" else program], {}, set())
-    if program != "python" and _is_file(folder / program):
+    if program != "python" and _is_file(folder, program):
         launch.command[0] = str(folder / program)
         with suppress(FileError):  # a virtual environment's program is a link to one elsewhere
             launch.files.add(path_inside(folder, program).relative_to(folder).as_posix())
     script = _python_start(arguments, folder, launch) if _is_python(program) else None
     for argument in arguments:
         option, name = _OPTION.findall(argument)[0]
-        is_file = (argument == script or _is_file(folder / name)) and _belongs(folder, name)
+        is_file = (argument == script or _is_file(folder, name)) and _belongs(folder, name)
         launch.command.append(f"{option}{folder / name}" if is_file else argument)
         launch.files.update([Path(os.path.relpath(folder / name, folder)).as_posix()] if is_file else [])
     for name in [name for name in launch.files if name.endswith(".py")]:
         with suppress(FileError):  # Python looks beside the file that a link leads to
             real = path_inside(folder, name).relative_to(folder).as_posix()
             root = PurePosixPath(real).parent
-            launch.files.update(_imported_files(folder, root, _hiding(folder / root), real))
+            launch.files.update(imported_files(folder, root, _shadowing_modules(folder / root), real))
     return launch
 
 
@@ -75,27 +75,16 @@ def _python_start(arguments: Sequence[str], folder: Path, launch: Launch) -> str
             # Python would import from the working folder, where the model may have written.
             launch.variables["PYTHONSAFEPATH"] = "1"
             module = found[2] or after
-            if found[1] == "m" and _imported_files(folder, PurePosixPath(), [f"{module}.__main__"]):
+            if found[1] == "m" and imported_files(folder, PurePosixPath(), [f"{module}.__main__"]):
                 launch.variables["PYTHONPATH"] = str(folder)
-                launch.files.update(_imported_files(folder, PurePosixPath(), [f"{module}.__main__", *_hiding(folder)]))
+                launch.files.update(
+                    imported_files(folder, PurePosixPath(), [f"{module}.__main__", *_shadowing_modules(folder)])
+                )
             break
     return None
 
 
-def _imported_files(folder: Path, root: PurePosixPath, modules: Iterable[str], script: str | None = None) -> set[str]:
-    """Those that are read when `script` is run and `modules` are imported, with `root` on the import path."""
-    reader = ModuleReader(folder, root)
-    reader.wanted.extend(modules)
-    if script is not None:
-        with suppress(FileError):
-            reader.read("__main__", script, is_package=False)
-    while reader.wanted:
-        with suppress(FileError):
-            reader.look_for(reader.wanted.pop())
-    return reader.files
-
-
-def _hiding(root: Path) -> Iterator[str]:
+def _shadowing_modules(root: Path) -> Iterator[str]:
     """Modules there with the name of an installed one, which a library would import in its place."""
     installed = [place for place in sys.path if place and Path(place) != root]
     with suppress(OSError):
@@ -108,9 +97,9 @@ def _is_python(program: str) -> bool:
     return bool(_PYTHON.fullmatch(Path(program).name))
 
 
-def _is_file(path: Path) -> bool:
+def _is_file(folder: Path, name: str) -> bool:
     try:
-        return path.is_file()
+        return not is_on_another_drive(folder, name) and (folder / name).is_file()
     except OSError:  # an argument can be too long for a name
         return False
 

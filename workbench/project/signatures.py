@@ -2,7 +2,6 @@
 
 import ast
 import json
-from importlib.util import resolve_name
 from typing import Any
 
 from workbench.core.errors import InputError
@@ -10,7 +9,7 @@ from workbench.core.i18n import tr
 from workbench.core.phrases import appended
 from workbench.core.suggest import did_you_mean
 from workbench.core.tools import ToolSpec
-from workbench.project.script import Script
+from workbench.project.script import Script, source_module
 
 Schema = dict[str, Any]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -73,7 +72,7 @@ def _definition(script: Script) -> _Function:
         for node in ast.parse(module.source).body:
             if isinstance(node, _Function):
                 found[node.name] = node
-            elif isinstance(node, ast.ImportFrom) and (origin := _origin(node, package)):
+            elif isinstance(node, ast.ImportFrom) and (origin := source_module(node, package)):
                 found |= {alias.asname or alias.name: (origin, alias.name) for alias in node.names}
         defined = defined or list(found)
         if (meant := found.get(name)) is None:
@@ -84,13 +83,6 @@ def _definition(script: Script) -> _Function:
     message = tr("{file} has no “def {name}” at its top level.", file=script.modules[script.main].file, name=name)
     hint = did_you_mean(script.function, defined) or appended(tr("If it is made in another way, write its parameters."))
     raise UnreadableSignatureError(message + hint)
-
-
-def _origin(node: ast.ImportFrom, package: str) -> str | None:
-    try:
-        return resolve_name("." * node.level + (node.module or ""), package)
-    except ImportError:
-        return None
 
 
 def _schema(node: ast.expr) -> Schema:

@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json, parse_json
+from workbench.core.jsontext import as_text, parse_json
 from workbench.core.messages import Message, Part, Role, Span, Text, ToolCall
 from workbench.project.blocks import HistoryBlock
 
@@ -63,8 +63,7 @@ def _tool_calls(calls: Any, origin: Span) -> list[ToolCall]:
     parts = []
     try:
         for call in calls:
-            name, arguments = str(call["function"]["name"]), call["function"].get("arguments", "{}")
-            written = arguments if isinstance(arguments, str) else format_json(arguments, indent=None)
+            name, written = str(call["function"]["name"]), as_text(call["function"].get("arguments", "{}"))
             parts.append(ToolCall(str(call["id"]), name, written, origin._replace(text=f"{name}({written})")))
     except (KeyError, TypeError):
         raise InputError(tr("each tool call needs an “id”, and a “function” with a “name”.")) from None

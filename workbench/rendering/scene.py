@@ -1,4 +1,4 @@
-"""What a prompt is rendered amid, beyond its project: the desk, earlier rounds, and the steps of this one."""
+"""What a prompt takes in besides its project: the desk, earlier rounds, and the steps of this one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

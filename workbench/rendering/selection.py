@@ -29,10 +29,10 @@ def chosen(examples: Sequence[Example], query: str, rule: Selection, vectors: li
     waiting.sort(key=lambda at: -near.get(at, 0))
     most, room = rule.count or (len(waiting) if rule.tokens else _USUAL_COUNT), rule.tokens or math.inf
     taken: list[int] = []
-    twin = dict.fromkeys(waiting, 0.0)
+    overlap = dict.fromkeys(waiting, 0.0)  # with the most alike of those taken
     while waiting and len(taken) < most:
         best = (
-            max(waiting, key=lambda at: (1 - _NOVELTY) * near[at] - _NOVELTY * twin[at])
+            max(waiting, key=lambda at: (1 - _NOVELTY) * near[at] - _NOVELTY * overlap[at])
             if rule.by == "diverse"
             else waiting[0]
         )
@@ -40,7 +40,7 @@ def chosen(examples: Sequence[Example], query: str, rule: Selection, vectors: li
         if (size := estimate_tokens(examples[best].input) + estimate_tokens(examples[best].output)) <= room:
             taken.append(best)
             room -= size
-            twin = {at: max(twin[at], like(at, best)) for at in waiting} if rule.by == "diverse" else twin
+            overlap = {at: max(overlap[at], like(at, best)) for at in waiting} if rule.by == "diverse" else overlap
     return taken
 
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from workbench.core.errors import ProviderError
-from workbench.providers.embedded import embeddings
+from workbench.providers import recent_vectors
 from workbench.providers.embedded.catalogue import GRAPH, TOKENIZER, embedding_model
 from workbench.providers.embedded.embeddings import Embedder
 
@@ -72,7 +72,7 @@ def test_threads_get_their_own_vectors_whatever_the_batch(shared, embeddings_fol
 
 
 def test_recent_texts_need_no_child_and_a_killed_one_has_a_successor(embeddings_folder, children, monkeypatch):
-    monkeypatch.setattr(embeddings, "_REMEMBERED", 2)
+    monkeypatch.setattr(recent_vectors, "_MOST", 2)
     with closing(Embedder(embeddings_folder)) as embedder:
         cat, kitten, rates = embedder.embed([CAT, KITTEN, RATES])
         children[0].kill()

@@ -1,10 +1,7 @@
 """Turns English texts into vectors, with a small model that runs in a child process."""
 
-import hashlib
 import queue
-import threading
 from array import array
-from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,8 +11,7 @@ from workbench.providers.embedded.catalogue import embedding_model
 from workbench.providers.embedded.client import Workers
 from workbench.providers.embedded.store import ModelStore
 from workbench.providers.embedded.wire import Vector
-
-_REMEMBERED = 4096  # texts, at 1.5 kB each
+from workbench.providers.recent_vectors import RecentVectors
 
 
 class Embedder:
@@ -24,26 +20,17 @@ class Embedder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.absolute()
         self._workers = Workers(self._folder)
-        self._lock = threading.Lock()
-        self._recent: OrderedDict[bytes, array[float]] = OrderedDict()  # by digest, as a text may be huge
+        self._recent = RecentVectors()
 
     def is_downloaded(self) -> bool:
         return ModelStore(self._folder, embedding_model()).is_present()
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """Blocks. The vectors have length 1, so a dot product is a cosine. Raises `ProviderError`."""
-        keys = [hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in texts]
-        with self._lock:
-            vectors = {key: self._recent[key] for key in keys if key in self._recent}
-        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}:
-            vectors.update(zip(new, self._compute(list(new.values())), strict=True))
-        with self._lock:
-            for key, vector in vectors.items():
-                self._recent[key] = vector
-                self._recent.move_to_end(key)
-            while len(self._recent) > _REMEMBERED:
-                self._recent.popitem(last=False)
-        return [vectors[key].tolist() for key in keys]
+        vectors = self._recent.recall(texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors |= self._recent.remember(dict(zip(new, self._compute(new), strict=True)))
+        return [list(vectors[text]) for text in texts]
 
     def close(self) -> None:
         """End the child process. Calls in progress fail, and a later call starts afresh."""
