@@ -54,7 +54,7 @@ class CheckForm(QWidget):
             "desk_file": (tr("File on the desk"), QLineEdit(placeholderText=tr("Its only file"))),
             "ignore_case": ("", QCheckBox(tr("Ignore upper and lower case"))),
             "not": ("", QCheckBox(tr("Negate: pass where it would fail"))),
-            "engine": ("", QCheckBox(tr("Plain text: {{ braces }} are not variables"))),
+            "engine": ("", QCheckBox(tr("Plain text: {{ … }} is no variable"))),
             "name": (tr("Name"), QLineEdit(placeholderText=tr("Optional"))),
         }
         self.fields = {name: named(field, title) for name, (title, field) in rows.items()}
