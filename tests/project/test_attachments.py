@@ -2,7 +2,8 @@ import pytest
 
 from tests.support.projects import project_of
 from workbench.core.errors import FileError
-from workbench.project.attachments import adopt_file, copy_files, named_files
+from workbench.project.attachments import adopt_file, copy_files
+from workbench.project.named_files import named_files
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """Many calls at once: within each connection's limits and a budget, and each answered only once."""
 
 import asyncio
-import hashlib
-import json
 import time
 from collections.abc import Callable
 from contextlib import aclosing, nullcontext
@@ -10,10 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from workbench.calls.budget import LOST, Budget, BudgetSpentError, Claim, highest_cost
+from workbench.calls.cache_keys import KEY_BYTES as KEY_BYTES
+from workbench.calls.cache_keys import call_key as call_key
+from workbench.calls.health import Health as Health
 from workbench.calls.pacing import Pace
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer, Prices
-from workbench.calls.retries import LONGEST_HINT_SECONDS
 from workbench.calls.send import Stream, assembler_for, send
 from workbench.connections.connection import Access, Connection
 from workbench.connections.store import ConnectionStore
@@ -23,22 +23,8 @@ from workbench.core.errors import ProviderError
 from workbench.history.cache import AnswerCache
 from workbench.project.schema import split_model
 
-KEY_BYTES = 16
-
-_HOW_IT_ARRIVES = ("stream", "stream_options")
-_FATAL = ("auth", "model_not_found", "quota", "network", "proxy")
-# These may be the fault of one case, so it takes this many in a row to give a model up.
-_FATAL_IN_A_ROW = {"timeout": 3, "rate_limit": 10, "overloaded": 10, "network": 10, "proxy": 10}
-_MOST_REFUSALS = 20  # without one success, as from a wrong address
 _BILLING_SECONDS = 1.0
 _REMARK_SECONDS = 1.5
-
-
-def call_key(call: Call, sample: int = 0) -> bytes:
-    """The same for calls that one answer serves, whether it is streamed or comes from a batch."""
-    body = {name: value for name, value in call.request.body.items() if name not in _HOW_IT_ARRIVES}
-    asked = [call.connection.name, call.request.url, body, call.own_stops, call.prefix, sample]
-    return hashlib.sha256(json.dumps(asked).encode()).digest()[:KEY_BYTES]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,25 +33,6 @@ class Limits:
     dollars: float | None = None
     fresh: bool = False  # earlier answers are not used, and get replaced
     calls: int | None = None
-
-
-@dataclass(slots=True)
-class Health:
-    """Of one column, or one judge. Once it has a `fault`, nothing more is sent for it."""
-
-    fault: ProviderError | None = None
-    _in_a_row: int = 0
-    _refusals: int | None = 0  # None once a call has succeeded
-
-    def note(self, error: ProviderError | None) -> None:
-        self._in_a_row = self._in_a_row + 1 if error and error.kind in _FATAL_IN_A_ROW else 0
-        self._refusals = None if error is None or self._refusals is None else self._refusals + 1
-        if error and not self.fault:
-            is_fatal = (error.kind in _FATAL and not error.passing) or error.refused
-            is_far_off = (error.retry_after or 0) > LONGEST_HINT_SECONDS
-            is_hopeless = (self._refusals or 0) >= _MOST_REFUSALS and error.kind == "bad_request"
-            if is_fatal or is_far_off or is_hopeless or self._in_a_row >= _FATAL_IN_A_ROW.get(error.kind, 1):
-                self.fault = error
 
 
 @dataclass(slots=True)

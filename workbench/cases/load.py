@@ -11,10 +11,11 @@ from workbench.cases.columns import LEFT_OUT, assign, check_renames, check_twins
 from workbench.cases.expected import expected_check
 from workbench.cases.files import read_table
 from workbench.cases.table import Record, Table
-from workbench.cases.values import as_text, identity, like_sample
+from workbench.cases.values import identity, like_sample
 from workbench.core.errors import InputError
 from workbench.core.files import path_inside, read_bytes
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import labelled
 from workbench.project import cases as stored
 from workbench.project.cases import CaseFile, StoredCase, linked_file, typed_cases

@@ -8,16 +8,12 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
+from workbench.core.jsontext import VALUE_DEPTH, parse_json, parse_number
+from workbench.core.jsontext import as_text as as_text
 from workbench.core.phrases import appended
 from workbench.project.cases import fold, read_yes_no
 
 _folded = lru_cache(maxsize=1024)(fold)
-
-
-def as_text(value: Any) -> str:
-    """As a cell shows it."""
-    return value if isinstance(value, str) else format_json(value, indent=None)
 
 
 def like_sample(name: str, text: str, sample: Any) -> Any:

@@ -9,11 +9,11 @@ import yaml
 
 from workbench.cases.structured import Placed, fill_from_objects, list_key
 from workbench.cases.table import Table
-from workbench.cases.values import as_text, exact_number
+from workbench.cases.values import exact_number
 from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.core.jsontext import MOST_VALUES, VALUE_DEPTH, parse_number, too_many_values
+from workbench.core.jsontext import MOST_VALUES, VALUE_DEPTH, as_text, parse_number, too_many_values
 from workbench.project.cases import CHECKS, CaseFile
 
 _LITERALS = {"true": True, "false": False, "null": None}

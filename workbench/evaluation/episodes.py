@@ -12,21 +12,24 @@ from workbench.agent.links import involved, linked_calls
 from workbench.agent.rounds import play, setting_of
 from workbench.agent.stage import Stage
 from workbench.agent.turn import Turn
-from workbench.calls.bulk import KEY_BYTES, BulkCaller, Health, call_key
+from workbench.calls.bulk import BulkCaller
+from workbench.calls.cache_keys import KEY_BYTES, call_key
 from workbench.calls.compose import Brief, Composition
+from workbench.calls.health import Health
 from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.cases.case import Case
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer, Failure
 from workbench.core.chunks import Chunk
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes
+from workbench.core.jsontext import as_text
 from workbench.evaluation.job import Bench
-from workbench.project.attachments import included_names, named_files
 from workbench.project.blocks import TextBlock
 from workbench.project.desk import Desk, Files
 from workbench.project.encode import encode
+from workbench.project.includes import included_names
+from workbench.project.named_files import named_files
 from workbench.project.schema import Project, split_model
 from workbench.rendering.templates import Templates
 from workbench.rendering.values import gather_values

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.calls.budget import output_limit
-from workbench.calls.bulk import KEY_BYTES
+from workbench.calls.cache_keys import KEY_BYTES
 from workbench.calls.prices import Pricer
 from workbench.core.answer import Answer
 from workbench.core.chunks import Usage

@@ -7,8 +7,7 @@ from typing import Any
 from workbench.calls.compose import Composition, compose
 from workbench.calls.plain import plain_brief
 from workbench.cases.columns import matching
-from workbench.cases.values import as_text
-from workbench.core.jsontext import format_json
+from workbench.core.jsontext import as_text, format_json
 from workbench.core.messages import joined
 from workbench.evaluation.job import Bench, Job
 from workbench.project.schema import ModelEntry

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
-from workbench.calls.bulk import BulkCaller, Health, call_key
+from workbench.calls.bulk import BulkCaller
+from workbench.calls.cache_keys import call_key
+from workbench.calls.health import Health
 from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.core.answer import Answer

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from workbench.cases.case import CaseSet
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from workbench.agent.links import involved
-from workbench.calls.bulk import call_key
+from workbench.calls.cache_keys import call_key
 from workbench.calls.compose import Brief, Composition, compose
 from workbench.calls.prepare import Call
 from workbench.cases.case import CaseSet

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from workbench.agent.fitting import is_too_large
 from workbench.calls.budget import BudgetSpentError, highest_cost
-from workbench.calls.bulk import BulkCaller, Health, Limits
+from workbench.calls.bulk import BulkCaller, Limits
+from workbench.calls.health import Health
 from workbench.core.answer import Answer, Failure
 from workbench.core.errors import InputError, ProviderError
 from workbench.core.i18n import tr, trn

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.cases.case import Case
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.core.money import money
 from workbench.core.phrases import labelled, sentences, shortened, with_semicolons
 from workbench.evaluation.results import Cell, Results, Status

@@ -14,8 +14,8 @@ from workbench.core.i18n import tr
 from workbench.core.phrases import quoted_names
 from workbench.core.suggest import nearest_or_all
 from workbench.exchange.exports.logic import fragments_of, names_in, trees_of
-from workbench.project.attachments import included_names
 from workbench.project.blocks import TextBlock
+from workbench.project.includes import included_names
 from workbench.project.schema import Project
 from workbench.rendering.outcome import Use
 from workbench.rendering.render import DESK, render

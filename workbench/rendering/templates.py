@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
+from workbench.project.includes import included_names
 from workbench.rendering.outcome import MOST_PIECES, OUTPUT_LIMIT_CHARACTERS, Outcome, Piece, Use
 from workbench.rendering.plain_fields import filled
 from workbench.rendering.workers import RenderWorkers

@@ -11,7 +11,8 @@ from gepa.core.adapter import EvaluationBatch
 from gepa.strategies.instruction_proposal import InstructionProposalSignature
 
 from workbench.calls.budget import highest_cost
-from workbench.calls.bulk import Health, call_key
+from workbench.calls.cache_keys import call_key
+from workbench.calls.health import Health
 from workbench.calls.plain import plain_brief
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from workbench.cases.coverage import expected_column
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
+from workbench.core.jsontext import as_text
 from workbench.core.layers import LAYERS
 from workbench.core.messages import joined
 from workbench.evaluation.checks.settings import Settings

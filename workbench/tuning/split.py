@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from workbench.cases.columns import likely_expected, matching
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.core.suggest import nearest_or_all
 from workbench.tuning.ablation import fewest_cases
 from workbench.tuning.lab import Lab

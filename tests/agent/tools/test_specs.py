@@ -4,7 +4,7 @@ from tests.agent.tools.boxes import tools_of
 from tests.support.projects import project_of, write_project
 from workbench.core.errors import InputError
 from workbench.core.tools import ToolSpec
-from workbench.project.attachments import named_files
+from workbench.project.named_files import named_files
 from workbench.project.tool_specs import tool_specs
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}

@@ -3,9 +3,8 @@
 import unicodedata
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
-from workbench.core.jsontext import parse_json
+from workbench.core.jsontext import as_text, parse_json
 from workbench.evaluation.checks.findings import UnfitError
 
 _LONGEST_LABEL = 40

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple
 
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import shortened
 from workbench.evaluation.checks.marks import Ask, Subject
 

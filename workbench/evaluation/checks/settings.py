@@ -11,12 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import InputError
 from workbench.core.files import file_stamp, path_inside
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json
+from workbench.core.jsontext import as_text, parse_json
 from workbench.core.suggest import did_you_mean
 from workbench.evaluation.checks.extraction import read_number
 from workbench.evaluation.checks.findings import quoted

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from workbench.cases.values import as_text
 from workbench.core.errors import WorkbenchError
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import listed
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.extraction import read_number

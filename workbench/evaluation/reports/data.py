@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from workbench.cases.values import as_text
-from workbench.core.jsontext import format_json
+from workbench.core.jsontext import as_text, format_json
 from workbench.evaluation.reports.cells import cell_json, full_cells
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary

@@ -15,7 +15,7 @@ from workbench.evaluation.reports.page import html_report
 from workbench.evaluation.reports.prose import markdown_report
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
-from workbench.project.attachments import named_files
+from workbench.project.named_files import named_files
 
 FORMATS: dict[str, Callable[[Results, Summary], Iterator[str]]] = {
     ".html": html_report,

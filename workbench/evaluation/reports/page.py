@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.i18n import language, tr
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import labelled
 from workbench.core.resources import resource_path
 from workbench.evaluation import wording

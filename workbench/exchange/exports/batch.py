@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.calls.batch import batch_line
-from workbench.calls.bulk import call_key
+from workbench.calls.cache_keys import call_key
 from workbench.core.i18n import tr
 from workbench.core.params import Params
 from workbench.evaluation.batch import file_parts

@@ -12,9 +12,9 @@ from workbench.core.phrases import quoted_names
 from workbench.exchange.exports.logic import parsed
 from workbench.exchange.exports.outline import Outline
 from workbench.exchange.exports.result import Export
-from workbench.project.attachments import with_included_from
 from workbench.project.blocks import Block, ImageBlock, TextBlock
 from workbench.project.encode import encode
+from workbench.project.includes import with_included_from
 from workbench.project.tool_specs import tool_specs
 from workbench.project.tools import Tool
 from workbench.rendering.problems import Problem

@@ -11,8 +11,8 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import InputError, PromptError
-from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
+from workbench.project.includes import included_names
 from workbench.rendering.outcome import Outcome
 from workbench.rendering.problems import Problem
 from workbench.rendering.sandbox.environment import Sandbox

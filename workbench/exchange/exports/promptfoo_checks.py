@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json
+from workbench.core.jsontext import as_text, parse_json
 from workbench.evaluation.checks.comparing import normal
 from workbench.evaluation.checks.patterns import compiled
 from workbench.evaluation.checks.settings import Settings

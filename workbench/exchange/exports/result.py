@@ -9,7 +9,7 @@ from pathlib import Path
 from workbench.core.errors import FileError
 from workbench.core.files import path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
-from workbench.project.attachments import named_files
+from workbench.project.named_files import named_files
 from workbench.project.schema import Project
 
 _OUR_MARK = b"Written by `workbench export`"

@@ -11,8 +11,8 @@ from workbench.exchange.imports.documents import as_string
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.models import add_model
 from workbench.exchange.imports.parameters import take_known
-from workbench.project.attachments import named_files
 from workbench.project.blocks import ImageBlock
+from workbench.project.named_files import named_files
 from workbench.project.schema import FORMAT, Project
 
 _AS_THEY_ARE = ("variables", "sources", "locale", "tools", "agent", "output_schema")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from workbench.core.encodings import read_project_text
 from workbench.core.errors import InputError
-from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine
+from workbench.project.includes import included_names
 
 BLANK = "\ufffc"  # stands for what is not literal text
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from workbench.agent.links import involved
 from workbench.core.errors import InputError
-from workbench.project.attachments import included_names
 from workbench.project.blocks import Engine, HistoryBlock, ImageBlock, TextBlock
 from workbench.project.checks import templates_of
+from workbench.project.includes import included_names
 from workbench.project.schema import MAIN_VARIANT, Project
 from workbench.project.variants import apply_variant
 from workbench.tuning.lint.syntax import words_in_fragments, words_in_tags

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from workbench.cases.case import Case, CaseSet
 from workbench.cases.columns import likely_expected
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.evaluation.job import Job
 from workbench.evaluation.matrix import cases_of, needs_of
 from workbench.project import case_edits

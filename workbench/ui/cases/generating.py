@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from workbench.calls.send import assembler_for
 from workbench.cases.case import CaseSet
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
 from workbench.core.chunks import Progress, TextDelta
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.evaluation.generation import MOST_AT_ONCE, asking_for_cases, cases_in
 from workbench.evaluation.job import Job
 from workbench.project import case_edits

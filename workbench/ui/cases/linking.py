@@ -13,10 +13,10 @@ from workbench.cases.delimited import SEPARATORS, separator_name
 from workbench.cases.files import ENCODINGS, SUFFIXES, read_table
 from workbench.cases.load import build_cases
 from workbench.cases.table import Table
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.files import path_inside, read_bytes
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.evaluation.matrix import Needs
 from workbench.project import case_edits
 from workbench.project.attachments import adopt_file

@@ -14,9 +14,10 @@ from PySide6.QtGui import QUndoCommand
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import file_stamp
 from workbench.core.i18n import tr
-from workbench.project.attachments import copy_files, named_files
+from workbench.project.attachments import copy_files
 from workbench.project.drafts import Draft, DraftSlot
 from workbench.project.files import ChangedOnDiskError, Loaded, load_project, save_project, version_on_disk
+from workbench.project.named_files import named_files
 from workbench.project.schema import Project
 from workbench.project.unmerged import has_markers
 from workbench.ui.projects.document import Document

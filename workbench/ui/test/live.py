@@ -19,7 +19,7 @@ from workbench.evaluation.matrix import Matrix, Needs, cases_of, needs_of
 from workbench.evaluation.results import Cell, Results
 from workbench.evaluation.run import Run
 from workbench.evaluation.summary import Summary, summarise
-from workbench.project.attachments import named_files
+from workbench.project.named_files import named_files
 from workbench.project.schema import MAIN_VARIANT, split_model
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
 from workbench.cases.case import CaseSet
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.evaluation.results import EXCERPT_LENGTH, Cell, Results, Status
 from workbench.evaluation.wording import SIGNS, asides, status_word
 from workbench.ui.widgets.cell_editing import Index

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from workbench.core.files import file_stamp
 from workbench.evaluation.job import Job
-from workbench.project.attachments import named_files
 from workbench.project.encode import encode
+from workbench.project.named_files import named_files
 from workbench.project.schema import MAIN_VARIANT, ModelEntry
 from workbench.project.variants import apply_variant
 from workbench.tuning.lab import Lab

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import labelled
 from workbench.evaluation.checks.comparing import answer_json, labels, normal, same_json
 from workbench.evaluation.checks.findings import Finding, UnfitError, clipped, shown
