@@ -149,7 +149,7 @@ class Workspace(QObject):
         page.author.told.connect(self.told)
         page.both_versions_wanted.connect(self._open_both_versions)
         self.tabs.setCurrentIndex(self.tabs.addTab(""))
-        page.author.focus_layer("purpose")
+        page.author.layers.focus_first_gap()
         return page
 
     def _open_both_versions(self) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import shiboken6
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
@@ -21,11 +22,14 @@ from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlo
 from workbench.project.encode import encode
 from workbench.project.variants import block_reader
 from workbench.ui.author.editor.pictures import SUFFIXES, block_for_file, block_for_image, clipboard_has_picture
+from workbench.ui.author.editor.template_edit import TemplateEdit
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import add_item, label, named
-from workbench.ui.widgets.dialogs import ask_text, choose_files, form_dialog, shown, tell
+from workbench.ui.widgets.dialogs import ask, ask_text, choose_files, form_dialog, shown, tell
+
+_LONGEST_QUOTE = 120
 
 
 class BlockCommands(QObject):
@@ -176,6 +180,13 @@ class BlockCommands(QObject):
         elif found:
             self._tasks.start(tell(self._widget, tr("That is not a text block"), tr("Only text can be rewritten.")))
 
+    def make_variable(self, key: str, start: int, end: int) -> None:
+        if isinstance(block := self._block(key), TextBlock):
+            self._tasks.start(self._make_variable(block, start, end))
+
+    def paste_command(self, editor: TemplateEdit, command: str) -> None:
+        self._tasks.start(self._offer_import(editor, command))
+
     def switch_layer(self, layer: Layer, enabled: bool) -> None:
         """Switching it on again leaves off the blocks that were off before."""
         old = self.document.project.blocks(layer)
@@ -244,6 +255,35 @@ class BlockCommands(QObject):
         kinds = tr("Pictures") + f" ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
         for path in await choose_files(self._widget, tr("Add a picture"), Path.home(), kinds, several=True):
             self.add_picture(layer, path)
+
+    async def _make_variable(self, block: TextBlock, start: int, end: int) -> None:
+        from workbench.ui.author.editor.extraction import Passage
+
+        document, title = self.document, tr("Make a variable")
+        try:
+            passage = Passage.selected(block, document.project.locale, start, end)
+        except InputError as error:
+            return await tell(self._widget, title, error.message)
+        words = " ".join(passage.value.split())
+        value = words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
+        question = tr("Name the variable. Its value will be “{value}”.", value=value)
+        name = passage.likely_name(document.project)
+        while name := await ask_text(self._widget, title, question, name) or "":
+            if self._block(block.key) != block:
+                return await tell(self._widget, title, tr("The block has changed meanwhile. Select the text again."))
+            try:
+                return document.edit(title, passage.as_variable(document.project, name), Place("block", block.key))
+            except InputError as error:
+                question = error.message
+        return None
+
+    async def _offer_import(self, editor: TemplateEdit, command: str) -> None:
+        text = tr("Importing makes a new project of its messages, model and parameters, and keeps no key.")
+        choice = await ask(self._widget, tr("Import this curl command?"), text, [tr("Paste as text"), tr("Import")])
+        if choice == 1:
+            self._context.import_wanted.emit(command)
+        elif choice == 0 and shiboken6.isValid(editor):  # a reload may have taken its block away
+            editor.insert_as_text(command)
 
     async def _rename(self, block: Block) -> None:
         name = await ask_text(self._widget, tr("Rename block"), tr("Name (it is not sent)"), block.name)

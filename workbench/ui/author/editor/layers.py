@@ -1,12 +1,14 @@
 """The seven panes. The one that has the focus takes the spare room."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_title
 from workbench.core.messages import Span
 from workbench.project.blocks import Block
@@ -59,6 +61,12 @@ class LayersEditor(QWidget):
         elif add:
             pane.enter()
 
+    def focus_first_gap(self) -> None:
+        """Where writing starts: a text that is still empty, or else the purpose."""
+        bodies = {key: view.body for key, view in self.views.items()}
+        empty = [key for key, body in bodies.items() if isinstance(body, TextBody) and not body.editor.text()]
+        self.focus_block(empty[0]) if empty else self.focus_layer("purpose")
+
     def focus_block(self, key: str) -> None:
         if view := self.views.get(key):
             view.setFocus()
@@ -68,6 +76,11 @@ class LayersEditor(QWidget):
         """To the layer that has the cursor, from a file or else the clipboard."""
         found = self._document.project.find(self.active or "")
         self.commands.add_picture(found[0] if found else "original_desk", path)
+
+    def make_variable(self, key: str) -> None:
+        """Of what is selected in that block."""
+        if (view := self.views.get(key)) and isinstance(view.body, TextBody):
+            self.commands.make_variable(key, *view.body.editor.selected_range())
 
     def go_to(self, span: Span, offset: int = 0) -> None:
         if view := self.views.get(span.block):
@@ -124,7 +137,11 @@ class LayersEditor(QWidget):
         view.variable_wanted.connect(self.variable_wanted)
         view.body.typed.connect(self._grow_active)
         if isinstance(view.body, TextBody):
+            if layer == "system":
+                view.body.editor.setPlaceholderText(tr("Say what the model is to do, and how it should answer."))
             view.body.editor.picture_pasted.connect(self.add_picture)
+            view.body.editor.command_pasted.connect(partial(self.commands.paste_command, view.body.editor))
+            view.body.editor.extraction_wanted.connect(partial(self.make_variable, block.key))
             view.body.editor.cursorPositionChanged.connect(self._follow_cursor)
         return view
 

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QMimeData, QStringListModel, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QCompleter, QTextEdit
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QCompleter, QMenu, QTextEdit
 
+from workbench.core.i18n import tr
 from workbench.project.blocks import Engine
 from workbench.rendering.problems import Problem
 from workbench.ui.author.editor.highlighter import TemplateHighlighter
+from workbench.ui.keys import MAKE_VARIABLE_KEYS
 from workbench.ui.theme.theme import code_font, colours, wash
+from workbench.ui.widgets.controls import add_item, pop_up
 from workbench.ui.widgets.offsets import characters
-from workbench.ui.widgets.text_edit import TextEdit
+from workbench.ui.widgets.text_edit import TextEdit, fill_clipboard_menu
 
 # An open tag, and the start of a name that is neither a filter nor a field.
 _BEING_TYPED = {
@@ -22,10 +25,14 @@ _BEING_TYPED = {
 _UNCLOSED = re.compile(r"\{[{%#](?!.*[}%#]\})")
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 _MOST_MARKS = 200
+_CURL_START = re.compile(r"\s*(?:\$ )?curl\s")
+_REQUEST_FIELD = re.compile(r'"(?:messages|contents|input|prompt)\\?"\s*:')
 
 
 class TemplateEdit(TextEdit):
     picture_pasted = Signal()
+    command_pasted = Signal(str)  # curl, which is seldom meant as a prompt's text, and may hold a key
+    extraction_wanted = Signal()  # of the selection, as a variable
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -41,6 +48,12 @@ class TemplateEdit(TextEdit):
     @property
     def engine(self) -> Engine:
         return self.highlighter.engine
+
+    def selected_range(self) -> tuple[int, int]:
+        """In `text()`."""
+        shown = self._shown[: characters(self._shown, self.textCursor().selectionStart())]
+        start = len(self._stand_ins.to_real(shown))
+        return start, start + len(self.selected_text())
 
     def line_range(self, line: int) -> tuple[int, int]:
         lines = self.text().split("\n")
@@ -95,11 +108,21 @@ class TemplateEdit(TextEdit):
             return False
         return super().event(event)
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        pop_up(self, self._fill_menu, event.globalPos())
+
     def insertFromMimeData(self, source: QMimeData) -> None:
         if source.hasImage() and not source.hasText():
             self.picture_pasted.emit()
+        elif _CURL_START.match(text := source.text()) and _REQUEST_FIELD.search(text):
+            self.command_pasted.emit(text)
         else:
             super().insertFromMimeData(source)
+
+    def insert_as_text(self, text: str) -> None:
+        data = QMimeData()
+        data.setText(text)
+        super().insertFromMimeData(data)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         asked = event.key() == Qt.Key.Key_Space and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
@@ -109,6 +132,13 @@ class TemplateEdit(TextEdit):
             self._drop_repeated_closer()
         if asked or self.text() != before or self._is_completing():
             self._offer_names(asked=asked)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        fill_clipboard_menu(self, menu)
+        menu.addSeparator()
+        item = add_item(menu, tr("Make a variable…"), self.extraction_wanted.emit, enabled=bool(self.selected_text()))
+        item.setShortcut(QKeySequence(MAKE_VARIABLE_KEYS))
+        item.setShortcutVisibleInContextMenu(True)
 
     def _show_marks(self) -> None:
         self.setExtraSelections([*self._finding_marks, *self._match_marks, *self._problem_marks])

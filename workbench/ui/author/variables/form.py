@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence
 
 from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.rendering.outcome import Use
 from workbench.ui.author.live import Snapshot
 from workbench.ui.author.variables.row import VariableRow
+from workbench.ui.keys import MAKE_VARIABLE_KEYS
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
@@ -25,7 +27,9 @@ class VariablesForm(Card):
         self._document = document
         self._uses: Mapping[str, Use] = dict.fromkeys([*document.project.variables, *document.project.sources], "text")
         self.rows: dict[str, VariableRow] = {}
-        self._empty = label(tr("Type {{ name }} in a layer, and a field for it appears here."), "muted", wrap=True)
+        keys = QKeySequence(MAKE_VARIABLE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)
+        hint = tr("Type {{{{ name }}}} in a layer, or select some of its text and press {keys}.", keys=keys)
+        self._empty = label(hint, "muted", wrap=True)
         self._rows = column(spacing=7)
         self._area = scrolling(column(self._empty, self._rows, STRETCH, margins=(PADDING, 7, PADDING, 8)))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
