@@ -39,4 +39,5 @@ def _converted(text: str, draft: Draft, file_name: str) -> Imported:
         cause = error.message if error.message.startswith(draft.source) else f"{draft.source}: {error.message}"
         raise InputError(without_keys(cause, draft.secrets)) from None
     dropped = dict.fromkeys(without_keys(draft.dropped, draft.secrets))
-    return Imported(project, found.format, tuple(dropped), draft.files)
+    server = draft.server if draft.server and without_keys(draft.server, draft.secrets) == list(draft.server) else None
+    return Imported(project, found.format, tuple(dropped), draft.files, server)

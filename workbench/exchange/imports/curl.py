@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
+from workbench.connections.addresses import split_address, with_scheme
+from workbench.connections.presets import CUSTOM_PRESET, presets
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import is_secret_name
+from workbench.exchange.imports.reading import Server
 from workbench.exchange.imports.request import is_request, read_request
 from workbench.exchange.imports.shell import Command, commands
 
@@ -25,6 +28,8 @@ _USUAL_HEADER = re.compile(
     r"|origin|pragma|priority|referer|user-agent",
     re.IGNORECASE,
 )
+_PROTOCOLS = {"/chat/completions": "", "/completions": "", "/responses": "openai-responses", "/messages": "anthropic"}
+_VARIABLE = re.compile(r"\$\{?([A-Z_][A-Z0-9_]*)\}?")
 
 
 def read_curl(text: str, draft: Draft) -> None:
@@ -96,3 +101,18 @@ def _read_call(call: Command, draft: Draft) -> None:
     if not is_request(request):
         raise InputError(tr("The command's body has no “messages”, “contents”, “input” or “prompt”."))
     read_request(request, draft, address)
+    if draft.models and draft.models[0]["model"].startswith(f"{CUSTOM_PRESET}/"):
+        draft.server = _server(with_scheme(address), secrets)
+
+
+def _server(address: str, secrets: list[str]) -> Server | None:
+    parts = split_address(address, ("http", "https"))
+    ending = next((each for each in _PROTOCOLS if address.endswith(each)), None)
+    if parts is None or ending is None or "$" in address:
+        return None
+    root = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl().removesuffix(ending)
+    # A vendor's usual key goes to another address only if the user names its variable.
+    usual = {name for preset in presets().values() for name in preset.key_variables}
+    named = (found[1] for secret in secrets if (found := _VARIABLE.fullmatch(secret)) and found[1] not in usual)
+    # To an address without a path, a connection would add a version.
+    return Server(root if urlsplit(root).path else root + ending, _PROTOCOLS[ending], next(named, ""))

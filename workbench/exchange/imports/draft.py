@@ -12,6 +12,7 @@ from workbench.core.files import path_inside, read_bytes
 from workbench.core.i18n import tr
 from workbench.exchange.imports.documents import as_string, is_empty
 from workbench.exchange.imports.keys import could_be_key, secrets_in
+from workbench.exchange.imports.reading import Server
 from workbench.exchange.imports.turns import Turn
 
 _JINJA_WORDS = {"true", "false", "none", "True", "False", "None", "not", "self", "if", "else", "in", "is", "and", "or"}
@@ -33,6 +34,7 @@ class Draft:
     variables: dict[str, Any] = field(default_factory=dict)
     params: dict[str, Any] = field(default_factory=dict)
     models: list[dict[str, Any]] = field(default_factory=list)
+    server: Server | None = None
     tools: list[dict[str, Any]] = field(default_factory=list)
     output_schema: dict[str, Any] | None = None
     cases: list[dict[str, Any]] = field(default_factory=list)

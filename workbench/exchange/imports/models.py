@@ -65,8 +65,12 @@ def model_reference(draft: Draft, name: str, connection: str | None = None) -> s
         name = rest
     connection = connection or next((each for each, start in _FAMILIES.items() if re.match(start, name)), CUSTOM_PRESET)
     if connection == CUSTOM_PRESET:
-        draft.drop(tr("The server of the model “{name}” is not carried. Choose a connection for it.", name=name))
+        draft.drop(unknown_server_note(name))
     return f"{connection}/{name}"
+
+
+def unknown_server_note(model: str) -> str:
+    return tr("The server of the model “{name}” is not carried. Choose a connection for it.", name=model)
 
 
 def add_model(draft: Draft, name: str, connection: str | None = None, **settings: Any) -> None:

@@ -6,6 +6,7 @@ from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.core.child import Child
 from workbench.core.errors import InputError
@@ -21,12 +22,21 @@ TIME_LIMIT_SECONDS = 30
 MEMORY_LIMIT_BYTES = 2**30
 
 
+class Server(NamedTuple):
+    """Where a request went that no preset is for. It is no part of the project, and holds no secret."""
+
+    address: str
+    protocol: str
+    key_variable: str
+
+
 @dataclass(frozen=True, slots=True)
 class Imported:
     project: Project
     format: str
     dropped: tuple[str, ...]  # sentences on what was left out or changed
     files: Mapping[str, bytes]  # these must lie beside the project, by their relative paths
+    server: Server | None = None
 
 
 def import_file(path: Path) -> Imported:
@@ -69,7 +79,8 @@ def _imported(job: dict[str, str], source: str) -> Imported:
         logger.error("%s in the import's process\n%s", reply["fault"], reply["place"])
         raise RuntimeError(f"{reply['fault']} in the import's process")
     files = {name: b64decode(data) for name, data in reply["files"].items()}
-    return Imported(parse_project(reply["project"], source)[0], reply["format"], tuple(reply["dropped"]), files)
+    project, server = parse_project(reply["project"], source)[0], reply["server"] and Server(*reply["server"])
+    return Imported(project, reply["format"], tuple(reply["dropped"]), files, server)
 
 
 def _why_it_stopped(limit: str | None) -> str:

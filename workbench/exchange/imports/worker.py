@@ -36,7 +36,8 @@ def _reply(job: dict[str, Any]) -> dict[str, Any]:
         return {"exceeds": "memory"}
     except Exception as error:  # its message may quote a key
         return {"fault": type(error).__name__, "place": "".join(traceback.format_tb(error.__traceback__))}
-    return {"project": project, "format": imported.format, "dropped": imported.dropped, "files": files}
+    about = {"format": imported.format, "dropped": imported.dropped, "server": imported.server}
+    return {"project": project, "files": files, **about}
 
 
 def main() -> None:

@@ -29,6 +29,7 @@ class ColumnState:
     call: Call | None = None  # None until its connection is known
     obstacle: str = ""  # why there is no call
     fingerprint: str = ""
+    needs_setting_up: bool = False  # its connection is missing, or lacks an address or a key
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,13 +106,14 @@ class LiveRendering(QObject):
     def _column_state(self, project: Project, entry: ModelEntry) -> ColumnState:
         connection = self._connections.get(split_model(entry.model)[0], "")
         composition, fingerprint = None, ""
+        unready = bool(connection) if isinstance(connection, str) else not connection.is_ready
         try:
             composition = compose(project, entry, self._document.folder, self._templates, None, self._scene)
             if self._document.answers(entry.key):  # an answer's fingerprint is made without embeddings
                 plain = composition.brief.compose(self._templates) if composition.project.needs_vectors else composition
                 fingerprint = plain.fingerprint()
             if isinstance(connection, str):
-                return ColumnState(composition, None, connection, fingerprint)
-            return ColumnState(composition, self._services.prepare(composition, connection), "", fingerprint)
+                return ColumnState(composition, None, connection, fingerprint, unready)
+            return ColumnState(composition, self._services.prepare(composition, connection), "", fingerprint, unready)
         except InputError as error:
-            return ColumnState(composition, None, error.message, fingerprint)
+            return ColumnState(composition, None, error.message, fingerprint, unready)

@@ -20,7 +20,7 @@ from workbench.ui.widgets.notice import Notice
 
 
 async def edit_connections(context: Context, parent: QWidget, name: str | None = None) -> str | None:
-    """Returns the name of the connection that was last saved, if any was."""
+    """An unknown `name` starts a new one. Returns the name of the connection that was last saved, if any was."""
     dialog = ConnectionsDialog(context, parent.window(), name)
     async with shown(dialog, dialog.stop):
         return dialog.last_saved
@@ -103,7 +103,7 @@ class ConnectionsDialog(QDialog):
         else:
             await self._show(None, name)
         first = self.form.address if self.form.shown.lacks_address else self.form.key
-        (first if self._name else self.form.name).setFocus()
+        (first if self.form.name.text() else self.form.name).setFocus()
 
     async def _explain_keyring(self) -> None:
         if problem := await asyncio.to_thread(self._store.vault.problem):
@@ -138,7 +138,7 @@ class ConnectionsDialog(QDialog):
         self.outcome.say("")
         self.models.hide()
         self._show_list()
-        connection = Connection(name or new_name, CUSTOM_PRESET)
+        connection = self._context.proposed_connections.get(new_name, Connection(name or new_name, CUSTOM_PRESET))
         try:
             connection = await asyncio.to_thread(self._store.get, name) if name else connection
         finally:

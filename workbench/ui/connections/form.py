@@ -1,5 +1,6 @@
 """The fields of one connection."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -7,13 +8,13 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from workbench.connections.addresses import origin
+from workbench.connections.addresses import origin, split_address, with_scheme
 from workbench.connections.certificates import absolute_path
 from workbench.connections.connection import DEFAULT_CONCURRENCY, Connection
 from workbench.connections.headers import format_headers
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
 from workbench.connections.protocols import chat_url, protocol_names
-from workbench.connections.proxies import DIRECT, choose_route, split_setting
+from workbench.connections.proxies import DIRECT, Proxy, choose_route, parse_proxy, split_setting
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
 from workbench.ui.connections.header_rows import HeaderRows
@@ -33,7 +34,7 @@ class ConnectionForm(QWidget):
         super().__init__()
         self.shown = Connection("", CUSTOM_PRESET)
         self._forgets_key = False
-        self.name = named(QLineEdit(placeholderText=tr("as in NAME/MODEL")), tr("Name"))
+        self.name = named(QLineEdit(), tr("Name"))
         self.preset = named(QComboBox(), tr("Provider"))
         for name, preset in presets().items():
             if name != EMBEDDED_PRESET:
@@ -55,7 +56,9 @@ class ConnectionForm(QWidget):
         self.rate = named(QLineEdit(placeholderText=tr("no limit")), tr("Requests per minute"))
         self.proxy = named(QComboBox(), tr("Proxy"))
         self.proxy.addItems([tr("As the system says"), tr("None"), tr("This one:")])
-        self.proxy_address = named(QLineEdit(placeholderText="socks5://user@host:1080"), tr("Proxy address"))
+        example = tr("http://host:3128 or socks5://host:1080")
+        self.proxy_address = named(QLineEdit(placeholderText=example), tr("Proxy address"))
+        self.proxy_user = named(QLineEdit(placeholderText=tr("user, if it needs one")), tr("Proxy user"))
         self.proxy_password = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), tr("Proxy password"))
         self.final_url, self.route = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.headers = HeaderRows()
@@ -90,7 +93,7 @@ class ConnectionForm(QWidget):
         form.addRow(row(self.more, STRETCH))
         self._first_folded = form.rowCount()
         form.addRow(tr("Calls at once"), row(self.concurrency, label(tr("Requests per minute")), self.rate, spacing=12))
-        self._own_proxy = holding(row(self.proxy_address, self.proxy_password))
+        self._own_proxy = holding(column(self.proxy_address, row(self.proxy_user, self.proxy_password), spacing=4))
         form.addRow(tr("Proxy"), holding(column(self.proxy, self._own_proxy, self.route, spacing=4)))
         form.addRow(tr("Headers"), self.headers)
         browse = button(tr("Choose…"), self.ca_file_wanted.emit, name=tr("Choose a CA file"))
@@ -106,7 +109,9 @@ class ConnectionForm(QWidget):
         self.as_typed.setChecked(connection.url_as_typed)
         self.key_variable.setText(connection.key_variable)
         self.proxy.setCurrentIndex({"": 0, DIRECT: 1}.get(connection.proxy, 2))
-        self.proxy_address.setText("" if connection.proxy == DIRECT else connection.proxy)
+        proxy = Proxy("") if connection.proxy in ("", DIRECT) else parse_proxy(connection.proxy, tr("That"))
+        self.proxy_address.setText(proxy.url)
+        self.proxy_user.setText(proxy.user)
         self.secret_variable.setText(connection.secret_variable)
         self.headers.show_connection(connection)
         self.ca_file.setText(connection.ca_file)
@@ -142,6 +147,8 @@ class ConnectionForm(QWidget):
         proxy, password = split_setting(["", DIRECT, self.proxy_address.text()][self.proxy.currentIndex()])
         if self.proxy.currentIndex() == 2 and not proxy:
             raise InputError(tr("Enter the proxy's address."))
+        if proxy not in ("", DIRECT) and (user := self.proxy_user.text().strip()):
+            proxy = replace(parse_proxy(proxy, tr("That")), user=user).setting
         return proxy, password
 
     def _server(self) -> Connection:
@@ -149,7 +156,7 @@ class ConnectionForm(QWidget):
         ca_file = self.ca_file.text().strip()
         return replace(
             self.shown,
-            name=self.name.text().strip(),
+            name=self.name.text().strip() or self._likely_name(),
             preset=self.preset.currentData(),
             protocol=self.protocol.currentData(),
             base_url=self.address.text().strip(),
@@ -158,6 +165,10 @@ class ConnectionForm(QWidget):
             secret_variable=self.secret_variable.text().strip(),
             ca_file=ca_file and absolute_path(ca_file),
         )
+
+    def _likely_name(self) -> str:
+        address, preset = self.address.text().strip(), self.preset.currentData()
+        return name_for_address(address) if preset == CUSTOM_PRESET else preset
 
     def _unfold(self) -> None:
         is_open = self.more.isChecked()
@@ -177,6 +188,7 @@ class ConnectionForm(QWidget):
         """Says where the request would go, by which way, and with which key."""
         connection = replace(self._server(), name="unnamed", proxy="")
         vendor = connection.vendor
+        self.name.setPlaceholderText(self._likely_name())
         self.protocol.setItemText(0, tr("The provider's own ({name})", name=vendor.protocol))
         example = "http://localhost:8080/v1" if connection.preset == CUSTOM_PRESET else tr("the address of your server")
         self.address.setPlaceholderText(vendor.protocol_urls.get(connection.wire, vendor.base_url) or example)
@@ -227,6 +239,13 @@ class ConnectionForm(QWidget):
         self.proxy_password.setPlaceholderText(
             tr("password set; type to replace it") if keeps_password else tr("password, if it needs one")
         )
+
+
+def name_for_address(address: str) -> str:
+    parts = split_address(with_scheme(address), ("http", "https"))
+    host = parts.netloc.rpartition("@")[2].lower().removeprefix("api.") if parts else ""
+    name = re.sub(r"[^\w.]+", "-", host).strip(".-")[:56] or "my"
+    return name if re.search("[.-]", name) else f"{name}-server"  # a bare word may be a preset's name
 
 
 def _count(field: QLineEdit) -> int:

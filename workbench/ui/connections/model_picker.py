@@ -107,7 +107,13 @@ class ModelPicker(QDialog):
         else:
             self._listed = probe.models
             await self._show_models(connection)
-            self.notice.say("" if probe.models else tr("The server lists no models."))
+            if connection.is_embedded:
+                demo = tr("These are small demo models. For a hosted provider or Ollama, choose another connection.")
+                self.notice.say(
+                    demo, links=[(tr("Add a server…"), lambda: self._tasks.start(self._manage(is_new=True)))]
+                )
+            else:
+                self.notice.say("" if probe.models else tr("The server lists no models."))
 
     async def _show_models(self, connection: Connection) -> None:
         def choices() -> list[Choice]:
@@ -131,9 +137,10 @@ class ModelPicker(QDialog):
         if reference and connection and await edit_price(self, self._context.services.prices, reference):
             await self._show_models(connection)
 
-    async def _manage(self) -> None:
+    async def _manage(self, *, is_new: bool = False) -> None:
         current = self.connections.currentText()
-        saved = await edit_connections(self._context, self, None if current == EMBEDDED_PRESET else current)
+        name = "" if is_new else None if current == EMBEDDED_PRESET else current
+        saved = await edit_connections(self._context, self, name)
         self._show_connections(saved or current)
 
 

@@ -11,6 +11,7 @@ from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
 from workbench.exchange.imports.reading import Imported, import_file
+from workbench.ui.exchange.connecting import proposed_connection, through
 from workbench.ui.exchange.import_notes import announce, show_import_notes
 from workbench.ui.exchange.import_words import discreetly, format_title
 from workbench.ui.exchange.paste_dialog import PasteDialog
@@ -48,8 +49,12 @@ class Importer:
         if failures:
             await tell(self._window, tr("The file was not imported"), "\n\n".join(failures))
 
-    async def paste(self) -> None:
+    async def paste(self, text: str = "") -> None:
+        """A given text is imported at once, unless there is something wrong with it."""
         dialog = PasteDialog(self._window, lambda imported: self._open(imported, tr("the pasted text")))
+        if text:
+            dialog.box.take(text)
+            dialog.accept()
         async with shown(dialog, dialog.tasks.stop):
             pass
 
@@ -96,10 +101,13 @@ class Importer:
             self._window.status.tell("")
 
     def _open(self, imported: Imported, source: str) -> None:
-        page = self._window.workspace.open_unsaved(imported.project, imported.files)
-        actions = self._window.commands.actions
-        announce(page, imported, source, actions["import_notes"].trigger)
-        self._window.commands.refresh()
+        window, proposed = self._window, imported.server and proposed_connection(imported.server)
+        imported = through(imported, proposed.name) if proposed else imported
+        page = window.workspace.open_unsaved(imported.project, imported.files)
+        announce(page, imported, source, window.commands.actions["import_notes"].trigger)
+        if proposed:
+            window.context.proposed_connections[proposed.name] = proposed
+        window.commands.refresh()
 
 
 def _has_layers(path: Path) -> bool | None:

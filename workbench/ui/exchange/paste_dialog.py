@@ -47,6 +47,11 @@ class PasteBox(TextEdit):
         self._hold("", "")
         self.setFocus()
 
+    def take(self, text: str) -> None:
+        data = QMimeData()
+        data.setText(text)
+        self.insertFromMimeData(data)
+
     def insertFromMimeData(self, source: QMimeData) -> None:
         pasted = source.text()
         if len(pasted) <= _MOST_EDITABLE:

@@ -59,9 +59,9 @@ class AnswerBody(QWidget):
         self.setLayout(self._column)
         fill_spare_room(self)
 
-    def show_hint(self, hint: str) -> None:
+    def show_hint(self, hint: str, remedies: Sequence[Link] = ()) -> None:
         self._clear()
-        self._show_status(hint)
+        self._show_status(hint, remedies=remedies)
 
     def show_progress(self, progress: Progress) -> None:
         share = progress.share

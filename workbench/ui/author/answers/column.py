@@ -222,7 +222,8 @@ class AnswerColumn(Card):
             unlisted = answer.model_copy(update={"notes": tuple(note for note in answer.notes if note not in listed)})
             self.body.show_answer(unlisted, against=against, as_markdown=as_markdown, remedies=remedies)
         elif shown != self._shown:
-            self.body.show_hint(self._hint())
+            set_up = (tr("Set up the connection…"), self.commands.edit_connection)
+            self.body.show_hint(self._hint(), [set_up] if self._state.needs_setting_up else [])
         self._shown = shown
         marks = [answer.model] if answer and answer.model != self.entry.model else []
         marks += [tr("stopped")] if answer and answer.finish == "cancelled" else []
@@ -239,7 +240,12 @@ class AnswerColumn(Card):
             hint = tr("Stopped. Press {keys} to go on from where the download ended.", keys=run_keys_text())
         elif download:
             hint += "\n" + tr("It needs a {download}, from Hugging Face.", download=download)
-        return self._state.obstacle or hint
+        state, proposed = self._state, self._context.proposed_connections.get(connection)
+        if state.needs_setting_up and state.call:
+            return f"{state.call.connection.title}: {state.call.connection.key_status}"
+        if state.needs_setting_up and proposed:
+            return tr("The command went to {address}. That needs a connection.", address=proposed.base_url)
+        return state.obstacle or hint
 
     def _begin(self, composition: Composition, number: int, times: int) -> None:
         self.run = Run(self._context.services, composition, self._document.path, self._user)

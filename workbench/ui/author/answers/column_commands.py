@@ -18,7 +18,7 @@ from workbench.core.messages import joined
 from workbench.core.params import Params
 from workbench.project import edits
 from workbench.project.blocks import Example, TextBlock
-from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project
+from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, ModelEntry, Project, split_model
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.connections.remedies import model_remedy
 from workbench.ui.context import Context
@@ -49,6 +49,9 @@ class ColumnCommands(QObject):
 
     def choose_model(self, connection: str = "") -> None:
         self.tasks.start(self._choose_model(connection))
+
+    def edit_connection(self, name: str = "") -> None:
+        self.tasks.start(self._edit_connection(name or split_model(self._entry.model)[0]))
 
     def fill_menu(self, menu: QMenu, answer: Answer | None, asked: Composition | None) -> None:
         """`asked` is what `answer` answers, if the prompt is still that."""
@@ -123,7 +126,7 @@ class ColumnCommands(QObject):
         remedies = model_remedy(
             answer,
             self.choose_model,
-            self._edit_connection,
+            self.edit_connection,
             has_connection=has_connection,
         )
         return [*remedies, (tr("Run again"), self.run)]
@@ -141,10 +144,14 @@ class ColumnCommands(QObject):
         with suppress(WorkbenchError):  # the answer may have come with the file, from another machine's history
             await asyncio.shield(asyncio.wrap_future(self._context.services.history.set_starred(run, starred)))
 
-    def _edit_connection(self, name: str) -> None:
+    async def _edit_connection(self, name: str) -> None:
+        """If a missing one is added under another name, the column follows."""
         from workbench.ui.connections.dialog import edit_connections
 
-        self.tasks.start(edit_connections(self._context, self._widget, name))
+        saved = await edit_connections(self._context, self._widget, name)
+        own, model = split_model(self._entry.model)
+        if saved and own == name and name not in self._context.services.connections.names():
+            self._change(model=f"{saved}/{model}")
 
     async def _choose_model(self, connection: str) -> None:
         from workbench.ui.connections.model_picker import pick_model
