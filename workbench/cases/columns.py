@@ -12,6 +12,9 @@ from workbench.core.suggest import nearest, nearest_or_all
 from workbench.project.cases import fold, reserved_name
 
 LEFT_OUT = ""
+_RIGHT_ANSWER = re.compile(
+    rf"(correct|right|true|actual|desired|target|正确)({'|'.join(EXPECTED_NAMES)}|sentiment|分类)"
+)
 
 
 def matching(name: str, known: Collection[str]) -> str | None:
@@ -78,7 +81,9 @@ def check_twins(table: Table, targets: Mapping[str, str], wanted: Collection[str
 def likely_expected(names: Iterable[str]) -> str | None:
     by_fold = {fold(name): name for name in names}
     usual = next((by_fold[name] for name in EXPECTED_NAMES if name in by_fold), None)
-    return usual or next((name for key, name in by_fold.items() if key.startswith(("expected", "gold"))), None)
+    telling = (name for key, name in by_fold.items() if key.startswith(("expected", "gold")))
+    qualified = (name for name in by_fold.values() if _RIGHT_ANSWER.fullmatch(fold(name)))
+    return usual or next(telling, None) or next(qualified, None)
 
 
 def likely_column(variable: str, unused: Sequence[str]) -> str | None:

@@ -43,6 +43,7 @@ from workbench.ui.widgets.form import text_field
 from workbench.ui.widgets.notice import Notice
 
 _COMPARING = ("equals", "contains", "starts-with", "number", "edit-distance", "similar", "sql")
+_USUAL = ("equals", "contains", "is-json", "rubric")
 
 
 class Sample(NamedTuple):
@@ -101,9 +102,11 @@ class ChecksDialog(QDialog):
     def _lay_out(self) -> None:
         self.list.setFixedWidth(scaled(250))
         self.list.setHorizontalScrollBarPolicy(self.list.horizontalScrollBarPolicy().ScrollBarAlwaysOff)
-        names = " ".join(f"{{{{ {name} }}}}" for name in self._sample.names)
+        names = "  ".join(f"{{{{{name}}}}}" for name in self._sample.names)
         hint = label(tr("Each case fills in its own values: {names}", names=names) if names else "", "muted", wrap=True)
-        self._empty = label(tr("Add a check. An answer passes when all checks do."), "hint", wrap=True)
+        usual = [button(kind_words()[kind].title, partial(self._add, kind)) for kind in _USUAL]
+        invitation = label(tr("Add a check. An answer passes when all checks do."), "hint", wrap=True)
+        self._empty = holding(column(STRETCH, invitation, row(*usual, STRETCH), STRETCH, spacing=10))
         number = self._sample.number
         caption = tr("Try it on an answer to case {number}", number=number) if number else tr("Try it on an answer")
         trial = column(self.problem, label(caption, "muted"), self.answer, self.marks)

@@ -22,7 +22,8 @@ class Choices(QWidget):
     changed = Signal()
     model_wanted = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, wanted: ModelEntry | None = None) -> None:
+        """It starts with the variant and model of `wanted`, or else with those in the editor."""
         super().__init__()
         self._document = document
         self._entries: list[ModelEntry] = []
@@ -47,7 +48,7 @@ class Choices(QWidget):
         self.switches = holding(row(self.with_test, self.freeze, spacing=14))  # for the dialog to place
         columns = document.stored.columns()
         first = next((each for each in columns if each.variant_name == document.variant), columns[0])
-        self._fill(document.variant, document.stored.locale or "", first)
+        self._fill(wanted.variant_name if wanted else document.variant, document.stored.locale or "", wanted or first)
 
     @property
     def entry(self) -> ModelEntry:

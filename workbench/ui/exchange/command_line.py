@@ -1,16 +1,23 @@
-"""The `workbench export` command that writes what the dialog shows."""
+"""The commands that the export dialog offers: one writes what it shows, and one runs what was saved."""
 
+import ast
+import json
 import os
 import shlex
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from workbench.core.i18n import tr
 from workbench.exchange.exports.outline import Order
 from workbench.exchange.exports.registry import file_name
+from workbench.exchange.exports.result import Export
 from workbench.project.edits import model_entry
 from workbench.project.schema import ModelEntry
 from workbench.ui.projects.document import Document
+
+_LONGEST_SAMPLE = 200
 
 
 def settings_of(entry: ModelEntry) -> str:
@@ -34,6 +41,35 @@ def command_for(document: Document, format_name: str, order: Order, out: Path | 
         words += ["--variant", order.entry.variant_name]
     words += ["--locale", order.project.locale or ""] if order.project.locale or document.stored.locale else []
     words += ["--freeze"] * order.freeze + ["--with-test"] * order.with_test
+    return _joined(words)
+
+
+def command_to_try(format_name: str, made: Export, path: Path, samples: Mapping[str, Any]) -> str:
+    """Empty for a format that is no program."""
+    if format_name == "curl":
+        return _joined(["sh", str(path)])
+    if format_name != "python" or path.suffix != ".py" or not path.stem.isidentifier():
+        return ""
+    values = ", ".join(f"{name}={_written(samples.get(name))}" for name in _required_names(made.text))
+    code = f"from {path.stem} import complete; print(complete({values}))"
+    python = "python" if os.name == "nt" else "python3"
+    return f"{_joined(['cd', str(path.parent)])} && {_joined([python, '-c', code])}"
+
+
+def _required_names(module: str) -> list[str]:
+    functions = (node for node in ast.parse(module).body if isinstance(node, ast.FunctionDef))
+    takes = next(function.args for function in functions if function.name == "complete")
+    return [each.arg for each, default in zip(takes.kwonlyargs, takes.kw_defaults, strict=True) if default is None]
+
+
+def _written(sample: Any) -> str:
+    """A text is in double quotes, which a POSIX shell's single ones hold without escapes."""
+    if sample is None or isinstance(sample, str):
+        return json.dumps((sample or "Hello")[:_LONGEST_SAMPLE], ensure_ascii=False)
+    return repr(sample)
+
+
+def _joined(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

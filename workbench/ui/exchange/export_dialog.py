@@ -1,6 +1,7 @@
 """The dialog that shows an export, and copies or saves it."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -15,7 +16,7 @@ from workbench.exchange.exports.result import Export
 from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.exchange.choices import Choices
-from workbench.ui.exchange.command_line import command_for, usual_name, why_command_differs
+from workbench.ui.exchange.command_line import command_for, command_to_try, usual_name, why_command_differs
 from workbench.ui.exchange.exporting import make_export, refuse_open_projects, save_export
 from workbench.ui.exchange.format_list import FormatList
 from workbench.ui.exchange.notes import Notes, notes_heading
@@ -26,6 +27,7 @@ from workbench.ui.theme.theme import code_font
 from workbench.ui.widgets.controls import ElidedLabel, button, column, label, plain_tip, row
 from workbench.ui.widgets.dialogs import MARGINS, choose_new_file, shown, tell
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.notice import Notice
 from workbench.ui.wording import without_options
 
 _USUAL_SIZE = QSize(1120, 780)
@@ -54,12 +56,13 @@ class ExportDialog(QDialog):
         self._saved: dict[str, Path] = {}  # by format
         self._is_saving = False
         self.formats = FormatList(context.preferences.text("export_format"))
-        self.choices = Choices(self._document)
+        tested = page.test.summary.favourite if page.test and page.view == "test" else None
+        self.choices = Choices(self._document, tested.entry if tested else None)
         self.preview = ExportPreview(self.choices.switches)
         self.notes = Notes(tr("What the export does not carry"), 6)
         self.command = text_field(tr("The same on the command line"), most_lines=3)
         self.command_hint = label(role="muted", wrap=True)
-        self.status = ElidedLabel(role="hint")
+        self.status, self.trial = ElidedLabel(role="hint"), Notice()
         self.copy_command = button(tr("Copy command"), self._copy_command)
         self.copy, self.save = button(tr("Copy"), self._copy), button(tr("Save…"), self._start_saving, "primary")
         self._lay_out()
@@ -91,7 +94,8 @@ class ExportDialog(QDialog):
         self.save.setDefault(True)
         line = row(self.command, self.copy_command)
         line.setStretch(0, 1)
-        right = column(self.choices, self.preview, self.notes, column(self.command_hint, line, spacing=4), spacing=10)
+        commands = column(self.command_hint, line, spacing=4)
+        right = column(self.choices, self.preview, self.notes, commands, self.trial, spacing=10)
         right.setStretch(1, 1)
         buttons = row(self.status, button(tr("Close"), self.reject), self.copy, self.save)
         self.setLayout(column(row(self.formats, right, spacing=16), buttons, margins=MARGINS, spacing=12))
@@ -152,6 +156,7 @@ class ExportDialog(QDialog):
 
     def _show_command(self, order: Order) -> None:
         name = self.formats.chosen
+        self.trial.hide()
         self.command.set_text(command_for(self._document, name, order, self._saved.get(name)))
         usual = tr("As a command, run in the project's folder. In CI, add --check, which fails on a stale export.")
         self.command_hint.setText(why_command_differs(self._document, order) or usual)
@@ -170,8 +175,8 @@ class ExportDialog(QDialog):
         more = tr("The export has other files too, which Save writes.") if self._made and self._made.beside else ""
         self._tell(f"{tr('Copied {name}.', name=self.preview.file_name)} {more}".strip())
 
-    def _copy_command(self) -> None:
-        QGuiApplication.clipboard().setText(self.command.text())
+    def _copy_command(self, command: str = "") -> None:
+        QGuiApplication.clipboard().setText(command or self.command.text())
         self._tell(tr("Copied the command."))
 
     async def _pick_model(self) -> None:
@@ -214,6 +219,9 @@ class ExportDialog(QDialog):
         self._making.cancel()
         self._show(made, order)
         self._show_command(order)
+        if trial := command_to_try(name, made, path, order.project.variables):
+            copy = (tr("Copy"), partial(self._copy_command, trial))
+            self.trial.say(tr("To try it in a terminal: {command}", command=trial), links=[copy])
         more = trn(
             "Saved {name} and {n} file beside it.",
             "Saved {name} and {n} files beside it.",

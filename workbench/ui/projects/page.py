@@ -93,6 +93,7 @@ class ProjectPage(QFrame):
 
             self.test = TestView(self._context, self.document)
             self.test.author_wanted.connect(lambda: self.show_view("author"))
+            self.test.export_wanted.connect(self._export_from_test)
             self.test.status_changed.connect(self.view_changed)
             self._views.addWidget(self.test)
         return self.test
@@ -145,6 +146,11 @@ class ProjectPage(QFrame):
         layers.commands.ablation_wanted.connect(view.show_editors_variant)
         layers.commands.ablation_wanted.connect(lambda: self.show_view("ablate"))
         return view
+
+    def _export_from_test(self) -> None:
+        from workbench.ui.exchange.export_dialog import show_export
+
+        self.test_view().start(show_export(self, self._context, self))
 
     def _go_to(self, spot: Spot) -> None:
         self.author.zoom.restore()

@@ -55,6 +55,8 @@ class CaseCommands:
         add_item(menu, tr("Generate with a model…"), self.generate)
         menu.addSeparator()
         if is_linked:
+            pane = self._view.cases
+            add_item(menu, tr("Show unused columns"), pane.toggle_unused, checked=pane.shows_unused)
             add_item(menu, tr("How the file is read…"), self.change_reading)
             add_item(menu, tr("Copy its cases into the project"), lambda: self._start(self._copy_in()))
             add_item(menu, tr("Unlink the file"), lambda: self._edit(tr("Unlink cases"), case_edits.unlink_file))
@@ -102,6 +104,13 @@ class CaseCommands:
         part = {"extract": "desk"} if all(case.desk for case in self._live.cases.cases) else {}
         check = Check.model_validate({"type": "equals", "value": f"{{{{ {name} }}}}", **part})
         self._edit(tr("Add check"), lambda project: edits.update(project, checks=(*project.checks, check)))
+
+    def ignore_case(self) -> None:
+        checks = tuple(
+            Check.model_validate(check.given() | {"ignore_case": True}) if check.type == "equals" else check
+            for check in self._document.stored.checks
+        )
+        self._edit(tr("Edit checks"), partial(edits.update, checks=checks))
 
     def store_for(self, index: Index) -> Store:
         """The cell's case is fixed now, as the table may lag behind the typing."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.core.i18n import tr, trn
 from workbench.evaluation.listing import Listing, showing_titles
@@ -17,7 +17,19 @@ from workbench.ui.test.model import CasesModel
 from workbench.ui.test.table import CasesTable
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, button, column, label, literal, menu_button, named, row, rule
+from workbench.ui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    holding,
+    label,
+    literal,
+    menu_button,
+    named,
+    row,
+    rule,
+)
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.sizing import digits, with_text_size
@@ -56,6 +68,9 @@ class CasesPane(Card):
         )
         heading = row(*parts, margins=(PADDING, 6, PADDING - 2, 6), spacing=8)
         self.setLayout(column(heading, self.notes, rule(), self.table, margins=(1, 0, 1, 6), spacing=0))
+        self.shows_unused = False
+        self.ways_in = _ways_in(commands)
+        self.table.viewport().setLayout(column(STRETCH, self.ways_in, STRETCH))
         self._repaint = QTimer(self, interval=_REPAINT_MS)
         self._connect()
         self.refresh()
@@ -74,6 +89,10 @@ class CasesPane(Card):
     def widen(self) -> None:
         self.narrow("")
         self.widened.emit()
+
+    def toggle_unused(self) -> None:
+        self.shows_unused = not self.shows_unused
+        self.refresh()
 
     def begin_search(self) -> None:
         self.words.setFocus()
@@ -151,10 +170,18 @@ class CasesPane(Card):
         is_sorted = listing.sort_by in sections and (listing.sort_by is not None or listing.descending)
         order = Qt.SortOrder.DescendingOrder if listing.descending else Qt.SortOrder.AscendingOrder
         table.horizontalHeader().setSortIndicator(sections.index(listing.sort_by) if is_sorted else -1, order)
-        table.fit_columns()
+        table.fit_columns(self._unused_names())
+        self.ways_in.setVisible(not (self._document.stored.cases or table.is_editing))
         table.viewport().update()
         self._show_heading(len(rows))
         self.current_changed.emit()
+
+    def _unused_names(self) -> frozenset[str]:
+        """A file's other columns would push the answers out of sight. Until a check is set, any may be wanted."""
+        live = self._live
+        if self.shows_unused or not (live.cases.file and live.needs.checks) or live.problem:
+            return frozenset()
+        return frozenset(live.cases.names) - {*live.needs.names, "input"}
 
     def _first_names(self) -> tuple[str, ...]:
         """For an empty table: the input, what has no value in the project, and what the checks read."""
@@ -168,7 +195,10 @@ class CasesPane(Card):
         count = trn("{n:,} case", "{n:,} cases", total)
         self.count.setText(count if shown == total else tr("{shown:,} of {count}", shown=shown, count=count))
         is_narrowed = self.listing.only is not None or self.listing.column is not None
-        self.file.setText("" if is_narrowed else live.cases.file or "")  # a small window has room for one of them
+        hidden = len(self._unused_names())
+        about = [live.cases.file, trn("{n} unused column", "{n} unused columns", hidden) if hidden else ""]
+        self.file.shorter = [] if is_narrowed else [live.cases.file or ""]  # a small window has room for one of them
+        self.file.setText("" if is_narrowed else " · ".join(filter(None, about)))
         self.checks.setText(tr("Checks ({n})…", n=len(self._document.stored.checks)))
         self.narrowed.setVisible(is_narrowed)
         self.showing.show_choice(self.listing.showing)
@@ -180,3 +210,14 @@ class CasesPane(Card):
         self.notes_chip.setText(trn("{n} note", "{n} notes", len(notes)))
         self.notes_chip.setVisible(bool(notes))
         self.notes.say("\n".join(f"• {note}" for note in notes) if self.notes_chip.isChecked() else "")
+
+
+def _ways_in(commands: CaseCommands) -> QWidget:
+    """Shown in the empty table."""
+    hint = label(tr("A case is one input to try, with the answer that you expect."), "hint")
+    link = button(tr("Load a spreadsheet or CSV…"), commands.link, "primary")
+    others = (
+        button(tr("Paste from a spreadsheet"), commands.paste),
+        button(tr("Generate with a model…"), commands.generate),
+    )
+    return holding(column(row(STRETCH, hint, STRETCH), row(STRETCH, link, *others, STRETCH), spacing=10))

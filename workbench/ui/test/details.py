@@ -11,6 +11,7 @@ from workbench.cases.values import as_text
 from workbench.core.answer import Answer
 from workbench.core.diff import diff
 from workbench.core.i18n import tr
+from workbench.evaluation.matrix import Needs
 from workbench.evaluation.results import Cell, Results
 from workbench.evaluation.wording import status_word
 from workbench.project.schema import Ruling
@@ -99,7 +100,7 @@ class Details(Card):
             part.setVisible(cell is not None)
         self.request.setEnabled(bool(has_column))
         if case:
-            self.values.set_pieces(_value_pieces(case))
+            self.values.set_pieces(_value_pieces(case, self._live.needs))
         if results and cell and self.index is not None:
             self._show_cell(results, self.index, cell)
         else:
@@ -185,7 +186,10 @@ class Details(Card):
         self.refresh()
 
 
-def _value_pieces(case: Case) -> list[Piece]:
+def _value_pieces(case: Case, needs: Needs) -> list[Piece]:
+    """What the prompt reads comes first, then what the checks read."""
+    ranked = sorted(case.values, key=lambda name: (name not in needs.prompt, name not in needs.checks))
+    values = ((name, case.values[name]) for name in ranked if case.values[name] != "" or name in needs.names)
     facts = {tr("tags"): ", ".join([*case.tags, *["★ " + tr("must pass")] * case.must_pass])}
     pieces: list[Piece] = []
     earlier = ((tr("turn {n}", n=n), turn) for n, turn in enumerate(case.turns, 1))
@@ -193,7 +197,7 @@ def _value_pieces(case: Case) -> list[Piece]:
     for name, value in (
         *files,
         *earlier,
-        *case.values.items(),
+        *values,
         *((name, fact) for name, fact in facts.items() if fact),
     ):
         text = as_text(value)

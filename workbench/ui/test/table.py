@@ -30,7 +30,7 @@ class _Cells(CellEditing):
             if event.key() in ENTER_KEYS:
                 table.step_down(table.currentIndex().column())
             elif event.key() == Qt.Key.Key_Tab:  # past the last value
-                table.step_down(1)
+                table.step_down(table.first_value)
         return is_handled
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -45,7 +45,7 @@ class _Cells(CellEditing):
             painter.fillRect(area, wash(shades.danger_wash if is_failed else shades.warning_wash, 0.6))
         elif shown and shown.status == "passed":
             ink = shades.good
-        elif index.column() == 1 and self._cases.case_at(index.row()) is None:
+        elif index.column() == self._own.first_value and self._cases.case_at(index.row()) is None:
             ink, text = shades.muted, tr("Type or paste a new case")
         underline(painter, area)
         write(painter, area.adjusted(INSET, 0, -INSET, -1), text, ink)
@@ -67,6 +67,7 @@ class CasesTable(QTableView):
         self.setAccessibleName(tr("Cases"))
         self.cases, self._fill_menu = cases, fill_menu
         self._fitted: object = None
+        self._hidden = frozenset[str]()
         self.setHorizontalHeader(TableHeader(self))
         self.setModel(cases)
         self.setItemDelegate(_Cells(self, store_for))
@@ -83,6 +84,11 @@ class CasesTable(QTableView):
     @property
     def is_editing(self) -> bool:
         return self.state() == self.State.EditingState
+
+    @property
+    def first_value(self) -> int:
+        """The section in which a new case starts."""
+        return next((at for at, name in enumerate(self.cases.names, 1) if name not in self._hidden), 1)
 
     def chosen(self) -> list[int]:
         """The selected cases."""
@@ -113,16 +119,19 @@ class CasesTable(QTableView):
     def step_down(self, section: int) -> None:
         """As in a spreadsheet, or the next thing typed would replace the last."""
         row = min(self.currentIndex().row() + 1, len(self.cases.rows))
-        self.setCurrentIndex(self.cases.index(row, section if row < len(self.cases.rows) else 1))
+        self.setCurrentIndex(self.cases.index(row, section if row < len(self.cases.rows) else self.first_value))
 
-    def fit_columns(self) -> None:
+    def fit_columns(self, hidden: frozenset[str]) -> None:
         """Only when the columns or the room have changed, so that a width that the user set stays."""
         model, character = self.cases, self.fontMetrics().horizontalAdvance("0")
-        state = (tuple(model.names), tuple(model.titles), self.viewport().width(), model.cases.file, character)
+        state = (tuple(model.names), tuple(model.titles), self.viewport().width(), model.cases.file, character, hidden)
         if state == self._fitted:
             return
-        self._fitted, some = state, model.cases.cases[:_MEASURED_CASES]
-        lengths = ([len(name), *(len(as_text(case.values.get(name, ""))) for case in some)] for name in model.names)
+        self._fitted, self._hidden, some = state, hidden, model.cases.cases[:_MEASURED_CASES]
+        for section in range(1, model.columnCount()):
+            self.setColumnHidden(section, model.name_at(section) in hidden)
+        names = [name for name in model.names if name not in hidden]
+        lengths = ([len(name), *(len(as_text(case.values.get(name, ""))) for case in some)] for name in names)
         wanted = [min(max(_LEAST_VALUE, *each), _MOST) if some else _MOST // 2 for each in lengths]
         least = [min(width, _LEAST_LONG_VALUE) for width in wanted] + [_LEAST_RESULT] * len(model.titles)
         wanted += [max(_LEAST_RESULT, len(title)) for title in model.titles]
@@ -133,7 +142,8 @@ class CasesTable(QTableView):
             widths = [low + (high - low) * share for low, high in zip(least, wanted, strict=True)]
         else:
             widths = [width * room / sum(wanted) for width in wanted]
-        for section, width in enumerate(widths, 1):
+        sections = (section for section in range(1, model.columnCount()) if not self.isColumnHidden(section))
+        for section, width in zip(sections, widths, strict=False):  # while columns come and go, the counts differ
             self.setColumnWidth(section, int(width * character))
 
     def event(self, event: QEvent) -> bool:
@@ -148,7 +158,7 @@ class CasesTable(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.fit_columns()
+        self.fit_columns(self._hidden)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, self._fill_menu, event.globalPos())
@@ -184,4 +194,4 @@ class CasesTable(QTableView):
     def _aim_at_new_case(self, index: Index) -> None:
         """It opens no editor, which would take a whole pasted sheet as one value."""
         if self.cases.case_at(index.row()) is None and not self.cases.is_typed(index):
-            self.setCurrentIndex(self.cases.index(index.row(), 1))
+            self.setCurrentIndex(self.cases.index(index.row(), self.first_value))

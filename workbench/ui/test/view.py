@@ -8,13 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.cases.coverage import expected_column
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.project.cases import linked_file
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
+from workbench.ui.test.advice import Advice
 from workbench.ui.test.case_commands import CaseCommands
 from workbench.ui.test.cases_pane import CasesPane
 from workbench.ui.test.details import Details
@@ -34,6 +33,7 @@ from workbench.ui.widgets.zoom import Zoom
 class TestView(QWidget):
     status_changed = Signal()
     author_wanted = Signal()
+    export_wanted = Signal()
 
     def __init__(self, context: Context, document: Document) -> None:
         super().__init__()
@@ -45,7 +45,8 @@ class TestView(QWidget):
         self.results = ResultCommands(context, document, live, self)
         self.summary, self.charts = SummaryPane(live, self.results.fill_against_menu), ChartsPane(live)
         self.cases, self.details = CasesPane(document, live, self.commands), Details(document, live)
-        self.advice, self.notice, self.progress, self.zoom = Notice(), Notice(), ProgressStrip(live), Zoom(self)
+        self.advice, self.notice = Advice(document, live, self.commands), Notice()
+        self.progress, self.zoom = ProgressStrip(live), Zoom(self)
         split = partial(splitter, context.preferences)
         left = split("test/left", DOWN, {self.summary: 230, self.cases: 540})
         right = split("test/right", DOWN, {self.charts: 230, self.details: 540})
@@ -94,12 +95,12 @@ class TestView(QWidget):
 
     def _connect(self) -> None:
         table, details = self.cases.table, self.details
-        self.live.changed.connect(self._show_advice)
         self.live.changed.connect(self.status_changed)
         self.cases.current_changed.connect(lambda: details.show_place(self.cases.current))
         self.cases.widened.connect(self.summary.table.clearSelection)
         self.cases.widened.connect(lambda: self.charts.show_column(None))
         self.summary.column_chosen.connect(self._follow_column)
+        self.summary.export.clicked.connect(self.export_wanted)
         self.charts.labels.cases_chosen.connect(
             lambda title, cases: self.cases.narrow(title, only=cases, showing="all")
         )
@@ -116,21 +117,3 @@ class TestView(QWidget):
         self.charts.show_column(chosen)
         if chosen is not None and results and chosen < len(results.columns):
             self.cases.narrow(results.columns[chosen].title, column=chosen)
-
-    def _show_advice(self) -> None:
-        live, evaluation = self.live, self.live.evaluation
-        if live.problem:
-            reading = (tr("How the file is read…"), self.commands.change_reading)
-            links = [reading] if linked_file(self._document.stored.cases) else []
-            self.advice.say(live.problem, "danger", links)
-        elif evaluation and not evaluation.matrix.has_checks:
-            text, links = (
-                tr("There are no checks, so no answer can pass or fail."),
-                [(tr("Checks…"), self.commands.edit_checks)],
-            )
-            if name := expected_column(live.cases, live.needs.prompt):
-                text += " " + tr("“{name}” looks like the right answer.", name=name)
-                links.insert(0, (tr("Check that answers equal it"), partial(self.commands.expect, name)))
-            self.advice.say(text, "warning", links)
-        else:
-            self.advice.say(live.baseline_problem, "warning")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n import tr
 from workbench.evaluation.gates import unmet_must_pass
-from workbench.evaluation.results import Results
+from workbench.evaluation.results import Column, Results
 from workbench.evaluation.summary import Summary
 from workbench.evaluation.wording import Statement, remarks, statements, status_word
 from workbench.ui.checks.marks import TONES
@@ -16,7 +16,7 @@ from workbench.ui.test.live import LiveEvaluation
 from workbench.ui.test.summary.figures import FiguresTable
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import column, label, menu_button, restyle, row, rule
+from workbench.ui.widgets.controls import button, column, label, menu_button, plain_tip, restyle, row, rule
 
 _MOST_LINES = 2
 _MOST_TELLING_FIRST = ("worse", "better", "unclear", "error", "unchecked", "")
@@ -52,8 +52,12 @@ class SummaryPane(Card):
         self.against = menu_button(tr("Compare with") + " ▾", fill_against_menu, "chip", name=tr("Choose the baseline"))
         self.remarks = label(role="muted", wrap=True)
         self.remarks.setContentsMargins(PADDING, 3, PADDING, 0)
-        top = row(column(*self.lines, spacing=6), self.against, margins=(PADDING, 9, PADDING, 8), spacing=10)
-        top.setAlignment(self.against, Qt.AlignmentFlag.AlignTop)
+        self.export = button("", role="chip")
+        top = row(
+            column(*self.lines, spacing=6), self.export, self.against, margins=(PADDING, 9, PADDING, 8), spacing=8
+        )
+        for chip in (self.export, self.against):
+            top.setAlignment(chip, Qt.AlignmentFlag.AlignTop)
         top.setStretch(0, 1)
         layout = column(top, rule(), self.table, self.remarks, margins=(1, 0, 1, 6), spacing=0)
         layout.setStretchFactor(self.table, 1)
@@ -61,6 +65,21 @@ class SummaryPane(Card):
         self.table.itemSelectionChanged.connect(self._follow_choice)
         live.changed.connect(self.refresh)
         self.refresh()
+
+    @property
+    def favourite(self) -> Column | None:
+        """The chosen column, or else the one that passed most. Of equals it is the cheapest, and then the first."""
+        results, summary = self._live.results, self._live.summary
+        if not (results and summary) or self._live.run:
+            return None
+        if (chosen := self.table.chosen) is not None and chosen < len(results.columns):
+            return results.columns[chosen]
+        ranks = [
+            (-each.rate, each.dollars_a_thousand or 0, at)
+            for at, each in enumerate(summary.columns)
+            if each.rate is not None
+        ]
+        return results.columns[min(ranks)[-1]] if ranks else None
 
     def refresh(self) -> None:
         live = self._live
@@ -71,11 +90,20 @@ class SummaryPane(Card):
         said = [*_unmet(results), *remarks(results, summary)] if results and summary and not live.run else []
         self.remarks.setText(" ".join(said))
         self.remarks.setVisible(bool(self.remarks.text()))
+        self._show_export()
         found = self._statements(summary)
         for index, line in enumerate(self.lines):
             line.setVisible(index < len(found))
             if index < len(found):
                 line.show_statement(found[index])
+
+    def _show_export(self) -> None:
+        favourite = self.favourite
+        self.export.setVisible(favourite is not None)
+        if favourite:
+            is_contest = self.table.chosen is None and self.table.rowCount() > 1
+            self.export.setText(tr("Export the best…") if is_contest else tr("Export this one…"))
+            self.export.setToolTip(plain_tip(favourite.title))
 
     def _follow_choice(self) -> None:
         self.refresh()
