@@ -18,6 +18,7 @@ from workbench.calls.replay import replayed
 from workbench.connections.connection import Connection
 from workbench.core.chunks import Chunk, Progress
 from workbench.core.folders import Folders
+from workbench.core.i18n import LANGUAGES, in_language
 from workbench.core.language import saved_choice
 from workbench.evaluation.baseline import baseline_of
 from workbench.history.records import Totals
@@ -104,17 +105,21 @@ async def test_an_upgraded_history_has_the_tables_of_a_new_one(services):
         assert sql(services.history, definitions) == new.execute(definitions).fetchall()
 
 
-async def test_the_project_still_makes_the_request_that_it_made(services, home):
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_the_project_still_makes_the_request_that_it_made(services, home, language):
     project = load_project(home / "shop.json").project
-    call = services.prepare(compose(project, project.models[0], home, services.templates))
+    with in_language(language):
+        call = services.prepare(compose(project, project.models[0], home, services.templates))
     asked = services.history.load(1).calls[0].asked
     assert (call.request.url, call.request.body) == (asked.url, asked.body)
     assert call.composition.fingerprint() == asked.fingerprint  # or its saved answers would count as outdated
 
 
-async def test_cached_answers_are_found_and_their_scores_match_the_pinned_run(services, home):
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_cached_answers_are_found_and_their_scores_match_the_pinned_run(services, home, language):
     saved = json.loads((home / "shop.json").read_bytes())
-    evaluation = await surveyed(services, **saved)
+    with in_language(language):
+        evaluation = await surveyed(services, **saved)
     assert statuses(evaluation, 0) == statuses(evaluation, 1) == ["passed", "failed", "passed"]
     pinned, today = services.bench.earlier.pinned("20260101120000-298be569"), baseline_of(evaluation.results)
     assert (pinned.checks_digest, pinned.columns) == (today.checks_digest, today.columns)

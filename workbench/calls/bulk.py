@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from workbench.calls.budget import LOST, Budget, BudgetSpentError, Claim, highest_cost
-from workbench.calls.cache_keys import KEY_BYTES as KEY_BYTES
-from workbench.calls.cache_keys import call_key as call_key
-from workbench.calls.health import Health as Health
+from workbench.calls.health import Health
 from workbench.calls.pacing import Pace
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer, Prices

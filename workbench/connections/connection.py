@@ -12,6 +12,7 @@ from workbench.connections.protocols import is_protocol, protocol_names
 from workbench.connections.proxies import DIRECT, Route, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
+from workbench.core.phrases import appended, labelled, sentences
 from workbench.core.seen_secrets import note_secrets
 from workbench.core.standalone import why_not_installed
 from workbench.core.suggest import nearest_or_all
@@ -74,7 +75,7 @@ class Connection:
         try:
             check_base_url(moved)
         except InputError as error:
-            raise InputError(f"{vendor.host_variable}: {error.message}") from None
+            raise InputError(labelled(vendor.host_variable, error.message)) from None
         return moved
 
     @property
@@ -90,9 +91,9 @@ class Connection:
                     "Enter it under Models > Connections, or with “workbench connection edit {name} --base-url URL”.",
                     name=self.name,
                 )
-                message = tr("{title} needs the address of your server.", title=self.title) + f" {advice}"
+                message = sentences(tr("{title} needs the address of your server.", title=self.title), advice)
             if variable := self.vendor.host_variable:
-                message += " " + tr("It can also come from {name}.", name=variable)
+                message += appended(tr("It can also come from {name}.", name=variable))
             raise InputError(message)
 
     @property
@@ -209,7 +210,7 @@ class Connection:
             raise InputError(
                 tr("Give the name of an environment variable, such as MY_API_KEY, and not the key itself.")
             )
-        if self.proxy not in ("", DIRECT) and parse_proxy(self.proxy, tr("That")).password:
+        if self.proxy not in ("", DIRECT) and parse_proxy(self.proxy).password:
             raise InputError(tr("The proxy's password must be given apart from its address."))
         for name in self.header_names:
             check_name(name)

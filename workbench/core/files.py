@@ -20,7 +20,7 @@ _TURN_SECONDS = 2
 # Windows cannot replace a file while another program reads it, as a virus scanner does with each new one.
 _REPLACING_TRIES = 10 if sys.platform == "win32" else 1
 _RETRY_SECONDS = 0.05
-_LONGEST_PAUSE_SECONDS = 60  # of a writer that lives
+_LONGEST_PAUSE_SECONDS = 60  # a temporary file that is untouched for longer has lost its writer
 
 
 def read_bytes(path: Path, name: str | None = None, *, most: int = MAX_FILE_BYTES) -> bytes:
@@ -131,8 +131,9 @@ def _mode_to_keep(target: Path) -> int | None:
     if not mode & 0o222:
         raise PermissionError(errno.EACCES, tr("the file is read-only"))
     if not os.access(target, os.W_OK):
-        is_alone = os.access(target.parent, os.W_OK)
-        raise PermissionError(errno.EACCES, tr("the file is read-only") if is_alone else tr("its folder is read-only"))
+        is_only_the_file = os.access(target.parent, os.W_OK)
+        cause = tr("the file is read-only") if is_only_the_file else tr("its folder is read-only")
+        raise PermissionError(errno.EACCES, cause)
     return stat.S_IMODE(mode)
 
 

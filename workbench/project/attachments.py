@@ -7,8 +7,6 @@ from pathlib import Path
 from workbench.core.errors import FileError
 from workbench.core.files import MAX_FILE_BYTES, path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
-from workbench.project.includes import included_names as included_names
-from workbench.project.includes import with_included_from as with_included_from
 from workbench.project.named_files import named_files as named_files
 
 

@@ -11,6 +11,7 @@ from workbench.core.files import is_on_another_drive
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer
 from workbench.core.messages import Message, Role, Span, Text, joined
+from workbench.core.phrases import sentences
 from workbench.core.suggest import did_you_mean, nearest
 from workbench.core.tools import ToolSpec
 from workbench.project.blocks import Block, Engine, ExamplesBlock, HistoryBlock, ImageBlock, TextBlock
@@ -266,7 +267,7 @@ class _Rendering:
             if cause := self._values.unreadable.get(name):
                 line: int | None = source.count("\n", 0, max(source.find(name), 0)) + 1
                 line = next((fault["line"] for fault in outcome["faults"] if fault.get("missing") == name), line)
-                message = tr("“{name}” has no value.", name=name) + " " + cause
+                message = sentences(tr("“{name}” has no value.", name=name), cause)
                 self._report(layer, block, Problem(message, line=line, variable=name))
         key = block.key
         self._size += sum(len(piece.text or "") for piece in outcome["pieces"] or ())

@@ -7,10 +7,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QLineEdit, QWidget
 
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import parse_json, parse_number
+from workbench.core.jsontext import as_text, parse_json, parse_number
 from workbench.project.checks import DEFAULT_THRESHOLDS, KINDS, Check
 from workbench.ui.checks.kinds import kind_words
 from workbench.ui.widgets.controls import button, holding, label, named, row
