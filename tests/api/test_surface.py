@@ -14,6 +14,8 @@ from tests.support.rounds import calls
 from tests.support.server import says
 from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
+from workbench.core.chunks import FinishReason
+from workbench.core.errors import FailureKind
 from workbench.core.folders import Folders
 from workbench.core.params import Params
 from workbench.core.resources import resource_path
@@ -63,6 +65,24 @@ def test_the_surface_is_as_promised():
         "call_started progress text linked shortened tool_requested tool_started tool_finished finished"
     )
     assert list(workbench.Params.__annotations__) == list(Params.model_fields)
+
+
+def test_the_defaults_are_as_promised():
+    def defaults(thing):
+        listed = inspect.signature(thing).parameters.values()
+        return {each.name: each.default for each in listed if each.default is not None and each.name != "self"}
+
+    needed, safe = inspect.Parameter.empty, {"tools": (), "trust": False, "record": False}
+    assert defaults(workbench.load) == {"path": needed, **safe}
+    assert defaults(workbench.Prompt.__init__) == {"folder": ".", "long_names": needed, **safe}
+    for name in (*ASKING, "render"):
+        assert defaults(getattr(workbench.Prompt, name)) == {"params": needed}
+    assert get_args(workbench.Answer.__annotations__["finish"]) == get_args(FinishReason)
+    assert " ".join(get_args(FinishReason)) == "stop length tool_calls filtered cancelled error"
+    assert " ".join((workbench.InputError.kind, *get_args(FailureKind))) == (
+        "bad_input auth model_not_found context_too_large rate_limit quota overloaded bad_request timeout network "
+        "proxy stream_error"
+    )
 
 
 def test_importing_the_package_imports_nothing_else():

@@ -4,6 +4,7 @@ import os
 import sys
 
 from workbench.core.i18n import tr
+from workbench.core.standalone import IS_STANDALONE
 
 
 def has_display() -> bool:
@@ -11,6 +12,6 @@ def has_display() -> bool:
 
 
 def reinstall_advice() -> str:
-    if getattr(sys, "frozen", False):
+    if IS_STANDALONE:
         return tr("Unpack the application again, into an empty folder.")
     return tr("Install Prompt Workbench again, into a new Python environment.")

@@ -37,7 +37,8 @@ def _dispatch(arguments: list[str]) -> int:
             from workbench.core.suggest import did_you_mean
 
             message = tr("“{name}” is neither a command nor a file.", name=first)
-            raise InputError(message + did_you_mean(first, COMMANDS))
+            advice = tr("See “{command} --help”.", command="workbench")
+            raise InputError(message + (did_you_mean(first, COMMANDS) or f" {advice}"))
         if not any(argument.startswith("-") for argument in arguments):
             return show_window(list(map(Path, arguments)))
         arguments = ["open", *arguments]

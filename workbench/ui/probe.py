@@ -1,7 +1,9 @@
 """A child process of `workbench doctor`, which starts Qt without a window. Qt aborts where that fails."""
 
+import ctypes
 import os
 import sys
+from pathlib import Path
 from typing import Any, NoReturn
 
 from workbench.core.child import write_message
@@ -12,8 +14,22 @@ def _end(**result: Any) -> NoReturn:
     os._exit(0)
 
 
+def _plugin_fault() -> str | None:
+    """Whatever is wrong with X11, Qt blames libxcb-cursor. The system's loader names what is really missing."""
+    from PySide6.QtCore import QLibraryInfo
+
+    name = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", f"libq{name}.so")
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        return str(error)
+    return None
+
+
 def _try_qt() -> NoReturn:
-    from PySide6.QtCore import QPluginLoader, QtMsgType, qInstallMessageHandler, qVersion
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler, qVersion
     from PySide6.QtGui import QFontDatabase
     from PySide6.QtWidgets import QApplication
 
@@ -22,10 +38,7 @@ def _try_qt() -> NoReturn:
     def hear(kind: QtMsgType, _context: object, message: str) -> None:
         said.append(message)
         if kind == QtMsgType.QtFatalMsg:
-            # Whatever is wrong with X11, Qt blames libxcb-cursor. The loader names what is really missing.
-            usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-            loader = QPluginLoader(f"platforms/libq{os.environ.get('QT_QPA_PLATFORM') or usual}.so")
-            _end(failure=loader.errorString() if loader.fileName() and not loader.load() else said[0])
+            _end(failure=_plugin_fault() or said[0])
 
     qInstallMessageHandler(hear)
     application = QApplication(["workbench"])

@@ -1,10 +1,10 @@
 """The short reports for people: Markdown, as for a pull request, and plain text for a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from workbench.core.i18n import tr
+from workbench.core.widths import padded, width_of
 from workbench.evaluation.gates import unmet_must_pass
 from workbench.evaluation.results import Results
 from workbench.evaluation.summary import Summary
@@ -40,12 +40,9 @@ def terminal_report(results: Results, summary: Summary) -> Iterator[str]:
         more = len(cases) - _MOST_IN_A_TERMINAL
         yield ("  " + tr("… and {n:,} more", n=more) + "\n") * (more > 0) + "\n"
     table = _table(results, summary)
-    widths = [max(map(_width, texts)) for texts in zip(*table, strict=True)]
+    widths = [max(map(width_of, texts)) for texts in zip(*table, strict=True)]
     for row in table:
-        yield (
-            "  ".join(text + " " * (width - _width(text)) for text, width in zip(row, widths, strict=True)).rstrip()
-            + "\n"
-        )
+        yield ("  ".join(padded(text, width) for text, width in zip(row, widths, strict=True)).rstrip() + "\n")
     yield "\n"
     yield from (f"{line}\n" for line in (*remarks(results, summary), *statements(results, summary)))
 
@@ -86,7 +83,3 @@ def _code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     escaped = re.sub(r"\\*\|", lambda found: found[0][:-1] * 2 + "\\|", text)
     return f"{fence} {escaped} {fence}" if text else ""
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
