@@ -1,6 +1,6 @@
 import prompty
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from prompty.providers.openai import executor
 
 from tests.exchange.exports import samples
@@ -120,6 +120,8 @@ def test_the_text_after_a_picture_moves_as_noted(bench, load):
 
 @settings(max_examples=60)
 @given(samples.SYNTAX_TEXTS)
+@example(["", "", "\r", "\r\\"])
+@example(["a\r", "\r\r\n", "\r", "\r\na\r\nb"])
 def test_any_text_around_tags_arrives(bench, load, texts):
     each = samples.around_tags(texts)
     ours = our_messages(bench, each, {})

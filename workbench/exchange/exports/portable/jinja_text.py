@@ -12,6 +12,8 @@ from workbench.exchange.exports.portable.passages import NOT_BLANK
 
 COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 _OPENING_BRACE = re.compile(r"\{(?=[{%#]|\Z)")
+# Jinja2 turns a carriage return into LF, which could pair up with a neighbour. Only a CRLF amid text is safe.
+_ODD_RETURN = re.compile(r"\r(?!\n)|(?<![^\r])\r")
 _OWN_FILTERS = ("fromjson", "tojson")  # the stock `tojson` sorts keys, and escapes HTML and other scripts
 _SELF_CONTAINED = (nodes.Name, nodes.Const, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.List, nodes.Dict)
 
@@ -31,8 +33,7 @@ class Jinja:
     def _statement(self, node: nodes.Node) -> str:
         match node:
             case nodes.TemplateData():
-                # Jinja2 reads a carriage return as a line end, which would double one that follows it.
-                return escaped_braces(node.data.removesuffix("\r")) + '{{ "\\r" }}' * node.data.endswith("\r")
+                return '{{ "\\r" }}'.join(map(escaped_braces, _ODD_RETURN.split(node.data)))
             case nodes.Expr():
                 return "{{ " + self.value(node) + " }}"
             case nodes.Output():
