@@ -79,6 +79,7 @@ def test_the_verdict_is_corrected_for_the_number_of_comparisons():
     [
         (["PPFFFFFFFF", "PPPPPPPPPF"], "“v1” beats “main” by 70.0 points. It fixes 7 cases and breaks 0 (+70.0"),
         (["PPPPPPPPPF", "PPFFFFFFFF"], "“v1” trails “main” by 70.0 points. It fixes 0 cases and breaks 7 (−70.0"),
+        (["PPFF", "PPPF"], "“v1” breaks no case against “main”, but its gain could be chance. It fixes 1 case "),
         (["PPFF", "PFPP"], "“v1” and “main” are too close to tell. It fixes 2 cases and breaks 1 "),
         (["PPFF", "PE P"], "It fixes 1 case and breaks 0 of the 2 that both scored"),
         (["PPFFFFFFFF", "  PPPPPPPP"], "“v1” cannot be compared with “main” yet."),

@@ -202,6 +202,8 @@ def _detail(comparison: Comparison, cases: int) -> str:
 def _headline(comparison: Comparison) -> str:
     if comparison.bias:
         return tr("{one} cannot be compared with {other} yet.")
+    if comparison.verdict == "unclear" and comparison.fixed and not comparison.broken:
+        return tr("{one} breaks no case against {other}, but its gain could be chance.")
     if comparison.verdict == "unclear":
         return tr("{one} and {other} are too close to tell.")
     # With repeats, many small gains may come with a few large losses.
