@@ -13,7 +13,7 @@ from tests.support.window import choose, click, dialog, fill, pick, pick_file, p
 from workbench.core.answer import Answer
 from workbench.project.desk import Desk, Round
 from workbench.project.files import load_project
-from workbench.ui.desk import desk_commands
+from workbench.ui.desk import writing
 from workbench.ui.projects.desk_merge import merged_desk
 from workbench.ui.widgets.text_edit import TextEdit
 
@@ -214,7 +214,7 @@ async def test_author_runs_the_loop_and_asks_the_user_for_a_result(opened, serve
     await app.back()
     await until(lambda: app.column.answer)
     await app.preview()
-    assert app.column.body.text.text() == "Blue it is.\n\nTool call:\nask_me({}) → blue"
+    assert app.column.body.text.text() == "Tool call: ask_me({})\n→ blue\n\nBlue it is."
     assert not app.column.changed_mark.isVisible()
 
 
@@ -339,8 +339,8 @@ async def test_a_stop_during_a_write_does_not_forget_it(desk, server, tmp_path, 
     server.script = [code("x = 2")]
     app = await desk(tmp_path / "a.py")
     await send(app, "one")
-    write, begun, gate = desk_commands.write_files, threading.Event(), server.gate()
-    monkeypatch.setattr(desk_commands, "write_files", lambda *given: (begun.set(), gate.wait(), write(*given))[-1])
+    write, begun, gate = writing.write_files, threading.Event(), server.gate()
+    monkeypatch.setattr(writing, "write_files", lambda *given: (begun.set(), gate.wait(), write(*given))[-1])
     before = app.page.desk.work.desk.origins
     click(app.page.desk.files.write)
     click(await dialog("Write 1 file?"), "Write")

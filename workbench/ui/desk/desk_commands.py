@@ -1,4 +1,4 @@
-"""Starts a desk, writes its files, and sets how the project works in rounds."""
+"""Starts a desk, and sets how the project works in rounds."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
-from workbench.agent.desk_files import known_path, open_files, write_files
+from workbench.agent.desk_files import open_files
 from workbench.agent.edit_formats import EDIT_INSTRUCTIONS
 from workbench.core.i18n import tr, trn
+from workbench.core.layers import LAYERS
 from workbench.project import edits
 from workbench.project.blocks import TextBlock
-from workbench.project.desk import TEXT_NAME, Desk, Files
+from workbench.project.desk import TEXT_NAME, Desk
+from workbench.project.schema import Project
 from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.desk.work import Work
+from workbench.ui.desk.writing import write_desk
 from workbench.ui.projects.document import Document
 from workbench.ui.widgets.controls import add_item
-from workbench.ui.widgets.dialogs import ask, ask_long_text, choose_files, choose_new_file
+from workbench.ui.widgets.dialogs import ask, ask_long_text, choose_files
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
@@ -34,7 +37,7 @@ class DeskCommands:
     def fill_new_menu(self, menu: QMenu) -> None:
         view, is_whole = self._view, self._document.project.desk.whole_answers
         add_item(menu, tr("Open files…"), self.open, enabled=not view.is_busy)
-        add_item(menu, tr("Start from a text…"), partial(view.begin, self._from_text), enabled=not view.is_busy)
+        add_item(menu, tr("Start from a text…"), self.start_from_text, enabled=not view.is_busy)
         add_item(
             menu,
             tr("New conversation"),
@@ -50,11 +53,7 @@ class DeskCommands:
             checked=is_whole,
         )
         formats = menu.addMenu(tr("Add an instruction to answer with"))
-        for name, title in {
-            "block": tr("The whole file"),
-            "replace": tr("Search-and-replace edits"),
-            "diff": tr("A unified diff"),
-        }.items():
+        for name, title in _edit_formats().items():
             add_item(formats, title, partial(self._instruct, name))
 
     def fill_memory_menu(self, menu: QMenu) -> None:
@@ -86,8 +85,11 @@ class DeskCommands:
     def open(self, paths: Sequence[Path] = ()) -> None:
         self._view.begin(partial(self._open, paths))
 
+    def start_from_text(self) -> None:
+        self._view.begin(self._from_text)
+
     def write(self) -> None:
-        self._view.begin(self._write)
+        self._view.begin(partial(write_desk, self._view, self._document))
 
     def choose_model(self) -> None:
         self._view.start(self._choose_model)
@@ -121,7 +123,8 @@ class DeskCommands:
             opened = await asyncio.to_thread(open_files, paths, document.folder)
             if await self._may_clear():
                 self._start(opened.desk, opened.paths)
-                self._view.say("\n".join(opened.warnings), "warning")
+                if opened.warnings:
+                    self._view.say("\n".join(opened.warnings), "warning")
 
     async def _from_text(self) -> None:
         if not await self._may_clear():  # first, or a change of mind would cost the text
@@ -144,41 +147,20 @@ class DeskCommands:
         return not (count or has_typed_text) or await ask(self._view, title, text, choices) == 0
 
     def _start(self, desk: Desk, picked: dict[str, Path]) -> None:
-        self._work.picked = picked
+        self._work.picked, self._work.written = picked, desk.original if desk.origins else None
         self._work.keep(desk.model_copy(update={"model": self._work.desk.model}))
         self._view.setFocus()
+        if desk.original and _gives_no_rules(self._document.project):
+            text = tr("The prompt does not say how to answer, so a short code block may replace a whole file. Ask for:")
+            links = [(title, partial(self._instruct, name)) for name, title in _edit_formats().items()]
+            self._view.say(text, "warning", links)
 
-    async def _write(self) -> None:
-        """It names every file first, as the names may be a model's or a stranger's."""
-        work, folder, desk = self._work, self._document.folder, self._work.desk
-        files, targets, asked = work.files_at(desk.head), {}, set()
-        touched = {name for each in desk.rounds for name in each.changes}
-        for name in (name for name in files if name in touched or name not in desk.origins):
-            if (path := known_path(desk, name, folder, work.picked)) is None:
-                suggestion = self._document.picking_folder / Path(name).name
-                path = await choose_new_file(
-                    self._view, tr("Write {name}", name=name), suggestion, "", may_replace=name in desk.origins
-                )
-                asked.add(name)
-            if path is None:
-                return None
-            targets[name] = path
-        if not targets:
-            return self._view.say(tr("No file has changed."))
-        listing = "\n".join(map(str, targets.values()))
-        title = trn("Write {n} file?", "Write {n} files?", len(targets))
-        if asked != targets.keys() and await ask(self._view, title, listing, [tr("Cancel"), tr("Write")]) != 1:
-            return None
-        # A thread cannot be stopped, and without its outcome the next write would take these files for newer ones.
-        return await asyncio.shield(self._view.start(partial(self._store, desk, files, targets, folder)))
 
-    async def _store(self, desk: Desk, files: Files, targets: dict[str, Path], folder: Path) -> None:
-        work = self._work
-        written = await asyncio.to_thread(write_files, desk, files, targets, folder)
-        work.picked |= targets
-        work.change(origins=written.origins)
-        kept = [
-            tr("{name} is gone from the desk, but its file was not deleted.", name=name)
-            for name in desk.original.keys() - files.keys()
-        ]
-        self._view.say(" ".join([*(tr("{name} is saved.", name=path) for path in targets.values()), *kept]))
+def _edit_formats() -> dict[str, str]:
+    return {"block": tr("The whole file"), "replace": tr("Search-and-replace edits"), "diff": tr("A unified diff")}
+
+
+def _gives_no_rules(project: Project) -> bool:
+    blocks = (block for layer in LAYERS[:2] for block in project.blocks(layer) if block.enabled)
+    is_blank = all(isinstance(block, TextBlock) and not block.text.strip() for block in blocks)
+    return is_blank and not (project.tools or project.desk.whole_answers)

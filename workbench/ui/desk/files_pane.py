@@ -39,6 +39,8 @@ class FilesPane(Card):
         super().__init__(tr("Desk"))
         self._work, self.tasks = work, Tasks(self)
         self._view, self._name = "start", ""
+        self._usual_view = self._view  # for the last round
+        self._earlier: str | None = None  # the chosen round, unless it is the last
         self._prompt: RenderedPrompt | None = None
         self._opened: set[object] = set()
         self.file = menu_button("", self._fill_files, "heading", name=tr("Choose a file"), elided=True)
@@ -50,11 +52,11 @@ class FilesPane(Card):
                 "prompt": tr("Next prompt"),
             }
         )
-        self.remark = ElidedLabel(tr("working on a copy; your files change only when you write"), to_the_right=True)
-        self.remark.shorter = [tr("working on a copy")]
+        self.remark = ElidedLabel(to_the_right=True)
         self.write = button(tr("Write to file…"), write)
         self.sides, self.prompt, self.notes, self._pages = SideBySide(), PromptText(), Notice(), QStackedWidget()
         self.prompt.show_margin(roles=True, bars=True)
+        self.prompt.setPlaceholderText(tr("What the next round sends appears here as you type."))
         self._prompt_page = holding(column(self.prompt, self.notes, margins=(PADDING, 7, PADDING, 4)))
         for page in (self.sides, self._prompt_page):
             self._pages.addWidget(page)
@@ -78,6 +80,8 @@ class FilesPane(Card):
 
     def refresh(self) -> None:
         work = self._work
+        self._follow_choice()
+        self._show_remark()
         (titles, old, new), has_files = self._compared(), bool(self._names())
         view = self._view if has_files else "prompt"
         for each in ("start", "round", "current"):
@@ -98,6 +102,21 @@ class FilesPane(Card):
         self._draw_prompt() if view == "prompt" else self.tasks.restart(
             self._show(titles, old.get(name, ""), new.get(name, ""), name)
         )
+
+    def _follow_choice(self) -> None:
+        """Who picks an earlier round wants to see what it changed."""
+        chosen = self._work.chosen
+        earlier = chosen.id if chosen and chosen.id != self._work.line[-1].id else None
+        if earlier != self._earlier:
+            self._earlier, self._view = earlier, "round" if earlier else self._usual_view
+
+    def _show_remark(self) -> None:
+        work = self._work
+        files = work.files_at(work.desk.head)
+        if work.written is None or files == work.written == work.desk.original:
+            self.remark.setText(tr("working on a copy"))
+        else:
+            self.remark.setText("✓ " + tr("written") if files == work.written else tr("not written yet"))
 
     async def _show(self, titles: tuple[str, str], old: str, new: str, name: str) -> None:
         self.sides.show_sides(
@@ -120,7 +139,7 @@ class FilesPane(Card):
         return (tr("3 Original desk"), tr("6 Current desk")), work.desk.original, current
 
     def _choose_view(self, view: str) -> None:
-        self._view = view
+        self._view, self._usual_view = view, self._usual_view if self._earlier else view
         self.refresh()
 
     def _choose_file(self, name: str) -> None:

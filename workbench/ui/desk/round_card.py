@@ -1,11 +1,11 @@
 """One round in the timeline."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMenu
 
 from workbench.agent.events import call_text
 from workbench.calls.statistics import describe
@@ -64,17 +64,16 @@ class RoundCard(QFrame):
         self.save = button(tr("Save as test case"), partial(self._do, commands.save_as_case), elided=True)
         self.more = menu_button("⋯", self._fill_menu, "", name=tr("Edit the round, or run it again"))
         self._buttons = holding(row(self.prompt, self.fork, self.save, self.more, STRETCH, spacing=5))
-        heading = row(self.number, self.purpose, self.outcome, spacing=8)
+        self.versions = button(
+            "", partial(self._do, commands.show_next_version), "chip", name=tr("Show the next branch that starts here")
+        )
+        heading = row(self.number, self.purpose, self.versions, self.outcome, spacing=8)
         heading.setStretch(1, 1)
-        for chip in (self.number, self.outcome):
+        for chip in (self.number, self.versions, self.outcome):
             heading.setAlignment(chip, Qt.AlignmentFlag.AlignTop)
         self.setLayout(
             column(heading, self.text, self.notes, self.figures, self._buttons, margins=(PADDING, 8, PADDING, 9))
         )
-
-    @property
-    def tab_stops(self) -> list[QWidget]:
-        return [self, *self.notes.links, self.prompt, self.fork, self.save, self.more]
 
     def show_round(
         self,
@@ -116,6 +115,14 @@ class RoundCard(QFrame):
         self._buttons.setVisible(is_chosen and activity is None)
         self.fork.setVisible(not is_last)  # the next round follows the last one anyway
         self.fork.setEnabled(is_idle)
+
+    def show_versions(self, versions: Sequence[str], *, is_idle: bool) -> None:
+        """The ids of the rounds that stand in this place, in one branch or another."""
+        own = self.round.id if self.round else None
+        if is_fork := own in versions and len(versions) > 1:
+            self.versions.setText(tr("{n} of {total}", n=versions.index(own) + 1, total=len(versions)) + " ›")
+        self.versions.setVisible(is_fork)
+        self.versions.setEnabled(is_idle)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()

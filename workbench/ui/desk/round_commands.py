@@ -60,6 +60,11 @@ class RoundCommands:
         self._work.change(head=done.id)
         self._view.setFocus()
 
+    def show_next_version(self, done: Round) -> None:
+        """Of the rounds that follow the same one."""
+        versions = [each.id for each in self._work.desk.rounds if each.parent == done.parent]
+        self._work.follow_branch(versions[(versions.index(done.id) + 1) % len(versions)])
+
     def save_as_case(self, done: Round) -> None:
         self._view.start(partial(self._save_as_case, done))
 

@@ -94,8 +94,9 @@ class _Side(QPlainTextEdit):
         self._gutter.setGeometry(0, 0, self.viewportMargins().left(), self.height())
         with QPainter(self.viewport()) as painter:
             for area, line in self.lines_in_view():
-                if line.is_changed:
-                    painter.fillRect(0, area.top(), self.viewport().width(), area.height(), self.paper)
+                if line.is_changed or line.number is None:
+                    paper = self.paper if line.is_changed else QColor(colours().window)
+                    painter.fillRect(0, area.top(), self.viewport().width(), area.height(), paper)
         super().paintEvent(event)
 
 

@@ -1,14 +1,16 @@
 """The rounds of the branch on show."""
 
+from collections import defaultdict
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.agent.events import CallStarted, Event, Streamed, describe
 from workbench.core.i18n import tr
+from workbench.core.phrases import excerpt, listed
 from workbench.project.desk import TEXT_NAME, changed, files_after
+from workbench.ui.desk.desk_commands import DeskCommands
 from workbench.ui.desk.round_card import RoundCard
 from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.desk.work import Work
@@ -20,28 +22,29 @@ from workbench.ui.widgets.controls import (
     button,
     column,
     discard,
+    holding,
     label,
     menu_button,
-    restyle,
     row,
     rule,
     scrolling,
 )
+from workbench.ui.widgets.notice import Notice
 
 _FLUSH_MS = 60
 _AT_ONCE = 30  # rounds; making the cards of hundreds would stall the window
 
 
 class Timeline(Card):
-    def __init__(self, work: Work, commands: RoundCommands, composer: QWidget) -> None:
+    def __init__(self, work: Work, desks: DeskCommands, commands: RoundCommands, composer: QWidget) -> None:
         super().__init__(tr("Rounds"))
         self._work, self._commands = work, commands
         self._running, self._skipped = "", 0
         self.cards: list[RoundCard] = []
         self._activity, self._stays_at_end = "", True
         self.branches = menu_button("", self._fill_branches, "chip", name=tr("Choose a branch"))
-        self.start, self.forking = label(wrap=True), label(role="muted", wrap=True)
-        self.forking.setContentsMargins(PADDING, 9, PADDING, 9)
+        self.start, self.forking = label(wrap=True), Notice()
+        self.ways_to_start = _ways_to_start(desks)
         self._original = label(tr("the original desk"), "muted")
         start = row(margins=(PADDING, 9, PADDING, 9), spacing=8)
         start.addWidget(label(tr("start"), "chip"), 0, Qt.AlignmentFlag.AlignTop)
@@ -49,7 +52,8 @@ class Timeline(Card):
         start.addWidget(self._original)
         self.earlier = button("", self._show_earlier, "link")
         self._list = column(spacing=0)
-        self._area = scrolling(column(start, rule(), self.earlier, self._list, self.forking, STRETCH, spacing=0))
+        after = column(self.forking, self.ways_to_start, margins=(PADDING,) * 4)
+        self._area = scrolling(column(start, rule(), self.earlier, self._list, after, STRETCH, spacing=0))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(label(tr("Rounds"), "title"), STRETCH, self.branches, margins=(PADDING, 9, PADDING, 9))
         layout = column(heading, rule(), self._area, composer, margins=(1, 0, 1, 0), spacing=0)
@@ -79,7 +83,9 @@ class Timeline(Card):
         while len(self.cards) < len(shown):
             self._add_card(len(self.cards))
             self._stays_at_end = True
-        files = files_after(desk.original, hidden)
+        files, followers = files_after(desk.original, hidden), defaultdict(list)
+        for each in desk.rounds:
+            followers[each.parent].append(each.id)
         for number, (card, done) in enumerate(zip(self.cards, shown, strict=True), len(hidden) + 1):
             is_last = number == len(line)
             activity = self._doing() if work.turn and is_last else None
@@ -87,14 +93,13 @@ class Timeline(Card):
             card.show_round(
                 done, number, files, is_chosen=is_chosen, activity=activity, is_idle=not work.turn, is_last=is_last
             )
+            card.show_versions(followers[done.parent], is_idle=not work.turn)
             files = changed(files, [done.changes])
-            if is_chosen:
-                self._lead_tab_through(card)
         self._show_start()
         ends = [each.id for each in desk.ends()]
         is_forking = bool(ends) and desk.head not in ends and not work.turn
-        self.forking.setText(tr("What you send next starts a new branch here. The other branches stay."))
-        self.forking.setVisible(is_forking)
+        text = tr("What you send next starts a new branch here. The other branches stay.") * is_forking
+        self.forking.say(text, links=[(tr("Go back"), lambda: work.follow_branch(followers[desk.head][-1]))])
         number = ends.index(desk.head) + 1 if desk.head in ends else len(ends) + 1
         self.branches.setText(tr("branch {n} of {total}", n=number, total=max(number, len(ends))) + " ▾")
         self.branches.setVisible(len(ends) > 1 or is_forking)
@@ -109,17 +114,12 @@ class Timeline(Card):
 
     def _show_start(self) -> None:
         names = list(self._work.desk.original)
-        text = tr("A conversation. To have the answers change files or a text instead, choose New desk.")
+        text = tr("A conversation")
         if names:
-            text = tr("Started from a text") if names == [TEXT_NAME] else tr("Opened {names}", names=", ".join(names))
+            text = tr("Started from a text") if names == [TEXT_NAME] else tr("Opened {names}", names=listed(names))
         self.start.setText(text[:400])
-        restyle(self.start, role="" if names else "hint")
+        self.ways_to_start.setVisible(not (names or self._work.line))
         self._original.setVisible(bool(names))
-
-    def _lead_tab_through(self, card: RoundCard) -> None:
-        """A card is made last, so Tab would reach it only after the whole window."""
-        for one, following in pairwise([self.branches, self.earlier, *card.tab_stops]):
-            QWidget.setTabOrder(one, following)
 
     def _show_earlier(self) -> None:
         count = min(self._skipped, _AT_ONCE)
@@ -158,7 +158,16 @@ class Timeline(Card):
     def _fill_branches(self, menu: QMenu) -> None:
         work = self._work
         for number, end in enumerate(work.desk.ends(), 1):
-            title = f"{number}  {' '.join(end.purpose.split())[:50]}  ({end.answer.model})"
+            title = f"{number}  {excerpt(end.purpose, 50)}  ({end.answer.model})"
             add_item(
                 menu, title, partial(work.change, head=end.id), enabled=not work.turn, checked=end.id == work.desk.head
             )
+
+
+def _ways_to_start(desks: DeskCommands) -> QWidget:
+    title = label(tr("Work on files, round by round"), "title")
+    how = tr("Each answer edits a copy, and you write it back when you like it. Or just type below to talk.")
+    buttons = row(
+        button(tr("Open files…"), desks.open), button(tr("Start from a text…"), desks.start_from_text), STRETCH
+    )
+    return holding(column(title, label(how, "hint", wrap=True), buttons, margins=(0, PADDING, 0, 0), spacing=8))

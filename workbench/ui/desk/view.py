@@ -1,7 +1,7 @@
 """The Desk view. It lays the panes out and passes between them what the user asks for."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -22,7 +22,7 @@ from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
-from workbench.ui.widgets.notice import Notice, Tone
+from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
 from workbench.ui.widgets.zoom import Zoom
 
@@ -42,7 +42,11 @@ class DeskView(QWidget):
             RoundCommands(context, document, work, self),
         )
         self.composer = Composer(context, document, work, self.send)
-        self.timeline, self.notice, self.zoom = Timeline(work, self.rounds, self.composer), Notice(), Zoom(self)
+        self.timeline, self.notice, self.zoom = (
+            Timeline(work, self.commands, self.rounds, self.composer),
+            Notice(),
+            Zoom(self),
+        )
         self.files, self.records = FilesPane(work, self.commands.write), LowerPane(document, work)
         split = partial(splitter, context.preferences)
         right = split("desk/right", DOWN, {self.files: 570, self.records: 200})
@@ -90,8 +94,8 @@ class DeskView(QWidget):
                 field.moveCursor(QTextCursor.MoveOperation.End)
             self.composer.refresh()
 
-    def say(self, text: str, tone: Tone = "plain") -> None:
-        self.notice.say(text, tone, [(tr("Dismiss"), self.notice.hide)])
+    def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
+        self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
 
     async def shut_down(self) -> None:
         self.hide()

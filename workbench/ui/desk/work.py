@@ -33,6 +33,7 @@ class Work(QObject):
         self.turn: Turn | None = None
         self.progress: Progress | None = None
         self.picked: dict[str, Path] = {}  # files from outside the project's folder, which a project may not name
+        self.written: Files | None = None  # what the user's files hold, if they were opened or written since the start
         self._chosen: str | None = None
         self._seen = self.desk
         document.session_changed.connect(self._follow_session)
@@ -72,6 +73,12 @@ class Work(QObject):
     def choose(self, round_id: str | None) -> None:
         self._chosen = round_id
         self.changed.emit()
+
+    def follow_branch(self, round_id: str) -> None:
+        """Shows the latest branch that has this round."""
+        end = next(end for end in reversed(self.desk.ends()) if any(r.id == round_id for r in self.desk.line(end.id)))
+        self._chosen = round_id
+        self.change(head=end.id)
 
     def change(self, **changes: Any) -> None:
         self.keep(self.desk.model_copy(update=changes))

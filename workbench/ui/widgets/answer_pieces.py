@@ -38,7 +38,11 @@ def _after_reasoning(answer: Answer) -> Iterator[Token]:
 
 
 def answer_pieces(answer: Answer) -> Iterator[Piece]:
-    """A token's `offset` is its place in the answer's text."""
+    """In the order in which it happened. A token's `offset` is its place in the answer's text."""
+    for call in (call for call in answer.tool_calls if call.result is not None):
+        yield Piece(tr("Tool call:") + " ", "quiet", offset=-1)
+        yield Piece(f"{call.name}({format_json(call.arguments, indent=None)})", offset=-1)
+        yield Piece(f"\n→ {(call.result or '')[:_LONGEST_RESULT]}\n\n", "quiet", offset=-1)
     done = answer.prefix_length
     yield Piece(answer.text[:done], tint="prefix", offset=-1)
     for start, token in placed_tokens(answer).items():
@@ -46,13 +50,16 @@ def answer_pieces(answer: Answer) -> Iterator[Piece]:
         yield Piece(token.token, _style(token), offset=start)
         done = start + len(token.token)
     yield Piece(answer.text[done:], offset=-1)
-    for index, call in enumerate(answer.tool_calls):
-        title = tr("Tool call, not run:") if call.result is None else tr("Tool call:")
-        yield Piece("\n\n" * bool(index or answer.text) + title + "\n", "quiet")
+    for index, call in enumerate(call for call in answer.tool_calls if call.result is None):
+        yield Piece("\n\n" * bool(index or answer.text) + tr("Tool call, not run:") + "\n", "quiet")
         yield Piece(f"{call.name}({format_json(call.arguments, indent=None)})")
-        yield Piece("" if call.result is None else f" → {call.result[:_LONGEST_RESULT]}", "quiet")
     for name, text in (answer.desk or {}).items():
         yield from (Piece("\n\n" + tr("On the final desk, {name}:", name=name) + "\n", "quiet"), Piece(text))
+
+
+def comparable_text(answer: Answer) -> str:
+    """With its tool calls and its desk, which may be all that differs."""
+    return "".join(piece.text for piece in answer_pieces(answer))
 
 
 def describe_odds(token: str, logprob: float) -> str:
