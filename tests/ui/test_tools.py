@@ -4,6 +4,8 @@ import pytest
 
 from tests.agent.tools.boxes import PLAIN_SERVER, http_server, use_http_server, use_stdio_server
 from tests.support.window import activate, choose, click, dialog, fill, pick, type_text, until
+from workbench.core.errors import InputError
+from workbench.ui.tools.conditions import condition_text, read_condition
 from workbench.ui.tools.dialog import edit_tools
 
 RICH = {"type": "object", "properties": {"unit": {"enum": ["c", "f"]}}}
@@ -28,7 +30,7 @@ async def accept(app, tools):
 
 async def test_a_first_tool_turns_the_loop_on_in_one_edit(editing):
     app, tools = await editing()
-    await choose(tools.add, "Mock")
+    click(tools, "Mock")
     type_text("double")
     fill(tools.form.mock, "{{ a * 2 }}")
     click(tools.form, "Add a parameter")
@@ -145,3 +147,21 @@ async def test_mcp_over_stdio_works_on_qt_s_loop(services, tmp_path, monkeypatch
 async def test_mcp_over_http_works_on_qt_s_loop(services, tmp_path, monkeypatch):
     with http_server() as url:
         await use_http_server(services, tmp_path, monkeypatch, url)
+
+
+@pytest.mark.parametrize(
+    ("typed", "when"),
+    [
+        ("id = 7, n = 7", {"id": "7", "n": 7}),
+        ("id = Paris, France", {"id": "Paris, France"}),
+        ('{"id": 7}', {"id": 7}),
+        ('{"id": "a, n = 1"}', {"id": "a, n = 1"}),
+        ('{"id": " a"}', {"id": " a"}),
+        ("", {}),
+    ],
+)
+def test_a_row_names_its_arguments_plainly_where_that_is_exact(typed, when):
+    properties = {"id": {"type": "string"}, "n": {"type": "number"}}
+    assert (read_condition(typed, properties), condition_text(when, properties)) == (when, typed)
+    with pytest.raises(InputError, match="Name each argument"):
+        read_condition("A1", properties)

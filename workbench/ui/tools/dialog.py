@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QMenu, QStackedWidget, QWidget
 
 from workbench.agent.tools.mcp import list_tools
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import quoted_names
 from workbench.core.tools import ToolSpec
 from workbench.project.attachments import adopt_file
 from workbench.project.encode import encode
@@ -103,8 +104,7 @@ class ToolsDialog(QDialog):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.derived.setProperty("role", "field")
         self.derived.setMinimumHeight(140)
-        self._empty = label(tr("Add a tool. The model can then call it, and gets its result."), "hint", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty = self._first_choice()
         self._derived_box = holding(column(self.heading, self.derived))
         content = column(self.form, self._derived_box, spacing=12)
         content.setStretch(1, 1)
@@ -119,6 +119,16 @@ class ToolsDialog(QDialog):
         top = row(self.pages, STRETCH, self.loop_state)
         self.setLayout(column(top, self._stack, self.problem, buttons, margins=MARGINS, spacing=12))
 
+    def _first_choice(self) -> QWidget:
+        """While there are no tools, what each source is for."""
+        choices = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
+        for at, (kind, words) in enumerate((source_words() | builtin_words()).items()):
+            choices.addWidget(button(words.title, partial(self._add, kind)), at, 0)
+            choices.addWidget(label(words.explanation, "hint", wrap=True), at, 1)
+        choices.setColumnStretch(1, 1)
+        title = label(tr("Add a tool. Where do its results come from?"), "title")
+        return scrolling(column(title, choices, STRETCH, spacing=12))
+
     def _show_page(self, page: str) -> None:
         self.pages.show_choice(page)
         self._stack.setCurrentIndex(page == "loop")
@@ -126,8 +136,8 @@ class ToolsDialog(QDialog):
 
     def _follow_loop(self) -> None:
         self.problem.say("")
-        is_worth_saying = self._stack.currentIndex() == 0
-        self.loop_state.setText(tr("Loop: {state}", state=self.loop.protocol.currentText()) if is_worth_saying else "")
+        is_worth_saying = self._stack.currentIndex() == 0 and bool(self.drafts)
+        self.loop_state.setText(self.loop.protocol.currentText() if is_worth_saying else "")
 
     def _fill_add_menu(self, menu: QMenu) -> None:
         for kind, words in source_words().items():
@@ -137,10 +147,11 @@ class ToolsDialog(QDialog):
             add_item(menu, words.title, partial(self._add, kind), enabled=all(d.kind != kind for d in self.drafts))
 
     def _add(self, kind: str) -> None:
-        if not self.drafts:
-            self.loop.turn_on()
         self.drafts.append(Draft(kind=kind))
+        if len(self.drafts) == 1:
+            self.loop.turn_on()
         self._show_list(len(self.drafts) - 1)
+        self._follow_loop()
         self.form.focus_first()
 
     def _remove(self) -> None:
@@ -183,13 +194,32 @@ class ToolsDialog(QDialog):
         try:
             tool = self._tool_at(index)
             specs = await asyncio.to_thread(tool_specs, [tool], self._document.folder)
+            unknown = [name for name in await asyncio.to_thread(self._read_by, tool) if name not in draft.properties]
         except InputError as error:
             self._show_specs("", ())
             self.problem.say(error.message if draft.original or draft.typed else "", "warning")
             return
-        self.problem.say("")
+        text = trn(
+            "The result depends on {names}, but the model is not told of that parameter.",
+            "The result depends on {names}, but the model is not told of those parameters.",
+            len(unknown),
+            names=quoted_names(unknown),
+        )
+        self.problem.say(text * bool(unknown), "warning", [(tr("Add"), partial(self._add_parameters, unknown))])
         if not (tool.mcp and self._listed == tool.mcp):
             self._show_specs(tr("What the model is told"), specs if tool.python or tool.builtin else ())
+
+    def _read_by(self, tool: Tool) -> list[str]:
+        """The arguments that its mock or its table reads. Blocks."""
+        if tool.mock:
+            return list(
+                self._context.services.templates.render("jinja2", tool.mock, {}, self._document.folder)["variables"]
+            )
+        return list(dict.fromkeys(name for each in tool.table or () for name in each.when))
+
+    def _add_parameters(self, names: Sequence[str]) -> None:
+        self.form.draft.add_parameters(names)
+        self._show_current()
 
     async def _list_server(self) -> None:
         scripts, folder = self._context.services.scripts, self._document.folder

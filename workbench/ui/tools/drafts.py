@@ -1,22 +1,24 @@
 """A tool while it is edited. Only the fields that the user touches are read back from the form."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from workbench.agent.tools.arguments import schema_fault
+from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, parse_json, parse_number
+from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
 from workbench.project.encode import encode
 from workbench.project.server_command import server_title
 from workbench.project.tools import SOURCES, McpServer, Tool
 from workbench.project.validation import findings
+from workbench.ui.tools.conditions import condition_text, read_condition
 from workbench.ui.tools.kinds import builtin_words, kind_words
-from workbench.ui.tools.schema_rows import Parameter, schema_of
+from workbench.ui.tools.schema_rows import Parameter, rows_of, schema_of
 
 
 class TableRow(NamedTuple):
@@ -55,6 +57,29 @@ class Draft:
     def takes_time(self) -> bool:
         return self.kind in ("mock", "python", "mcp", "calculator", "terminal")
 
+    @property
+    def properties(self) -> dict[str, Any]:
+        """The schema of each parameter; none while they are not valid."""
+        try:
+            found = (self.parameters() or {}).get("properties")
+        except InputError:
+            return {}
+        return found if isinstance(found, dict) else {}
+
+    def table_rows(self) -> list[TableRow]:
+        properties, rows = self.properties, self.stored.get("table", ())
+        stored = [
+            TableRow(condition_text(row.get("when", {}), properties), as_text(row["result"]), row) for row in rows
+        ]
+        return list(self.typed.get("table", stored))
+
+    def add_parameters(self, names: Sequence[str]) -> None:
+        """Required texts. Raises `InputError`."""
+        schema = {"type": "object"} | (self.parameters() or {})
+        schema["properties"] = self.properties | {name: {"type": "string"} for name in names}
+        schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *names]))
+        self.typed["parameters"] = rows_of(schema) or format_json(schema)
+
     def text(self, field: str) -> str:
         if field in self.typed:
             return str(self.typed[field])
@@ -89,7 +114,7 @@ class Draft:
             return self.stored.get("parameters")
         if isinstance(typed, list):
             return schema_of(typed)
-        return _object(typed, '{"type": "object", "properties": {…}}') if typed.strip() else None
+        return _schema(typed) if typed.strip() else None
 
     def server(self) -> McpServer:
         """Raises `InputError`."""
@@ -117,18 +142,18 @@ class Draft:
             case "mcp":
                 return {"mcp": self.server()}
             case "table" if "table" in self.typed:
-                rows = (_row(number, each) for number, each in enumerate(self.typed["table"], 1))
+                rows = (_row(number, each, self.properties) for number, each in enumerate(self.typed["table"], 1))
                 return {"table": [row for row in rows if row]}
             case "table":
                 return {"table": self.stored.get("table", [])}
         return {"builtin": self.kind}
 
 
-def _row(number: int, row: TableRow) -> dict[str, Any] | None:
+def _row(number: int, row: TableRow, properties: dict[str, Any]) -> dict[str, Any] | None:
     if not (row.when.strip() or row.result or row.stored):
         return None
     with _about(tr("Row {n}", n=number)):
-        when = _object(row.when, '{"id": "A1"}') if row.when.strip() else {}
+        when = read_condition(row.when, properties)
     result: Any = row.result
     if not isinstance(row.stored.get("result", ""), str):  # data stays data for as long as it reads as such
         try:
@@ -138,8 +163,8 @@ def _row(number: int, row: TableRow) -> dict[str, Any] | None:
     return row.stored | {"when": when, "result": result}
 
 
-def _object(text: str, example: str) -> dict[str, Any]:
-    value = parse_json(text, deepest=VALUE_DEPTH)
+def _schema(text: str) -> dict[str, Any]:
+    value, example = parse_json(text, deepest=VALUE_DEPTH), '{"type": "object", "properties": {…}}'
     if not isinstance(value, dict):
         raise InputError(tr("It must be a JSON object, such as {example}.", example=example))
     return value

@@ -10,8 +10,8 @@ from workbench.project.tools import USUAL_SECONDS
 from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.kinds import builtin_words, kind_words
 from workbench.ui.tools.parameters import ParametersEdit
-from workbench.ui.tools.rows import Lines, TableLine, table_rows
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
+from workbench.ui.tools.rows import Lines, TableLine
+from workbench.ui.widgets.controls import STRETCH, button, holding, label, named, row
 from workbench.ui.widgets.form import combo, form, text_field
 from workbench.ui.widgets.text_edit import TextEdit
 
@@ -30,7 +30,7 @@ class ToolForm(QWidget):
         self.server = named(QLineEdit(placeholderText=tr("python server.py, or an http(s) address")), tr("Server"))
         self.name, self.description = QLineEdit(), text_field(tr("Description"))
         self.mock = text_field(tr("Result"), most_lines=8)
-        self.mock.setPlaceholderText("{{ a + b }}")
+        self.mock.setPlaceholderText(tr("Such as: It is sunny in {{ city }}."))
         self.table = Lines(TableLine, tr("Add a row"))
         self.timeout = named(QLineEdit(placeholderText=str(USUAL_SECONDS)), tr("Time-out in seconds"))
         self.timeout.setMaximumWidth(80)
@@ -44,14 +44,15 @@ class ToolForm(QWidget):
             "mock": self.mock,
             "table": self.table,
         }
+        self.parameters = ParametersEdit()
         self._timeout_row = holding(row(self.timeout, label(tr("seconds"), "muted"), STRETCH))
         rows = [(tr("Source"), self.kind), (tr("Function"), self._of_kind["python"])]
         rows += [(tr("Server"), self._of_kind["mcp"]), (tr("Name"), self.name), (tr("Description"), self.description)]
-        rows += [(tr("Result"), self.mock), (tr("Results"), self.table), (tr("Time-out"), self._timeout_row)]
+        rows += [(tr("Parameters"), self.parameters), (tr("Result"), self.mock), (tr("Results"), self.table)]
+        rows += [(tr("Time-out"), self._timeout_row)]
         self._form = form(rows)
         self._form.insertRow(1, self.explanation)
-        self.parameters = ParametersEdit()
-        self.setLayout(column(self._form, self.parameters, spacing=12))
+        self.setLayout(self._form)
         self._connect()
 
     def show_draft(self, draft: Draft) -> None:
@@ -59,7 +60,7 @@ class ToolForm(QWidget):
         self.kind.setCurrentIndex(self.kind.findData(draft.kind))
         for name, field in self._texts.items():
             field.setText(draft.text(name)) if isinstance(field, QLineEdit) else field.set_text(draft.text(name))
-        self.table.show_values(draft.typed.get("table", table_rows(draft.stored.get("table", ()))))
+        self.table.show_values(draft.table_rows())
         self.parameters.show_draft(draft)
         self._show_rows()
 
@@ -97,7 +98,7 @@ class ToolForm(QWidget):
             self._form.setRowVisible(field, name == kind)
         self._form.setRowVisible(self.description, not draft.is_whole_server)
         self._form.setRowVisible(self._timeout_row, draft.takes_time)
-        self.parameters.setVisible(draft.takes_parameters)
+        self._form.setRowVisible(self.parameters, draft.takes_parameters)
         names = {"python": tr("The function's"), "mcp": tr("All of its tools")} | {
             each: each for each in builtin_words()
         }

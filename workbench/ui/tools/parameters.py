@@ -26,7 +26,7 @@ class ParametersEdit(QWidget):
         self.json = text_field(tr("The parameters' JSON Schema"), most_lines=16)
         self.json.setPlaceholderText('{"type": "object", "properties": {"city": {"type": "string"}}}')
         self.hint = label(role="hint", wrap=True)
-        self.setLayout(column(row(label(tr("Parameters")), STRETCH, self.views), self.hint, self.rows, self.json))
+        self.setLayout(column(self.rows, self.json, self.hint, row(self.rows.add, STRETCH, self.views)))
         self.views.chosen.connect(self._switch)
         self.rows.edited.connect(lambda: self._store(self.rows.values()))
         self.json.edited.connect(lambda: self._store(self.json.text()))
@@ -64,6 +64,7 @@ class ParametersEdit(QWidget):
     def _show_view(self, view: str) -> None:
         self.views.show_choice(view)
         self.rows.setVisible(view == "rows")
+        self.rows.add.setVisible(view == "rows")
         self.json.setVisible(view == "json")
 
     def _store(self, value: object) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr
 from workbench.ui.tools.drafts import TableRow
 from workbench.ui.tools.schema_rows import Parameter, type_titles
@@ -60,9 +59,9 @@ class TableLine(Line):
             text_field(tr("Arguments that it is for"), given.when, 4),
             text_field(tr("Result"), given.result, 4),
         )
-        super().__init__([(when, 2), (result, 3)], tr("Remove this row"))
+        super().__init__([(when, 1), (result, 1)], tr("Remove this row"))
         self.when, self.result, self._stored = when, result, given.stored
-        when.setPlaceholderText(tr('any call, or {"id": "A1"}'))
+        when.setPlaceholderText(tr("id = A1, or empty for any call"))
         result.setPlaceholderText(tr("result"))
         for field in (when, result):
             field.edited.connect(self.edited)
@@ -71,10 +70,6 @@ class TableLine(Line):
 
     def value(self) -> TableRow:
         return TableRow(self.when.text(), self.result.text(), self._stored)
-
-
-def table_rows(stored: Iterable[dict[str, Any]]) -> list[TableRow]:
-    return [TableRow(as_text(each.get("when") or ""), as_text(each["result"]), each) for each in stored]
 
 
 class Lines(QWidget):
