@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from tests.history.runs import record, stored, version_of
 from tests.support.projects import project_of
 from workbench.history.comparison import compare, present_version
@@ -40,6 +42,17 @@ def test_restoring_brings_back_the_prompt_and_nothing_else():
         "params": {"seed": 1},
         **own,
     }
+
+
+def test_tools_are_compared_and_restored():
+    old, now = (
+        project_of(tools=[{"name": "find", "description": word}], variants={"v": {}}) for word in ("Old", "New")
+    )
+    assert changed(version_of(old), version_of(now)) == {"Tools": [("deleted", "Old"), ("inserted", "New")]}
+    assert restored(now, version_of(old)).tools == old.tools
+    of_variant = replace(version_of(old), entry=old.columns()[0].model_copy(update={"variant": "v"}))
+    back = restored(now, of_variant)
+    assert (back.tools, apply_variant(back, "v").tools) == (now.tools, old.tools)
 
 
 def test_variants_still_find_a_block_that_is_restored_from_before_its_id():

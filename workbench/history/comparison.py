@@ -59,9 +59,11 @@ def _parts(version: Version) -> list[tuple[str, Layer | None, str]]:
         **project.params.overridden_by(entry.params).given(),
         "locale": project.locale,
         "output_schema": project.output_schema,
+        "agent": project.agent and project.agent.protocol,
     }
     return [
         *((layer_title(layer), layer, "\n\n".join(map(_block_text, project.blocks(layer)))) for layer in LAYERS),
+        (tr("Tools"), None, "\n\n".join(_lines(encode(tool)) for tool in project.tools)),
         (tr("Variables"), None, _lines(dict(sorted(values.items())))),
         (tr("Model and parameters"), None, _lines({name: v for name, v in settings.items() if v is not None})),
     ]

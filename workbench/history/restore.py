@@ -35,10 +35,11 @@ def is_of_project(run: StoredRun, project: Project, path: Path | None) -> bool:
 def restored(project: Project, version: Version) -> Project:
     """The layers and parameters of a variant's run go back into that variant, which leaves `main` as it is."""
     old = as_asked(version)
-    project = edits.update(project, variables=old.variables, sources=old.sources, locale=old.locale)
+    project = edits.update(project, variables=old.variables, sources=old.sources, locale=old.locale, agent=old.agent)
     if name := variant_of(version):
         return edits.update(project, variants={**project.variants, name: _variant(project, old, name)})
-    return edits.update(project, layers=_layers(project, old), params=old.params, output_schema=old.output_schema)
+    prompt = {"params": old.params, "tools": old.tools, "output_schema": old.output_schema}
+    return edits.update(project, layers=_layers(project, old), **prompt)
 
 
 def same_blocks(one: Project, other: Project, layer: Layer) -> bool:
@@ -71,6 +72,8 @@ def _variant(project: Project, old: Project, name: str) -> Variant:
         if field in variant.params.model_fields_set or getattr(old.params, field) != getattr(project.params, field)
     }
     changes = {"layers": {**variant.layers, **moved}, "params": Params.model_validate(params)}
+    if encode(old.tools) != encode(now.tools):
+        changes["tools"] = old.tools
     if (old.output_schema or {}) != (now.output_schema or {}):
         changes["output_schema"] = old.output_schema or {}
     return variant.model_copy(update=changes)
