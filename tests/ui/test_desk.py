@@ -239,7 +239,7 @@ async def test_a_variable_is_chained_to_another_prompt(opened, server, tmp_path)
     await pick_file("The prompt whose answer", write_project(tmp_path / "b.json", {"purpose": "Shorten"}))
     await app.back()
     await until(lambda: "sources" in app.saved_form)
-    assert "‹the answer of b.json›" in await app.preview() and server.requests == []
+    assert "‹← b.json›" in await app.preview() and server.requests == []
     assert (await app.run(), sent(server)) == ("Done.", [("user", "Title: the gist")])
 
 

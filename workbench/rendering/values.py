@@ -9,7 +9,7 @@ from typing import Any
 from workbench.core.encodings import Decoded, read_project_text
 from workbench.core.errors import InputError
 from workbench.core.files import file_stamp, path_inside
-from workbench.core.i18n import tr
+from workbench.core.i18n import language, tr
 from workbench.project.chains import chain
 from workbench.project.schema import Project
 
@@ -34,7 +34,8 @@ def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> V
         try:
             if source.file is None:
                 chain(folder, source.prompt or "")
-                values.known[name], values.pending[name] = f"‹the answer of {source.prompt}›", source.prompt or ""
+                # Without words, as the prompt's fingerprint takes it in and must be the same in every language.
+                values.known[name], values.pending[name] = f"‹← {source.prompt}›", source.prompt or ""
             else:
                 text, warning = _read(folder, source.file) if size <= _MOST_FROM_FILES else ("", None)
                 if (size := size + len(text)) > _MOST_FROM_FILES:
@@ -51,10 +52,10 @@ def gather_values(project: Project, folder: Path, given: Mapping[str, Any]) -> V
 def _read(folder: Path, name: str) -> Decoded:
     path = path_inside(folder, name)
     stamp = file_stamp(path)
-    return read_project_text(folder, name) if stamp is None else _read_version(folder, name, (path, stamp))
+    return read_project_text(folder, name) if stamp is None else _read_version(folder, name, (path, stamp, language()))
 
 
 @lru_cache(maxsize=16)
 def _read_version(folder: Path, name: str, _version: object) -> Decoded:
-    """An unchanged file gives the same object, which spares the worker a second copy."""
+    """An unchanged file gives the same object, which spares the worker a second copy. Its warning is translated."""
     return read_project_text(folder, name)
