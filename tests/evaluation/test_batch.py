@@ -85,13 +85,16 @@ async def test_another_protocol_is_refused_before_a_file_is_written(services, co
     ("content", "said"),
     [
         ('{"custom_id": "a", "method": "POST"}', "line 1: This is a batch's input"),
-        ('\n{"custom_id": "a", "resp', "line 2: Not valid JSON"),
-        ("[1]", "no “custom_id”"),
+        ('\n{"custom_id": "a", "resp', "line 2: Not valid JSON at line 2,"),
+        ('{"custom_id": "a",\n', "line 1: Not valid JSON at line 1,"),
+        ('{"id": 1}', "no “custom_id”"),
+        ('[\n{"custom_id": "a", "response": null}\n]', "line 1: This is a JSON list"),
+        ('\ufeff{"custom_id": "a", "error": 1}\n\ufeff{"custom_id": "b"}', "line 2: This is a batch's input"),
         ('{"custom_id": "a", "response": null}', "No line of out.jsonl answers"),
     ],
 )
 async def test_a_wrong_file_is_explained(services, connect, tmp_path, content, said):
     connect()
-    (tmp_path / "out.jsonl").write_text(content)
+    (tmp_path / "out.jsonl").write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=said):
         await take_batch(await surveyed(services), [tmp_path / "out.jsonl"])

@@ -13,9 +13,9 @@ from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from workbench.agent.tools.results import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.core.tools import ToolSpec
 from workbench.project.signatures import Schema, type_schema
 

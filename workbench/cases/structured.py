@@ -110,15 +110,10 @@ def _is_object(line: str) -> bool:
 
 def _parsed(table: Table, text: str, line: int | None) -> Any:
     try:
-        return parse_json(text, deepest=VALUE_DEPTH)
+        return parse_json(text, deepest=VALUE_DEPTH, first_line=line or 1)
     except InputError as error:
-        cause = error
-    if line and isinstance(cause.__context__, json.JSONDecodeError):
-        try:  # once more from its real line, which the message names
-            parse_json("\n" * (line - 1) + text)
-        except InputError as error:
-            cause, line = error, None
-    raise table.error(line, cause.message)
+        names_line = isinstance(error.__context__, json.JSONDecodeError)
+        raise table.error(None if names_line else line, error.message) from None
 
 
 def _lines(text: str, starts: Iterable[int]) -> Iterator[int]:

@@ -19,14 +19,14 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 
 
-def parse_json(text: str, *, deepest: int = MAX_DEPTH) -> Any:
+def parse_json(text: str, *, deepest: int = MAX_DEPTH, first_line: int = 1) -> Any:
     """Refuses what would be lost or changed by reading it, such as a key that occurs twice."""
     if not text.strip():
         raise InputError(tr("It is empty."))
     try:
         value = json.loads(text, object_pairs_hook=_unique, parse_constant=_refuse_number, parse_float=_finite)
     except json.JSONDecodeError as error:
-        raise InputError(_explain(error)) from None
+        raise InputError(_explain(error, first_line)) from None
     except RecursionError:
         raise _too_deep(deepest) from None
     except InputError:
@@ -100,9 +100,9 @@ def _skip(text: str, at: int) -> int:
     return match.end() if match else at
 
 
-def _explain(error: json.JSONDecodeError) -> str:
+def _explain(error: json.JSONDecodeError, first_line: int) -> str:
     if marker := _CONFLICT_MARKER.search(error.doc):
-        line = error.doc.count("\n", 0, marker.start()) + 1
+        line = error.doc.count("\n", 0, marker.start()) + first_line
         return tr("Line {line} starts an unresolved merge conflict.", line=line)
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):
@@ -117,9 +117,8 @@ def _explain(error: json.JSONDecodeError) -> str:
         cause = tr("JSON needs straight double quotes")
     else:
         cause = _in_plain_words(error.msg.removesuffix(" at"))
-    return tr(
-        "Not valid JSON at line {line}, column {column}: {cause}.", line=error.lineno, column=error.colno, cause=cause
-    )
+    line = first_line + error.lineno - 1
+    return tr("Not valid JSON at line {line}, column {column}: {cause}.", line=line, column=error.colno, cause=cause)
 
 
 def _in_plain_words(complaint: str) -> str:

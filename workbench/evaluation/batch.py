@@ -123,17 +123,21 @@ def _output_lines(path: Path) -> Iterator[dict[str, Any]]:
             is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell redirects output
         with path.open(encoding="utf-16" if is_wide else "utf-8-sig") as text:
             for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
-                if line.strip():
-                    yield _output_line(line, tr("{name}, line {line}", name=path.name, line=number))
+                # Files that were joined may each bring their byte-order mark.
+                if written := line.lstrip("\ufeff").rstrip():
+                    yield _output_line(written, path.name, number)
     except OSError as error:
         raise FileError(tr("{name} cannot be read: {cause}.", name=path, cause=error.strerror)) from error
     except UnicodeError:
         raise FileError(tr("{name} is not UTF-8 text.", name=path)) from None
 
 
-def _output_line(text: str, place: str) -> dict[str, Any]:
+def _output_line(text: str, name: str, number: int) -> dict[str, Any]:
+    place = tr("{name}, line {line}", name=name, line=number)
+    if text.startswith("["):
+        raise FileError(labelled(place, tr("This is a JSON list. A batch's output has one object on each line.")))
     try:
-        line = parse_json(text)
+        line = parse_json(text, first_line=number)
     except InputError as error:
         raise FileError(labelled(place, error.message)) from None
     if not isinstance(line, dict) or not isinstance(line.get("custom_id"), str):

@@ -18,10 +18,11 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from workbench.agent.tools.results import as_text, failure
+from workbench.agent.tools.results import failure
 from workbench.connections.proxies import choose_route
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.core.tools import ToolResult, ToolSpec
 from workbench.project.server_command import Launch, server_title
 from workbench.project.tools import McpServer

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.agent.tools.results import as_text, failure
+from workbench.agent.tools.results import failure
+from workbench.core.jsontext import as_text
 from workbench.core.tools import ToolResult, ToolSpec
 from workbench.project.tools import Row
 from workbench.rendering.templates import Templates

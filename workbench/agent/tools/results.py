@@ -1,8 +1,5 @@
 """The text of a result. It goes to the model, so it is not translated."""
 
-from typing import Any
-
-from workbench.core.jsontext import format_json
 from workbench.core.tools import ToolResult
 
 LONGEST_RESULT = 20_000  # characters
@@ -14,10 +11,6 @@ def failure(text: str) -> ToolResult:
 
 def raised(error: Exception) -> ToolResult:
     return failure(f"The tool failed: {type(error).__name__}: {error}".removesuffix(": "))
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else format_json(value, indent=None)
 
 
 def cut(text: str) -> str:

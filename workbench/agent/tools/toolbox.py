@@ -12,12 +12,13 @@ from workbench.agent.tools.calculator import calculate
 from workbench.agent.tools.desk_files import read_file, save_file
 from workbench.agent.tools.mcp import START_SECONDS, start_session
 from workbench.agent.tools.mocks import from_table, from_template, with_defaults
-from workbench.agent.tools.results import as_text, cut, failure, raised
+from workbench.agent.tools.results import cut, failure, raised
 from workbench.agent.tools.scratch import Scratch
 from workbench.agent.tools.stopping import stoppable
 from workbench.agent.tools.terminal import run_command
 from workbench.core.errors import InputError
 from workbench.core.i18n import in_english, tr
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import listed
 from workbench.core.suggest import did_you_mean
 from workbench.core.tools import ToolResult, ToolSpec

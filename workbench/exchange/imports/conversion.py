@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.exchange.imports.assembly import assemble
 from workbench.exchange.imports.detection import detect
 from workbench.exchange.imports.draft import Draft
@@ -36,7 +37,7 @@ def _converted(text: str, draft: Draft, file_name: str) -> Imported:
         cause = tr("{name}: A name in it holds half of a character, such as \\ud800.", name=draft.source)
         raise InputError(cause) from None
     except InputError as error:
-        cause = error.message if error.message.startswith(draft.source) else f"{draft.source}: {error.message}"
+        cause = error.message if error.message.startswith(draft.source) else labelled(draft.source, error.message)
         raise InputError(without_keys(cause, draft.secrets)) from None
     dropped = dict.fromkeys(without_keys(draft.dropped, draft.secrets))
     server = draft.server if draft.server and without_keys(draft.server, draft.secrets) == list(draft.server) else None

@@ -9,6 +9,7 @@ from workbench.connections.presets import CUSTOM_PRESET, presets
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.core.phrases import sentences
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.keys import is_secret_name
 from workbench.exchange.imports.reading import Server
@@ -97,7 +98,7 @@ def _read_call(call: Command, draft: Draft) -> None:
     try:
         request = parse_json(body, deepest=VALUE_DEPTH)
     except InputError as error:
-        raise InputError(" ".join([tr("In the command's body: {cause}", cause=error.message), *unfilled])) from None
+        raise InputError(sentences(tr("In the command's body: {cause}", cause=error.message), *unfilled)) from None
     if not is_request(request):
         raise InputError(tr("The command's body has no “messages”, “contents”, “input” or “prompt”."))
     read_request(request, draft, address)

@@ -107,7 +107,7 @@ def _as_json(text: str, name: str) -> Found | None:
         and all(line.lstrip("\ufeff \t").startswith("{") for _, line in lines[:2])
         and lines[0][1].rstrip().endswith("}")
     ):
-        entries = [_json_line(number, line) for number, line in lines]
+        entries = [parse_json(line.lstrip("\ufeff"), deepest=VALUE_DEPTH, first_line=at) for at, line in lines]
         if _is_batch_line(entries[0]) or is_request(entries[0]):
             return Found("batch", entries)
         if isinstance(entries[0], dict) and "role" in entries[0]:
@@ -127,13 +127,6 @@ def _as_json(text: str, name: str) -> Found | None:
     if data is None and not name.endswith(_JSON):
         return None
     raise _unknown()
-
-
-def _json_line(number: int, line: str) -> Any:
-    try:
-        return parse_json(line.lstrip("\ufeff"), deepest=VALUE_DEPTH)
-    except InputError:
-        return parse_json("\n" * (number - 1) + line, deepest=VALUE_DEPTH)  # fails again, naming the real line
 
 
 def _is_batch_line(data: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from workbench.exchange.imports.documents import as_string, is_empty
 from workbench.exchange.imports.keys import could_be_key, secrets_in
 from workbench.exchange.imports.reading import Server
 from workbench.exchange.imports.turns import Turn
+from workbench.project.schema import MAIN_VARIANT
 
 _JINJA_WORDS = {"true", "false", "none", "True", "False", "None", "not", "self", "if", "else", "in", "is", "and", "or"}
 
@@ -66,6 +68,10 @@ class Draft:
     def take_title(self, fields: dict[str, Any]) -> None:
         self.name = as_string(fields.pop("name", None), "name") or self.name
         self.description = as_string(fields.pop("description", None), "description").strip()
+
+    def free_variant_name(self, wanted: str) -> str:
+        names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+        return next(name for name in names if name not in (MAIN_VARIANT, *self.variants))
 
     def variable(self, name: str) -> str:
         """The name by which a template can read it."""

@@ -1,7 +1,6 @@
 """Langfuse's prompts: one as its API gives it, or the list that its web page exports."""
 
 import re
-from itertools import count
 from typing import Any
 
 from workbench.core.i18n import tr
@@ -12,7 +11,6 @@ from workbench.exchange.imports.models import add_model, connection_named
 from workbench.exchange.imports.parameters import read_parameters
 from workbench.exchange.imports.template import Template, with_fields
 from workbench.exchange.imports.turns import Turn, said
-from workbench.project.schema import MAIN_VARIANT
 
 _FIELD = re.compile(r"\{\{\{\s*(\w[\w.-]*)\s*\}\}\}|\{\{\s*(\w[\w.-]*)\s*\}\}")
 _LINK = re.compile(r"@@@langfusePrompt:name=([^|@]*)")
@@ -27,8 +25,7 @@ def read_langfuse(document: Any, draft: Draft) -> None:
     for prompt in others:
         name = as_string(prompt.pop("name", None), "name")
         name = f"v{prompt['version']}" if name == draft.name and "version" in prompt else name or "prompt"
-        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        name = next(each for each in names if each not in (MAIN_VARIANT, *draft.variants))
+        name = draft.free_variant_name(name)
         if (prompt.pop("config", None) or {}) != config:
             draft.drop(tr("The variant “{name}” gets the first prompt's configuration, not its own.", name=name))
         draft.variants[name] = _turns(draft, prompt)

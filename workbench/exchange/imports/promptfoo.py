@@ -1,20 +1,19 @@
 """A promptfoo configuration. Its prompts become variants, and its providers models."""
 
 import re
-from itertools import count
 from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.exchange.imports.documents import as_object, as_string, listed
+from workbench.core.phrases import sentences
+from workbench.exchange.imports.documents import as_object, as_string, is_data_file, listed
 from workbench.exchange.imports.draft import Draft
 from workbench.exchange.imports.models import connection_at, connection_named, model_reference
 from workbench.exchange.imports.parameters import read_parameters
-from workbench.exchange.imports.promptfoo_files import with_files
+from workbench.exchange.imports.promptfoo_files import is_reference, with_files
 from workbench.exchange.imports.promptfoo_prompts import read_prompts
 from workbench.exchange.imports.promptfoo_tests import read_tests
 from workbench.exchange.imports.turns import History
-from workbench.project.schema import MAIN_VARIANT
 
 _NO_MODELS = ("echo", "file", "exec", "python", "golang", "ruby", "http", "https", "ws", "wss", "webhook")
 _SWITCHES = ("omitDefaults", "showThinking", "useDefaultApiKey", "apiKeyRequired")  # they turn promptfoo's habits off
@@ -27,12 +26,11 @@ def read_promptfoo(document: Any, draft: Draft) -> None:
     _take_providers(draft, fields.pop("providers", None) or fields.pop("targets", None))
     prompts = read_prompts(draft, fields.pop("prompts", None))
     if not prompts:
-        raise InputError(" ".join([tr("It has no prompt that can be read."), *draft.dropped[-1:]]))
+        raise InputError(sentences(tr("It has no prompt that can be read."), *draft.dropped[-1:]))
     draft.turns = prompts[0].turns
     for number, prompt in enumerate(prompts[1:], 2):
         name = re.sub(r"[^\w.-]+", "-", prompt.label).strip("-")[:40] or f"prompt-{number}"
-        names = (name if each == 1 else f"{name}-{each}" for each in count(1))
-        draft.variants[next(each for each in names if each not in (MAIN_VARIANT, *draft.variants))] = prompt.turns
+        draft.variants[draft.free_variant_name(name)] = prompt.turns
     histories = {turn.variable for prompt in prompts for turn in prompt.turns if isinstance(turn, History)}
     read_tests(draft, fields, histories)
     draft.drop_fields({name: value for name, value in fields.items() if name != "$schema"})
@@ -40,7 +38,7 @@ def read_promptfoo(document: Any, draft: Draft) -> None:
 
 def _take_providers(draft: Draft, given: Any) -> None:
     for entry in listed(given):
-        is_file = isinstance(entry, str) and entry.startswith("file://") and entry.endswith((".yaml", ".yml", ".json"))
+        is_file = isinstance(entry, str) and is_reference(entry) and is_data_file(entry)
         for provider in listed(with_files(draft, entry) if is_file else entry):
             _take_provider(draft, provider)
     if not draft.models:

@@ -12,6 +12,7 @@ from workbench.core.child import Child
 from workbench.core.errors import InputError
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
+from workbench.core.phrases import labelled
 from workbench.project.attachments import place_files
 from workbench.project.files import parse_project, save_project
 from workbench.project.schema import Project
@@ -72,7 +73,7 @@ def _imported(job: dict[str, str], source: str) -> Imported:
     if reply is None:
         reply = {"exceeds": "time" if time.monotonic() - started >= TIME_LIMIT_SECONDS else None}
     if "exceeds" in reply:
-        raise InputError(f"{source}: {_why_it_stopped(reply['exceeds'])}")
+        raise InputError(labelled(source, _why_it_stopped(reply["exceeds"])))
     if "refusal" in reply:
         raise InputError(reply["refusal"])
     if "fault" in reply:
