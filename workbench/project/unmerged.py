@@ -25,6 +25,11 @@ def has_markers(path: Path) -> bool:
         return False
 
 
+def own_side(path: Path) -> Project:
+    """The version that was checked out when git began. Raises `InputError`."""
+    return _staged(path, 2)
+
+
 def other_side(path: Path, known: Project) -> tuple[Project, Project]:
     """The version from which both of git's sides began, and the side that is not `known`. Raises `InputError`."""
     base, *sides = (_staged(path, stage) for stage in (1, 2, 3))

@@ -47,6 +47,8 @@ class StatusLine(QWidget):
         state = (
             tr("unsaved edits") if document.is_edited else tr("new answers") if document.is_modified else tr("saved")
         )
+        if page.storage.conflict and not document.is_edited:
+            state = tr("differs from the disk")
         self.file.setText(f"{document.path.name} · {state}" if document.path else tr("not saved to a file yet"))
         self.problems.setText(trn("{n} problem", "{n} problems", len(obstacles)))
         self.problems.setToolTip(plain_tip("\n".join(obstacle.text for obstacle in obstacles[:10])))

@@ -1,5 +1,6 @@
 """The commands of the File menu. Each reads from top to bottom: ask, work, report."""
 
+import asyncio
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.project import edits
 from workbench.project.gallery import first_example
+from workbench.project.unmerged import has_markers, own_side
 from workbench.ui.preferences import Preferences
 from workbench.ui.projects.page import ProjectPage
 from workbench.ui.projects.workspace import Workspace
@@ -41,7 +43,13 @@ class FileCommands:
 
     async def report(self, failures: dict[Path, str], *, asking: bool = True) -> None:
         """Another tool's prompt is imported instead, after `asking`."""
-        causes = [await self._window.importer.import_instead(*each, asking=asking) for each in failures.items()]
+        importer = self._window.importer
+        causes = [
+            await self._merge_instead(path, cause)
+            if has_markers(path)
+            else await importer.import_instead(path, cause, asking=asking)
+            for path, cause in failures.items()
+        ]
         if text := "\n\n".join(filter(None, causes)):
             await tell(self._window, tr("The project was not opened, and its file is untouched"), text)
 
@@ -135,6 +143,17 @@ class FileCommands:
     def usual_folder(self) -> Path:
         recent = self._preferences.paths("recent")
         return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
+
+    async def _merge_instead(self, path: Path, cause: str) -> str:
+        """Returns why that failed, if it did. git is run only on request."""
+        title = tr("git could not merge {name}, and left conflict markers in it.", name=path.name)
+        if await ask(self._window, title, cause, [tr("Cancel"), tr("Merge…")]) == 1:
+            try:
+                page = self._workspace.open_unmerged(path, await asyncio.to_thread(own_side, path))
+            except InputError as error:
+                return error.message
+            await page.merge()
+        return ""
 
     async def _write(self, page: ProjectPage, path: Path | None) -> bool:
         try:

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QLayout, QSizePolicy, QWidget
 
 from workbench.cases.values import as_text
 from workbench.core.diff import diff
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import sentences, shortened
 from workbench.project.base import is_lines
 from workbench.project.merge import ABSENT, Difference, Merge, Place, merge
-from workbench.project.three_way import Side
+from workbench.project.three_way import Side, merged_text
 from workbench.project.unmerged import other_side
 from workbench.ui.history.differences import change_pieces
 from workbench.ui.projects.storage import Storage
-from workbench.ui.theme.theme import PADDING
+from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, label, restyle, row, scrolling
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown, tell
@@ -41,7 +41,8 @@ async def merge_with_disk(parent: QWidget, storage: Storage) -> bool:
             theirs = conflict.loaded.project
         else:
             base, theirs = await asyncio.to_thread(other_side, path, base)
-        dialog = MergeDialog(parent.window(), path.name, await asyncio.to_thread(merge, base, mine, theirs))
+        found = await asyncio.to_thread(merge, base, mine, theirs)
+        dialog = MergeDialog(parent.window(), path.name, found, in_git=conflict.has_markers)
         async with shown(dialog) as accepted:
             choices = dialog.choices
         if not accepted:
@@ -58,24 +59,29 @@ async def merge_with_disk(parent: QWidget, storage: Storage) -> bool:
 
 
 class MergeDialog(QDialog):
-    def __init__(self, parent: QWidget, name: str, found: Merge) -> None:
+    def __init__(self, parent: QWidget, name: str, found: Merge, *, in_git: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Merge {name}", name=name))
         self._clashes = found.clashes
         self.choices: dict[Place, Side] = {}
         self.sides: dict[Place, Segments] = {}
+        self._results: dict[Place, FittedText] = {}
+        self._first_text: QWidget | None = None
         self.merge, self._left = default_button(tr("Merge"), self), label(role="muted")
         cards = column(*self._clash_part(), *_arrival_part(found.arrivals), STRETCH, spacing=8)
-        summary = (
-            tr("Your other edits stay. Nothing is written until you save, and Undo takes the merge back.")
-            if found.clashes
-            else tr("All your edits stay. Nothing is written until you save, and Undo takes the merge back.")
+        if not (found.clashes or found.arrivals):
+            cards.insertWidget(0, label(tr("The disk has no change that you lack, except perhaps answers."), wrap=True))
+        summary = sentences(
+            tr("Your other edits stay.") if found.clashes else tr("All your edits stay."),
+            tr("Undo takes the merge back."),
+            tr("Once it is saved, “git add” tells git that the conflict is resolved.") * in_git,
         )
         buttons = row(label(summary, "muted", wrap=True), self._left, button(tr("Cancel"), self.reject), self.merge)
         buttons.setStretch(0, 1)
         self.setLayout(column(scrolling(cards), buttons, margins=MARGINS, spacing=12))
-        self.resize(parent.size().boundedTo(QSize(900, 620)))
+        self.resize(scaled(900), scaled(min(620, 200 + 160 * len(found.clashes) + 80 * len(found.arrivals))))
         self._choose([], "mine")
+        (self._first_text or self.merge).setFocus()  # a second Enter must choose no side
 
     def _clash_part(self) -> list[QWidget | QLayout]:
         if not (clashes := self._clashes):
@@ -93,14 +99,25 @@ class MergeDialog(QDialog):
         base, mine, theirs = clash.versions
         halves = row(spacing=2 * PADDING)
         for title, version in zip(titles.values(), (mine, theirs), strict=True):
-            halves.addLayout(column(label(title, "muted"), _change(title, base, version), STRETCH, spacing=2), 1)
-        return _card(clash, sides, halves)
+            text = _change(title, base, version)
+            self._first_text = self._first_text or text
+            halves.addLayout(column(label(title, "muted"), text, STRETCH, spacing=2), 1)
+        body = column(halves)
+        if clash.is_text:  # the choice is only for the sentences that clash, so its outcome is worth seeing
+            result = self._results[clash.place] = _text(tr("Result"))
+            result.hide()
+            body.addWidget(result)
+        return _card(clash, sides, body)
 
     def _choose(self, clashes: Sequence[Difference], side: Side) -> None:
         for clash in clashes:
             self.choices[clash.place] = side
             if clash.place in self.sides:
                 self.sides[clash.place].show_choice(side)
+            if result := self._results.get(clash.place):
+                merged = _pieces(clash.versions.base, merged_text(*clash.versions, side)[0])
+                result.set_pieces([Piece(tr("Result") + "\n", "quiet"), *merged])
+                result.show()
         left = len(self._clashes) - len(self.choices)
         self._left.setText(tr("{n:,} left to choose", n=left) if left else "")
         self.merge.setEnabled(not left)
@@ -144,11 +161,22 @@ def _rest(differences: Sequence[Difference]) -> list[QWidget]:
 
 
 def _change(name: str, old: Any, new: Any) -> QWidget:
+    text = _text(name)
+    text.set_pieces(_pieces(old, new))
+    return text
+
+
+def _text(name: str) -> FittedText:
     text = FittedText(name, _MOST_LINES)
     text.document().setDocumentMargin(0)
-    pieces = list(change_pieces(list(diff(_written(old), _written(new)))))
-    text.set_pieces(piece._replace(text=piece.text[:_LONGEST_VALUE]) for piece in pieces or [Piece("∅", "quiet")])
     return text
+
+
+def _pieces(old: Any, new: Any) -> list[Piece]:
+    if isinstance(old, int | float) and new is not ABSENT:
+        return [Piece(_written(old), "deleted"), Piece(" → ", "quiet"), Piece(_written(new), "inserted")]
+    pieces = change_pieces(list(diff(_written(old), _written(new))))
+    return [piece._replace(text=shortened(piece.text, _LONGEST_VALUE)) for piece in pieces] or [Piece("∅", "quiet")]
 
 
 def _written(value: Any) -> str:

@@ -95,6 +95,14 @@ class Workspace(QObject):
         self._context.preferences.note_recent(path)
         return page
 
+    def open_unmerged(self, path: Path, own: Project) -> ProjectPage:
+        """`own` is one side of the conflict that git has left in the file."""
+        path = path.absolute()
+        page = self._add(Storage(Document(own, path.resolve().parent), DraftSlot.create(self._drafts), path, None))
+        page.storage.check_file()
+        self._context.preferences.note_recent(path)
+        return page
+
     def restore_drafts(self) -> list[str]:
         """Returns a warning for each that cannot be read."""
         unreadable: list[str] = []
