@@ -28,8 +28,8 @@ class Program:
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         }
 
-    def run(self, *arguments, stdin="", status=0):
-        command = [self.path, *map(str, arguments)]
+    def run(self, *arguments, stdin="", status=0, within=()):
+        command = [*within, self.path, *map(str, arguments)]
         result = subprocess.run(
             command, input=stdin, cwd=self.folder, env=self.variables, capture_output=True, encoding="utf-8"
         )

@@ -32,7 +32,20 @@ def test_the_main_job(program, server):
     assert program.json("history", "list")[0]["model"] == "test/tiny"
 
 
-def test_help_completion_and_chinese(program):
+def test_completion(program):
+    program.variables |= {"_WORKBENCH_COMPLETE": "complete_zsh", "_TYPER_COMPLETE_ARGS": "workbench opt"}
+    assert "optimize" in program.run().stdout
+
+
+@linux_only
+def test_the_doctor_can_load_qt_and_the_embedded_runtime(program, without_network):
+    program.variables["QT_QPA_PLATFORM"] = "offscreen"
+    findings = program.json("doctor", within=without_network)["findings"]
+    assert "on the platform offscreen" in findings[0]["message"]
+    assert next(each["status"] for each in findings if each["topic"] == "embedded") == "ok"
+
+
+def test_help_and_chinese(program):
     assert program.run("--version").stdout.startswith("Prompt Workbench 1.")
     assert "optimize" in program.run("--help").stdout
     program.variables["WORKBENCH_LANGUAGE"] = "zh"
