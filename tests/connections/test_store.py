@@ -124,6 +124,21 @@ def test_settings_without_a_preset_say_so(home, settings):
 
 
 @pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"baseurl": "http://127.0.0.1:9"}, "“baseurl” is not a setting. Did you mean “base_url”?"),
+        ({"url_as_typed": "false"}, "“url_as_typed” has a value of the wrong type."),
+    ],
+)
+def test_a_slip_in_hand_written_settings_is_not_passed_over(home, setting, cause):
+    entries = {"work": {"preset": "openai", **setting}}
+    (home / "connections.json").write_text(json.dumps({"format": 1, "connections": entries}))
+    with pytest.raises(InputError) as refusal:
+        new_store().get("work")
+    assert refusal.value.message.endswith(cause)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"), [('{"format": "1"}', "not the number 1"), ('{"format": 1, "connections": []}', "an object")]
 )
 def test_a_list_of_the_wrong_shape_says_how(home, text, cause):

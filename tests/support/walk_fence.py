@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 from PySide6.QtGui import QDesktopServices
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.proxies import DIRECT, choose_route
 from workbench.providers.embedded.embeddings import Embedder
 from workbench.providers.lazy_transport import LazyTransport

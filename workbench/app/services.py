@@ -12,7 +12,8 @@ from workbench.calls.compose import Composition
 from workbench.calls.prepare import Call, prepare
 from workbench.calls.prices import Prices, with_cost
 from workbench.calls.vectors import Vectors
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.answer import Answer
 from workbench.core.chunks import Chunk

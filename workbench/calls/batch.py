@@ -6,7 +6,7 @@ from typing import Any
 from workbench.calls.prepare import Call
 from workbench.calls.send import assembler_for
 from workbench.calls.shaping import Shaper
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.proxies import DIRECT, choose_route
 from workbench.core.answer import Answer, Timing
 from workbench.core.chunks import Chunk, Finish

@@ -13,7 +13,8 @@ from workbench.calls.pacing import Pace
 from workbench.calls.prepare import Call
 from workbench.calls.prices import Pricer, Prices
 from workbench.calls.send import Stream, assembler_for, send
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.answer import Answer, Assembler
 from workbench.core.chunks import Cost, Finish, Progress, Usage

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from workbench.calls.prepare import Call
 from workbench.calls.retries import with_retries
 from workbench.calls.shaping import Shaper
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.core.answer import Assembler
 from workbench.core.chunks import Chunk, Finish
 from workbench.core.errors import ProviderError

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.store import ConnectionStore
 from workbench.core.chunks import Chunk, Sent
 from workbench.core.errors import InputError, ProviderError

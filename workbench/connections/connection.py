@@ -3,25 +3,21 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from workbench.connections.addresses import check_base_url, origin, with_host, with_scheme
 from workbench.connections.headers import check_name, variable_in
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, Preset, presets
 from workbench.connections.protocols import is_protocol, protocol_names
-from workbench.connections.proxies import DIRECT, Route, parse_proxy
+from workbench.connections.proxies import DIRECT, parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
 from workbench.core.phrases import appended, labelled, sentences
-from workbench.core.seen_secrets import note_secrets
 from workbench.core.standalone import why_not_installed
 from workbench.core.suggest import nearest_or_all
 
 TWO_PART_KEY_PROTOCOL = "ernie-token"
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY, MAX_REQUESTS_PER_MINUTE = 4, 1000, 1_000_000
-
-# They name an application, and a model may well write the same words.
-_PUBLIC_HEADERS = ("x-title", "http-referer", "referer", "origin", "user-agent", "accept-language", "anthropic-beta")
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,27 +226,3 @@ def _is_count(value: object, most: int) -> bool:
 
 def _first_set(variables: Sequence[str]) -> str | None:
     return next((name for name in variables if os.environ.get(name, "").strip()), None)
-
-
-@dataclass(frozen=True, slots=True)
-class Access:
-    """All that it takes to reach a server, secrets included. It lives only as long as a call."""
-
-    connection: Connection
-    route: Route
-    key: str = field(default="", repr=False)
-    key_origin: str = ""  # a sentence that says where the key came from
-    secret: str = field(default="", repr=False)  # the second half of the key, for vendors that have one
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the transport adds them
-
-    def __post_init__(self) -> None:
-        note_secrets(*self.secrets)
-
-    @property
-    def secrets(self) -> list[str]:
-        values = [value for name, value in self.headers.items() if name.lower() not in _PUBLIC_HEADERS]
-        tokens = [value.partition(" ")[2] for value in values if value.lower().startswith(("bearer ", "basic "))]
-        password = self.route.proxy.password if self.route.proxy else ""
-        # Longest first, or masking one that is part of another would leave the rest of that to be read.
-        found = dict.fromkeys(filter(None, (self.key, self.secret, password, *values, *tokens)))
-        return sorted(found, key=lambda secret: -len(secret))

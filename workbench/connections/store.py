@@ -3,10 +3,11 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.headers import parse_headers, usable_value
 from workbench.connections.index import FORMAT, Index
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
@@ -18,6 +19,7 @@ from workbench.core.errors import InputError, ProviderError
 from workbench.core.folders import Folders
 from workbench.core.formats import NewerFormatError, refuse_newer
 from workbench.core.i18n import tr
+from workbench.core.phrases import appended, sentences
 from workbench.core.suggest import did_you_mean
 
 _Part = Literal["settings", "secrets"]
@@ -53,7 +55,7 @@ class ConnectionStore:
             return Connection(name, name)
         message = tr("There is no connection “{name}” on this machine.", name=name)
         advice = tr("Add it under Models > Connections, or with “workbench connection add”.")
-        raise InputError(message + (did_you_mean(name, self.names()) or f" {advice}"))
+        raise InputError(message + (did_you_mean(name, self.names()) or appended(advice)))
 
     def save(
         self,
@@ -124,7 +126,7 @@ class ConnectionStore:
         try:
             stored = self._stored_secrets(connection.name, in_keyring=any(wanted))
         except KeyringUnavailableError as error:
-            raise ProviderError("auth", tr("The key could not be read.") + " " + error.message) from None
+            raise ProviderError("auth", sentences(tr("The key could not be read."), error.message)) from None
         secrets = Typed(key, proxy_password, secret, headers).over(stored, connection)
         try:
             route = choose_route(chat_url(connection), connection.proxy, secrets.proxy_password)
@@ -159,7 +161,7 @@ class ConnectionStore:
             settings = self._read_entry("settings", name)
         except KeyringUnavailableError as error:
             cause = tr("The connection “{name}” is kept in the keyring.", name=name)
-            raise KeyringUnavailableError(f"{cause} {error.message}") from None
+            raise KeyringUnavailableError(sentences(cause, error.message)) from None
         if not settings:
             raise InputError(tr("The keyring no longer has the connection “{name}”. Add it again.", name=name))
         return settings
@@ -194,19 +196,31 @@ def _settings(connection: Connection) -> dict[str, Any]:
 
 
 def _from_settings(name: str, settings: dict[str, Any]) -> Connection:
-    known = {each.name: settings[each.name] for each in fields(Connection) if each.name in settings}
     try:
-        if not isinstance(known.get("preset"), str):
+        if not isinstance(settings.get("preset"), str):
             raise InputError(tr("“preset” must be the name of a preset."))
-        known["header_names"] = tuple(known.get("header_names", ()))
-        known["header_variables"] = tuple(dict(known.get("header_variables", ())).items())
-        connection = Connection(**{**known, "name": name})
+        _check_fields(settings)
+        headers = {
+            "header_names": tuple(settings.get("header_names", ())),
+            "header_variables": tuple(dict(settings.get("header_variables", ())).items()),
+        }
+        connection = Connection(**{**settings, **headers, "name": name})
         connection.check_settings()
     except (InputError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
             tr("The settings of the connection “{name}” are damaged: {cause}", name=name, cause=error)
         ) from None
     return connection
+
+
+def _check_fields(settings: dict[str, Any]) -> None:
+    """The file may be edited by hand. Without a misspelt “base_url”, prompts would go to the preset's own server."""
+    defaults = asdict(Connection("", ""))
+    for name, value in settings.items():
+        if name not in defaults:
+            raise InputError(tr("“{name}” is not a setting.", name=name) + did_you_mean(name, defaults))
+        if isinstance(defaults[name], str | bool) and type(value) is not type(defaults[name]):
+            raise InputError(tr("“{name}” has a value of the wrong type.", name=name))
 
 
 def _key_from_environment(connection: Connection) -> tuple[str, str]:

@@ -6,7 +6,8 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.protocols import chat_url
 from workbench.core.chunks import Chunk, Note, Sent, Usage
 from workbench.core.errors import ProviderError

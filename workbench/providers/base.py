@@ -4,7 +4,8 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.core.chunks import Chunk
 from workbench.core.messages import Message
 from workbench.core.params import Params

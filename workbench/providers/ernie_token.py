@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
+from workbench.connections.access import Access
 from workbench.connections.addresses import with_query
-from workbench.connections.connection import Access, Connection
+from workbench.connections.connection import Connection
 from workbench.connections.protocols import chat_url, side_url
 from workbench.core.chunks import Chunk, Finish, Sent, TextDelta, Usage
 from workbench.core.errors import FailureKind, InputError, ProviderError

@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.core.errors import ContextTooLargeError, FailureKind, ProviderError
 from workbench.core.i18n import tr
 from workbench.core.secrets import masked

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.protocols import chat_url
 from workbench.core.chunks import Chunk, Usage
 from workbench.core.messages import Image, Message, Part, Text

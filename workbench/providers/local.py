@@ -3,7 +3,8 @@
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.core.chunks import Chunk
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.protocols import chat_url, raw_url
 from workbench.core.chunks import Chunk, Usage
 from workbench.core.messages import Message

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.presets import NativePrefix
 from workbench.connections.protocols import chat_url
 from workbench.core.chunks import Chunk, Cost, Usage

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.protocols import raw_url
 from workbench.core.chunks import Chunk
 from workbench.providers.base import Question, Request

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.protocols import chat_url
 from workbench.core.chunks import Chunk, Usage
 from workbench.core.errors import ProviderError

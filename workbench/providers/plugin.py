@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.protocols import chat_url, plugins
 from workbench.core.chunks import Chunk, Usage
 from workbench.core.errors import InputError, ProviderError, WorkbenchError

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.core.chunks import Chunk, Finish, FinishReason, Note, ReasoningDelta, TextDelta, TokenOdds, ToolCallDelta
 from workbench.core.errors import ProviderError
 from workbench.core.i18n import tr

@@ -7,7 +7,8 @@ from contextlib import aclosing
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.protocols import side_url
 from workbench.core.chunks import Chunk, Sent
 from workbench.core.errors import ProviderError

@@ -15,9 +15,9 @@ import truststore
 from httpx_sse import EventSource
 from socksio import ProtocolError as SocksError
 
+from workbench.connections.access import Access
 from workbench.connections.addresses import origin
 from workbench.connections.certificates import explain, read_authorities
-from workbench.connections.connection import Access
 from workbench.connections.protocols import chat_url
 from workbench.connections.proxies import Proxy
 from workbench.core.errors import InputError, ProviderError

@@ -20,7 +20,8 @@ from tests.support.server import DONE, delta, event
 from workbench.app.services import Services
 from workbench.calls.compose import compose
 from workbench.calls.send import assembler_for, send
-from workbench.connections.connection import Access, Connection
+from workbench.connections.access import Access
+from workbench.connections.connection import Connection
 from workbench.connections.proxies import DIRECT, choose_route
 from workbench.core.answer import Answer
 from workbench.core.chunks import Finish

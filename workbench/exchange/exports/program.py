@@ -8,7 +8,7 @@ from workbench.calls import adapt_messages
 from workbench.calls.display import header_variables, key_variables, secret_variables
 from workbench.calls.prepare import Call
 from workbench.calls.retries import LONGEST_HINT_SECONDS
-from workbench.connections.connection import Access
+from workbench.connections.access import Access
 from workbench.connections.protocols import raw_protocol
 from workbench.connections.proxies import DIRECT, choose_route
 from workbench.core import tokens
