@@ -1,7 +1,9 @@
 """The steps of docs/tutorial.md in the window, with the page's own texts."""
 
+from PySide6.QtWidgets import QAbstractButton
+
 from tests.docs.pages import ROOT, blocks
-from tests.support.window import activate, choose, click, dialog, fill, pick, pick_file, press, type_text, until
+from tests.support.window import choose, click, dialog, fill, pick_file, press, type_text, until
 
 PAGE = "docs/tutorial.md"
 
@@ -10,7 +12,6 @@ async def write(app):
     system, ticket, _ = _texts()
     press("Ctrl+N")
     await app.preview()
-    press("Ctrl+1")
     type_text(system)
     await app.preview()
     press("Ctrl+8")
@@ -31,25 +32,26 @@ async def run_and_save(app, folder, seconds=120):
     await until(lambda: not app.page.document.is_modified)
 
 
-async def load_cases(app):
+async def load_and_run_cases(app, seconds=120):
     press("Ctrl+Shift+T")
     await app.settled()
-    await choose(app.test.cases.menu, "Link a file…")
+    click(app.test.cases, "Load a spreadsheet or CSV…")
     await pick_file("Link a file", ROOT / "resources" / "examples" / "en" / "tickets.csv")
     reading = await dialog("How tickets.csv is read")
     await until(reading.ok.isEnabled)
-    click(reading.ok)
+    click(reading, "Use these cases")
     await app.back()
     await until(lambda: len(app.rows) == 48)
-    click(app.test.cases.checks)
-    checks = await dialog("Checks")
-    await choose(checks.add, "Text", "Equals")
-    await activate(checks)
-    fill(checks.form.fields["value"], "{{ expected }}")
-    click(checks, "Ignore upper and lower case")
-    click(checks, "OK")
-    await app.back()
-    await until(lambda: app.saved_form.get("checks"))
+    await _take_advice(app, "Check that answers equal it")
+    await run_cases(app, seconds)
+    await _take_advice(app, "Ignore case")
+
+
+async def _take_advice(app, link):
+    advice = app.test.advice
+    await until(lambda: any(each.isVisible() and each.text() == link for each in advice.findChildren(QAbstractButton)))
+    click(advice, link)
+    await app.settled()
 
 
 async def run_cases(app, seconds=120):
@@ -58,8 +60,7 @@ async def run_cases(app, seconds=120):
 
 
 async def reword(app):
-    press("Ctrl+Shift+E")
-    await choose(app.window.header.variant, "New variant…")
+    await choose(app.window.header.variants, "New variant…")
     await dialog("New variant")
     type_text("question\n")
     await app.back()
@@ -71,11 +72,10 @@ async def reword(app):
 async def export(app, folder):
     press("Ctrl+S")
     await until(lambda: not app.page.document.is_modified)
-    press("Ctrl+E")
+    click(app.test.summary, "Export the best…")
     shown = await dialog("Export")
-    assert shown.formats.chosen == "python"
-    pick(shown.choices.variant, "question")
-    click(shown.choices.with_test)
+    await until(shown.save.isEnabled)
+    click(shown, "With an offline test")
     await until(lambda: not shown.is_working)
     click(shown.save)
     await pick_file("Save the export", folder / "router.py")

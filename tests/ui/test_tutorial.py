@@ -19,7 +19,8 @@ from workbench.project.schema import DEFAULT_MODEL, ModelEntry
 async def test_the_tutorial_can_be_followed(start, tmp_path, server):
     def reply(body):
         ticket, is_asked, _ = asked(body).removeprefix("Ticket: ").partition("\n\nIs this ticket about")
-        return says(sandbox.labels.get(ticket, "login").title() if is_asked else "Sorry to hear that.")
+        label = sandbox.labels.get(ticket, "login").title()
+        return says(label if is_asked or label == "Login" else "Sorry to hear that.")
 
     sandbox = Sandbox(tmp_path, server)
     server.script = [reply]
@@ -29,11 +30,10 @@ async def test_the_tutorial_can_be_followed(start, tmp_path, server):
     document.edit("Model", edits.update(document.project, models=(ModelEntry(model=MODEL),)))
     await app.preview()
     await tutorial.run_and_save(app, sandbox.folder)
-    await tutorial.load_cases(app)
-    await tutorial.run_cases(app)
+    await tutorial.load_and_run_cases(app)
     await tutorial.reword(app)
     await tutorial.run_cases(app)
-    assert "“question” beats “main” by 100.0 points." in words_in(app.test.summary)
+    assert "“question” beats “main” by 75.0 points." in words_in(app.test.summary)
     assert len(server.requests) == 1 + 48 + 48
     await tutorial.export(app, sandbox.folder)
 

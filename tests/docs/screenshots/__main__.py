@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import os
-import shutil
 import socket
 from contextlib import ExitStack
 from functools import partial
@@ -34,13 +33,11 @@ async def take(names, llama_url):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"all by default: {', '.join(SCENES)}")
-    parser.add_argument("--ask-again", action="store_true", help="forget the answers of earlier takes")
+    parser.add_argument("--ask-again", action="store_true", help="empty the cache of the evaluations' answers")
     options = parser.parse_args()
     if unknown := set(options.names) - SCENES.keys():
         parser.error(f"no such picture: {', '.join(unknown)}")
     if options.ask_again:
-        for name in options.names or SCENES:
-            shutil.rmtree(FOLDER / name, ignore_errors=True)
         for path in FOLDER.glob("cache/answers.sqlite*"):
             path.unlink()
     FOLDER.mkdir(parents=True, exist_ok=True)

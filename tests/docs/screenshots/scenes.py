@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import shutil
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
@@ -41,13 +40,13 @@ async def desk(studio):
     app = await studio.open_example("code-edit")
     press("Ctrl+Shift+K")
     view = app.page.desk
-    for purpose in ("Return 0 if the list is empty.", "Round the result to 2 decimal places.")[
-        len(view.timeline.cards) :
-    ]:
+    for purpose in ("Return 0 if the list is empty.", "Round the result to 2 decimal places.", "Add a docstring."):
         fill(view.composer.field, purpose)
         press("Ctrl+Return")
         await until(lambda: not view.is_busy, PATIENCE)
     await studio.save()
+    view.timeline.parentWidget().setSizes([330, 950])
+    app.window.resize(app.window.width(), 540)
     return app.window
 
 
@@ -75,6 +74,7 @@ async def ablation(studio):
     if view.setup.run.isEnabled():
         click(view.setup.run)
         await until(lambda: not view.is_working, PATIENCE)
+    app.window.resize(app.window.width(), 600)
     return app.window
 
 
@@ -88,13 +88,10 @@ async def export(studio):
 
 
 async def tutorials_verdict(studio):
-    shutil.rmtree(studio.folder)
-    studio.folder.mkdir()
     app = await studio.open()
     await tutorial.write(app)
     await tutorial.run_and_save(app, studio.folder, PATIENCE)
-    await tutorial.load_cases(app)
-    await tutorial.run_cases(app, PATIENCE)
+    await tutorial.load_and_run_cases(app, PATIENCE)
     await tutorial.reword(app)
     await tutorial.run_cases(app, PATIENCE)
     await tutorial.export(app, studio.folder)
@@ -108,6 +105,7 @@ def _make_room_for_the_preview(app):
 
 
 async def _show_cases(app, which):
+    app.test.notice.hide()  # of answers that an earlier take left in the cache
     click(app.test.cases.showing, which)
     await until(lambda: len(app.rows) < len(app.test.live.cases.cases))
     app.click_cell(1, len(app.rows[0]) - 1)

@@ -1,4 +1,4 @@
-"""The window for one picture. Its folder and the cache last between takes, as real answers are slow."""
+"""The window for one picture. Only the cache lasts between takes, with the model and the answers of evaluations."""
 
 import asyncio
 import json
@@ -31,14 +31,13 @@ class Studio:
     def __init__(self, name, llama_url):
         self._name, self._llama_url, self._stack = name, llama_url, AsyncExitStack()
         self.language = "zh" if name.endswith("-zh") else "en"
-        self.folder = FOLDER / name
+        self.folder = FOLDER / "home" / "project"
 
     async def __aenter__(self):
         home = FOLDER / "home"
         shutil.rmtree(home, ignore_errors=True)
-        home.mkdir()
         for folder in (self.folder, FOLDER / "cache"):
-            folder.mkdir(exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
         (home / "cache").symlink_to(FOLDER / "cache")
         os.environ |= {"WORKBENCH_HOME": str(home), "WORKBENCH_LANGUAGE": self.language}
         use_language(self.language)
@@ -63,23 +62,18 @@ class Studio:
         return self.app
 
     async def open_example(self, name, *, theme="light", **fields):
-        """With these fields in place of its own, or as the last take saved it."""
-        if not (path := self.folder / f"{name}.json").exists():
-            shutil.copytree(resource_path("examples", self.language), self.folder, dirs_exist_ok=True)
-            path.write_text(json.dumps(json.loads(path.read_bytes()) | fields), encoding="utf-8")
+        """With these fields in place of its own."""
+        shutil.copytree(resource_path("examples", self.language), self.folder, dirs_exist_ok=True)
+        path = self.folder / f"{name}.json"
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | fields), encoding="utf-8")
         return await self.open(path, theme=theme)
 
     async def answer(self):
-        """Runs the prompt, unless the project has its answers."""
         app = self.app
-
-        def is_answered():
-            return all(app.page.document.answers(column.entry.key) for column in app.columns)
-
-        if not is_answered():
-            press("Ctrl+Return")
-            await until(lambda: is_answered() and not app.page.is_running, PATIENCE)
-            await self.save()
+        press("Ctrl+Return")
+        await until(lambda: all(app.page.document.answers(column.entry.key) for column in app.columns), PATIENCE)
+        await until(lambda: not app.page.is_running)
+        await self.save()
 
     async def save(self):
         press("Ctrl+S")
