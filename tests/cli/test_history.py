@@ -42,6 +42,11 @@ def test_runs_are_starred_annotated_and_deleted(services):
     assert [run.id for run in listed(services.history)] == [first]
 
 
+def test_the_titles_of_a_diff_in_json_are_the_same_in_every_language(services, chinese):
+    old, new = record(services.history, prompt="Be kind."), record(services.history, prompt="Be brief.")
+    assert [each["title"] for each in workbench_json("history", "diff", old, new)[1]] == ["Purpose"]
+
+
 def test_versions_are_compared_and_restored(services, project):
     old, new = record(services.history, prompt="Be kind."), record(services.history, prompt="Be brief.")
     assert workbench("history", "diff", old, new).stdout == "[Purpose]\nBe [-kind-]{+brief+}.\n"

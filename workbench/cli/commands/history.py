@@ -1,7 +1,7 @@
 """`workbench history`"""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +17,7 @@ from workbench.cli.options import (
 from workbench.cli.output import print_json, say, write
 from workbench.core.errors import InputError
 from workbench.core.folders import Folders
-from workbench.core.i18n import tr, trn
+from workbench.core.i18n import in_english, tr, trn
 from workbench.core.jsontext import format_json
 from workbench.core.widths import cut_to
 
@@ -164,7 +164,8 @@ def diff(
 
     with opened() as history:
         versions = [stored_run(history, name).calls[-1].asked.version for name in (old, new)]
-    changed = [section for section in compare(*versions) if section.is_changed]
+    with in_english() if as_json else nullcontext():  # a script knows a section by its title
+        changed = [section for section in compare(*versions) if section.is_changed]
     if as_json:
         print_json([{"title": each.title, "layer": each.layer, "changes": each.changes} for each in changed])
         return
