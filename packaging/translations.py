@@ -10,6 +10,7 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
+from jinja2 import Environment, nodes
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "resources" / "translations" / "zh.po"
@@ -32,6 +33,12 @@ def marked_texts(path: Path) -> Iterator[Text]:
             yield texts[0] if count == 1 else (texts[0], texts[1])
 
 
+def template_texts(path: Path) -> Iterator[str]:
+    for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
+        if isinstance(call.node, nodes.Name) and call.node.name == "tr":
+            yield call.args[0].as_const()
+
+
 def shipped_texts(path: Path) -> list[str]:
     """Those of a data file, for `tr_shipped`."""
     texts: list[str] = []
@@ -42,6 +49,8 @@ def shipped_texts(path: Path) -> list[str]:
 def all_texts() -> Iterator[tuple[Path, Text]]:
     for path in sorted((ROOT / "workbench").rglob("*.py"), key=Path.as_posix):
         yield from ((path, text) for text in marked_texts(path))
+    for path in sorted((ROOT / "resources" / "reports").glob("*.html")):
+        yield from ((path, text) for text in template_texts(path))
     for path in sorted((ROOT / "resources" / "catalogue").glob("*.json")):
         yield from ((path, text) for text in shipped_texts(path))
 

@@ -1,6 +1,7 @@
 """What is sent, exported, cached and saved is the same in every language of the interface."""
 
 import json
+import re
 from dataclasses import replace
 from itertools import count
 
@@ -88,7 +89,9 @@ async def test_an_evaluation_shares_its_cache_baseline_and_json_names_with_an_en
     fields = {"variants": LOUD, "checks": checks, "cases": [*words(3), {"__turns": ["Hi"], **words(4)[3]}]}
     first = await evaluated(services, **fields)
     assert is_chinese(reason_of(first.results.cells(0, 1)[0]))
-    assert '<html lang="zh">' in "".join(html_report(first.results, summarise(first.results)))
+    page = "".join(html_report(first.results, summarise(first.results)))
+    headings = re.findall("<(?:h1|h2|label)[^>]*>([^<]+)", page)
+    assert '<html lang="zh">' in page and len(headings) > 3 and all(map(is_chinese, headings))
     (path := tmp_path / "baseline.json").write_bytes(baseline_of(first.results).as_bytes())
     reports, version = [json.loads("".join(json_report(first.results, summarise(first.results))))], first.matrix.version
 
