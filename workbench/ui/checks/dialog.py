@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from PySide6.QtWidgets import QDialog, QListWidget, QMenu, QWidget
 
 from workbench.cases.columns import likely_expected
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.evaluation.job import Job
 from workbench.evaluation.one_answer import mark_answer
 from workbench.project.attachments import adopt_file

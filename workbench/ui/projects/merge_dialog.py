@@ -7,10 +7,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QLayout, QSizePolicy, QWidget
 
-from workbench.cases.values import as_text
 from workbench.core.diff import diff
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.jsontext import as_text
 from workbench.core.phrases import sentences, shortened
 from workbench.project.base import is_lines
 from workbench.project.merge import ABSENT, Difference, Merge, Place, merge

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.project.attachments import copy_files, named_files, place_files
+from workbench.project.attachments import copy_files, place_files
 from workbench.project.drafts import Draft, DraftSlot, abandoned_drafts
 from workbench.project.files import load_project
+from workbench.project.named_files import named_files
 from workbench.project.schema import Project
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document

@@ -13,11 +13,10 @@ from PySide6.QtWidgets import QDialog, QMenu
 from workbench.calls.display import request_head
 from workbench.calls.prepare import Call
 from workbench.cases.coverage import expected_column
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.files import write_atomically
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
+from workbench.core.jsontext import as_text, format_json
 from workbench.core.messages import joined
 from workbench.evaluation.baseline import Baseline, baseline_of, read_baseline
 from workbench.evaluation.earlier import Entry

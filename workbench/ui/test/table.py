@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject,
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStyleOptionViewItem, QTableView
 
-from workbench.cases.values import as_text
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.ui.test.model import CasesModel
 from workbench.ui.theme.theme import colours, wash
 from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text

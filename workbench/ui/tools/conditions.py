@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, parse_json
+from workbench.core.jsontext import VALUE_DEPTH, as_text, parse_json
 
 _NAME = re.compile(r"(?:^|[,，\n])\s*([\w-]+)\s*=")
 

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from workbench.agent.tools.arguments import schema_fault
-from workbench.cases.values import as_text
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.jsontext import VALUE_DEPTH, format_json, parse_json, parse_number
+from workbench.core.jsontext import VALUE_DEPTH, as_text, format_json, parse_json, parse_number
 from workbench.project.encode import encode
 from workbench.project.server_command import server_title
 from workbench.project.tools import SOURCES, McpServer, Tool
