@@ -18,7 +18,7 @@ from workbench.cases.table import (
 )
 from workbench.core.files import MAX_FILE_BYTES
 from workbench.core.i18n import tr
-from workbench.project.cases import MOST_COLUMNS, NO_SEPARATOR
+from workbench.project.cases import MOST_CASE_COLUMNS, NO_SEPARATOR
 
 SEPARATORS = (",", ";", "\t", "|")
 _NEVER_IN_TEXT = "\udfff"  # half a character, which no decoder gives
@@ -81,9 +81,9 @@ def _kept(table: Table, rows: Iterable[GridRow]) -> list[GridRow]:
     kept, cells = [], 0
     for row in filled(rows):
         width = len(row.cells) if row.cells[-1] else used_width(row.cells)
-        if len(row.cells) > MOST_COLUMNS:
+        if len(row.cells) > MOST_CASE_COLUMNS:
             table.check_columns(row.line, used_width(row.cells))
-            row = GridRow(row.line, row.cells[:MOST_COLUMNS])
+            row = GridRow(row.line, row.cells[:MOST_CASE_COLUMNS])
         kept.append(row)
         table.check_cells(cells := cells + width)
         table.check_cases(len(kept) - SAMPLE_ROWS)  # less a title and a header
@@ -114,7 +114,7 @@ def _sample(table: Table, text: str, separator: str, known: Collection[str]) -> 
     """The first rows from the header on, and how many stand above it."""
     start = table.reading.header_row
     rows = (row for row in filled(_rows(text, separator, spaced=separator != " ")) if row.line >= (start or 0))
-    sample = [GridRow(line, cells[: MOST_COLUMNS + 1]) for line, cells in islice(rows, SAMPLE_ROWS)]
+    sample = [GridRow(line, cells[: MOST_CASE_COLUMNS + 1]) for line, cells in islice(rows, SAMPLE_ROWS)]
     at = find_header(sample, known) if sample and start is None else 0
     return sample[at:], at
 

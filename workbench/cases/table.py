@@ -10,7 +10,7 @@ from workbench.cases.names import USUAL_NAMES
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.core.phrases import labelled
-from workbench.project.cases import MOST_CASES, MOST_COLUMNS, CaseFile, fold
+from workbench.project.cases import MOST_CASE_COLUMNS, MOST_CASES, CaseFile, fold
 
 SAMPLE_ROWS = 100
 MOST_CELLS = 5_000_000
@@ -63,8 +63,8 @@ class Table:
             raise self.error(None, tr("It has more than the limit of {most:,} lines.", most=MOST_LINES))
 
     def check_columns(self, line: int | None, count: int, names: Iterable[str] = ()) -> None:
-        if count > MOST_COLUMNS:
-            raise self.error(line, tr("It has more than the limit of {most:,} columns.", most=MOST_COLUMNS))
+        if count > MOST_CASE_COLUMNS:
+            raise self.error(line, tr("It has more than the limit of {most:,} columns.", most=MOST_CASE_COLUMNS))
         if any(len(name) > _LONGEST_NAME for name in names):
             cause = tr("A column's name is longer than the limit of {most:,} characters.", most=_LONGEST_NAME)
             raise self.error(line, cause)
@@ -85,14 +85,14 @@ def used_width(cells: Sequence[str]) -> int:
 
 def known_count(row: GridRow, known: Collection[str]) -> int:
     """How many of its cells name a variable, a mapped column or something reserved. `known` is folded."""
-    names = {fold(cell) for cell in row.cells[:MOST_COLUMNS] if len(cell) < 200}
+    names = {fold(cell) for cell in row.cells[:MOST_CASE_COLUMNS] if len(cell) < 200}
     return sum(name in known or name.startswith(("__expected", "__id", "__tags", "__checks")) for name in names)
 
 
 def find_header(sample: Sequence[GridRow], known: Collection[str]) -> int:
     """The index of the header among rows that are not empty. What stands above it is a title."""
     top = sample[:MOST_TITLE_ROWS]
-    widths = [sum(bool(cell.strip()) for cell in row.cells[: MOST_COLUMNS + 1]) for row in top]
+    widths = [sum(bool(cell.strip()) for cell in row.cells[: MOST_CASE_COLUMNS + 1]) for row in top]
     counts = [known_count(row, known) for row in top]
     if not any(counts):
         counts = [known_count(row, USUAL_NAMES) for row in top]

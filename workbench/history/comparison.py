@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.core.diff import Change, diff
 from workbench.core.i18n import tr
-from workbench.core.jsontext import format_json
+from workbench.core.jsontext import as_text
 from workbench.core.layers import LAYERS, Layer, layer_title
 from workbench.history.records import Version
 from workbench.history.restore import as_asked, variant_of
@@ -81,4 +81,4 @@ def _block_text(block: Block) -> str:
 
 
 def _lines(values: Mapping[str, Any]) -> str:
-    return "\n".join(f"{name}: {v if isinstance(v, str) else format_json(v, None)}" for name, v in values.items())
+    return "\n".join(f"{name}: {as_text(value)}" for name, value in values.items())

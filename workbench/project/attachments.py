@@ -7,7 +7,6 @@ from pathlib import Path
 from workbench.core.errors import FileError
 from workbench.core.files import MAX_FILE_BYTES, path_inside, read_bytes, write_atomically
 from workbench.core.i18n import tr
-from workbench.project.named_files import named_files as named_files
 
 
 def adopt_file(folder: Path, picked: Path) -> str:

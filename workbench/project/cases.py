@@ -21,7 +21,7 @@ RESERVED = ("__id", "__tags", "__must_pass", "__checks", "__expected", "__turns"
 ID, TAGS, MUST_PASS, CHECKS, EXPECTED, TURNS, DESK = RESERVED
 NO_SEPARATOR = "none"
 MOST_CASES = 500_000  # in a file, or typed
-MOST_COLUMNS = 1000
+MOST_CASE_COLUMNS = 1000
 MOST_CHECKS = 1000  # in one list
 MOST_OWN_CHECKS = 500_000  # of all cases together
 

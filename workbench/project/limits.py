@@ -6,7 +6,7 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.project.base import is_lines
-from workbench.project.cases import MOST_CASES, MOST_CHECKS, MOST_COLUMNS, MOST_OWN_CHECKS, check_count
+from workbench.project.cases import MOST_CASE_COLUMNS, MOST_CASES, MOST_CHECKS, MOST_OWN_CHECKS, check_count
 from workbench.project.validation import Finding, Place
 
 _MOST_BLOCKS = 1000  # in one layer
@@ -54,8 +54,8 @@ def _members(owner: Any, name: str) -> dict[str, Any]:
 
 def _check_cases(cases: list[dict[str, Any]]) -> None:
     names = {name for case in cases for name in case}
-    if len(names) > MOST_COLUMNS:
-        raise InputError(tr("Its cases have more than the limit of {most:,} columns.", most=MOST_COLUMNS))
+    if len(names) > MOST_CASE_COLUMNS:
+        raise InputError(tr("Its cases have more than the limit of {most:,} columns.", most=MOST_CASE_COLUMNS))
     if check_count(cases, {name: name for name in names}) > MOST_OWN_CHECKS:
         raise InputError(tr("Its cases have more than the limit of {most:,} checks.", most=MOST_OWN_CHECKS))
 
