@@ -1,5 +1,6 @@
 """Whether keys can be stored."""
 
+import os
 import sys
 
 from workbench.app.doctor.report import Finding
@@ -19,4 +20,6 @@ def check_keyring(vault: Vault) -> Finding:
         return Finding("keyring", "keyring", "note", sentences(error.message, tr("Keys cannot be saved.")), fix)
     except KeyringUnavailableError as error:
         fix = tr("Unlock it in your system's password manager, or log in again.")
+        if os.environ.get("PYTHON_KEYRING_BACKEND"):
+            fix = sentences(fix, tr("PYTHON_KEYRING_BACKEND chose this one; unset it to use the system's own."))
         return Finding("keyring", "keyring", "problem", error.message, fix)

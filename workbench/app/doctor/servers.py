@@ -37,19 +37,21 @@ async def check_server(services: Services, connection: Connection, *, is_saved: 
         message = tr("{name} at {address} gives no answer within {n} seconds.", n=PATIENCE_SECONDS, **place)
         fix = tr("Wait until it has loaded its model, or restart it.")
     except WorkbenchError as error:
-        message, fix = _failure(connection, error, place)
+        message, fix = _failure(connection, error, place, is_saved=is_saved)
     else:
         return _listing(connection, tuple(f"{name}/{without_secrets(each.name)}" for each in probe.models), place)
     return Finding("servers", name, "problem" if is_saved else "note", message, fix)
 
 
-def _failure(connection: Connection, error: WorkbenchError, place: dict[str, str]) -> tuple[str, str]:
+def _failure(
+    connection: Connection, error: WorkbenchError, place: dict[str, str], *, is_saved: bool
+) -> tuple[str, str]:
     move = tr("“workbench connection edit {name} --base-url URL” sets another address.", name=connection.name)
     cause = without_secrets(error.message)
     if error.kind == "network" and connection.address.startswith("http://"):
         command = _START_COMMANDS.get(connection.preset)
         start = tr("Start it with “{command}”.", command=command) if command else tr("Start the server.")
-        return tr("{name} is not running at {address}.", **place), sentences(start, move)
+        return tr("{name} is not running at {address}.", **place), sentences(start, move) if is_saved else start
     message = tr("{name} at {address}: {cause}", cause=cause, **place)
     return message, tr("Enter the key under Models > Connections.") if error.kind == "auth" else move
 
