@@ -253,7 +253,7 @@ class AuthorView(QWidget):
 
     def _place_parameters(self) -> None:
         if self.parameters:
-            self.parameters.move(self.width() - self.parameters.sizeHint().width(), 0)
+            self.parameters.place()
 
     def _leave_parameters(self) -> None:
         if self.parameters:

@@ -14,6 +14,7 @@ from workbench.core.i18n import tr
 from workbench.ui.connections.form import ConnectionForm
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
+from workbench.ui.theme.theme import scaled
 from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row, scrolling
 from workbench.ui.widgets.dialogs import MARGINS, ask, choose_files, shown
 from workbench.ui.widgets.notice import Notice
@@ -38,7 +39,7 @@ class ConnectionsDialog(QDialog):
         self._is_edited = False
         self.last_saved: str | None = None
         self.list, self.form = named(QListWidget(), tr("Connections")), ConnectionForm()
-        self.list.setFixedWidth(190)
+        self.list.setFixedWidth(scaled(190))
         self.models = named(QListWidget(), tr("Models"))
         self.models.hide()
         self.keyring_notice, self.outcome = Notice(), Notice()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QWidget
 
 from workbench.core.i18n import tr
 from workbench.evaluation.job import model_setups
@@ -28,7 +28,6 @@ class SetupCard(Card):
         self.variant, self.model, self.dollars = Choices(tr("Variant")), Choices(tr("Model")), DollarField(cap)
         self._entries: dict[str, ModelEntry] = {}
         self._form = form([])
-        self._fields: list[QWidget] = []
         self.fields = holding(self._form)
         self.scope, self.price = label(role="muted", wrap=True), label(role="title", wrap=True)
         self.run = button("", role="primary")
@@ -52,7 +51,6 @@ class SetupCard(Card):
 
     def add_fields(self, fields: Sequence[QWidget]) -> None:
         """Each stands beside its accessible name."""
-        self._fields += fields
         for field in fields:
             if isinstance(field, QCheckBox):
                 self._form.addRow(field)
@@ -64,9 +62,6 @@ class SetupCard(Card):
                 field.textEdited.connect(self.edited)
             elif isinstance(field, Choices):
                 field.activated.connect(self.edited)
-
-    def tab_stops(self) -> list[QWidget]:
-        return [*self._fields, *self.findChildren(QPushButton, options=Qt.FindChildOption.FindDirectChildrenOnly)]
 
     def show_project(self, project: Project) -> None:
         self._entries = model_setups(project.columns())

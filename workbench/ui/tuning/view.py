@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -135,8 +134,6 @@ class TuningView(QWidget):
         layout = column(self.problem, self.notice, panes, spacing=GAP)
         layout.setStretchFactor(panes, 1)
         self.setLayout(layout)
-        for first, second in pairwise(self.setup.tab_stops()):
-            QWidget.setTabOrder(first, second)
         self.setup.run.clicked.connect(lambda: self.stop() if self.is_busy else self.run())
         for signal in (self.setup.edited, self._document.changed, self._document.session_changed):
             signal.connect(self._follow_change)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -21,8 +20,9 @@ from workbench.ui.author.editor.worth_line import Worth
 from workbench.ui.author.live import Snapshot
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
-from workbench.ui.theme.theme import GAP
+from workbench.ui.theme.theme import GAP, scaled
 from workbench.ui.widgets.controls import column, discard, scrolling
+from workbench.ui.widgets.sizing import with_text_size
 
 
 class LayersEditor(QWidget):
@@ -44,7 +44,7 @@ class LayersEditor(QWidget):
         self.setLayout(column(self._area))
         for pane in self.panes.values():
             pane.setMinimumWidth(1)  # a crowded heading gives way, and does not widen all seven
-        self.setMinimumWidth(340)
+        with_text_size(self, lambda editor: editor.setMinimumWidth(scaled(340)))
         self._scroll_timer = QTimer(self, singleShot=True, interval=30)  # after the panes have found their sizes
         self._scroll_timer.timeout.connect(self._scroll_to_active)
         self._show_project()
@@ -117,7 +117,6 @@ class LayersEditor(QWidget):
 
     def _show_project(self) -> None:
         project, old, self.views = self._document.project, self.views, {}
-        arranged = [view for pane in self.panes.values() for view in pane.views]
         for layer, pane in self.panes.items():
             blocks = project.blocks(layer)
             for block in blocks:
@@ -127,9 +126,6 @@ class LayersEditor(QWidget):
             pane.show_views([self.views[block.key] for block in blocks])
         for view in old.values():
             discard(view)
-        if arranged != list(self.views.values()):
-            for first, second in pairwise(stop for pane in self.panes.values() for stop in pane.tab_stops()):
-                QWidget.setTabOrder(first, second)
         self._activate(self.active if self.active in self.views else None, grow=False)
 
     def _new_view(self, layer: Layer, block: Block) -> BlockView:

@@ -1,11 +1,10 @@
 """The list under the layers. It is there only while it has something to say."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
 from workbench.core.i18n import tr, trn
 from workbench.ui.author.lint.entries import Entry, EntryRow
@@ -122,9 +121,8 @@ class LintPanel(Card):
             new = EntryRow(entry)
             self._column.addWidget(new)
             new.show()
-            for first, second in pairwise([self.rows[-1].silence if self.rows else self.silenced, *new.buttons]):
-                QWidget.setTabOrder(first, second)
-                second.installEventFilter(self)
+            for each in new.buttons:
+                each.installEventFilter(self)
             self.rows.append(new)
 
     def _fit(self) -> None:

@@ -1,6 +1,6 @@
 """The panel that holds the fields."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
@@ -9,7 +9,11 @@ from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.author.parameters.fields import ParameterField, parameters
 from workbench.ui.author.parameters.scope import SCHEMA, Scope
 from workbench.ui.projects.document import Document
-from workbench.ui.widgets.controls import STRETCH, column, label, named, row
+from workbench.ui.theme.theme import scaled
+from workbench.ui.widgets.controls import STRETCH, column, holding, label, named, row
+from workbench.ui.widgets.overflow import Overflow
+
+_WIDTH = 430
 
 
 class ParametersPanel(QFrame):
@@ -31,7 +35,7 @@ class ParametersPanel(QFrame):
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(5)
-        grid.setColumnMinimumWidth(1, self.fontMetrics().averageCharWidth() * 38)
+        grid.setColumnStretch(1, 1)
         for index, (title, field) in enumerate(
             [(tr("For"), self.scopes), *((f.title, f) for f in self.fields.values())]
         ):
@@ -40,8 +44,9 @@ class ParametersPanel(QFrame):
         for each in self.fields.values():
             each.validity_changed.connect(self.validity_changed)
         heading = row(label(tr("Parameters"), "title"), STRETCH, label(tr("What is unset is not sent"), "muted"))
-        layout = column(heading, grid, margins=(14, 12, 10, 12), spacing=10)
-        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
+        self._content = holding(column(heading, grid, margins=(13, 11, 9, 11), spacing=10))
+        layout = column(Overflow(self._content))
+        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
         self._show_parameters()
         document.changed.connect(self._show_parameters)
@@ -53,6 +58,19 @@ class ParametersPanel(QFrame):
             for field in self.fields.values():
                 field.revert()
             self._show_parameters()
+
+    def place(self) -> None:
+        """In the view's upper right corner. It scrolls if the view is too low for it."""
+        view, width = self.parentWidget(), scaled(_WIDTH)
+        assert view is not None
+        frame = 2 * self.frameWidth()
+        height = max(self._content.heightForWidth(width - frame), self._content.minimumSizeHint().height()) + frame
+        self.setGeometry(view.width() - width, 0, width, min(height, view.height()))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.place()
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):

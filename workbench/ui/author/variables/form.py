@@ -14,9 +14,10 @@ from workbench.ui.author.live import Snapshot
 from workbench.ui.author.variables.row import VariableRow
 from workbench.ui.keys import MAKE_VARIABLE_KEYS
 from workbench.ui.projects.document import Document, Place
-from workbench.ui.theme.theme import PADDING
+from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, column, discard, label, row, rule, scrolling
+from workbench.ui.widgets.sizing import with_text_size
 
 
 class VariablesForm(Card):
@@ -35,7 +36,7 @@ class VariablesForm(Card):
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(label(tr("Variables"), "title"), margins=(PADDING, 11, PADDING, 11))
         self.setLayout(column(heading, rule(), self._area, margins=(0, 0, 0, 4), spacing=0))
-        self.setMinimumWidth(170)
+        with_text_size(self, lambda card: card.setMinimumWidth(scaled(170)))
         self._show_rows()
         document.changed.connect(self._show_rows)
 
