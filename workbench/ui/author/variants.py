@@ -5,14 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.core.errors import ProjectError
 from workbench.core.i18n import tr
 from workbench.project import edits, overrides
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Project
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import add_item
-from workbench.ui.widgets.dialogs import ask_text
+from workbench.ui.widgets.dialogs import ask_until_valid
 
 
 class VariantCommands:
@@ -55,13 +54,11 @@ class VariantCommands:
         )
 
     async def _with_name(self, title: str, old: str, change: Callable[[str], Project]) -> None:
-        question, name = tr("Name, such as “terse”"), old
-        while (name := await ask_text(self._parent, title, question, name) or "") not in ("", old):
-            try:
-                return self._document.edit_variants(title, change(name), name)
-            except ProjectError as error:
-                question = error.message
-        return None
+        def take(name: str) -> None:
+            if name not in ("", old):
+                self._document.edit_variants(title, change(name), name)
+
+        await ask_until_valid(self._parent, title, tr("Name, such as “terse”"), old, take)
 
     def _remove(self) -> None:
         without = overrides.remove_variant(self._document.stored, self._document.variant)

@@ -26,7 +26,7 @@ from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.test.live import LiveEvaluation
 from workbench.ui.widgets.controls import add_item
-from workbench.ui.widgets.dialogs import ask, ask_text, choose_files, choose_new_file
+from workbench.ui.widgets.dialogs import ask, ask_until_valid, choose_files, choose_new_file
 from workbench.ui.widgets.notice import Link
 
 if TYPE_CHECKING:
@@ -39,6 +39,12 @@ _USUAL_REPEATS = (1, 3, 5, 10)
 
 def _all(_: Evaluation) -> None:
     return None
+
+
+def _count(text: str, most: int) -> int:
+    if not (text.isdecimal() and 0 < int(text[:9]) <= most):
+        raise InputError(tr("Give a whole number from 1 to {most:,}.", most=most))
+    return int(text)
 
 
 class RunCommands:
@@ -165,34 +171,32 @@ class RunCommands:
         if faults := run.faults():
             self._view.say("\n".join(faults), "warning", links)
 
-    async def _ask_count(self, title: str, question: str, usual: int, most: int) -> int | None:
-        text: str | None = str(usual)
-        while (text := await ask_text(self._view, title, question, text or "")) is not None:
-            if text.isdecimal() and 0 < int(text[:9]) <= most:
-                return int(text)
-            question = tr("Give a whole number from 1 to {most:,}.", most=most)
-        return None
-
     async def _run_sample(self) -> None:
-        total = len(self._live.cases.cases)
-        question = tr("How many cases? The sample is the same each time.")
-        if size := await self._ask_count(tr("Run a sample"), question, min(20, total), total):
+        def run(text: str) -> None:
+            size = _count(text, total)
             self.run(lambda each: selection.sample(each.results.cases, range(len(each.results.cases.cases)), size))
 
+        total = len(self._live.cases.cases)
+        question = tr("How many cases? The sample is the same each time.")
+        await ask_until_valid(self._view, tr("Run a sample"), question, str(min(20, total)), run)
+
     async def _ask_repeats(self) -> None:
+        def take(text: str) -> None:
+            self._document.set_view(repeats=_count(text, MOST_REPEATS))
+
         question, usual = tr("How many times is each case asked?"), self._document.session.repeats
-        if repeats := await self._ask_count(tr("Repeats"), question, usual, MOST_REPEATS):
-            self._document.set_view(repeats=repeats)
+        await ask_until_valid(self._view, tr("Repeats"), question, str(usual), take)
 
     async def _ask_cap(self) -> None:
         question = tr("The most that one run may spend, in US dollars. Leave it empty for no cap.")
-        text: str | None = self._context.preferences.text(_CAP)
-        while (text := await ask_text(self._view, tr("Cap on spending"), question, text or "")) is not None:
-            with suppress(InputError):
-                if not text or parse_number(text.removeprefix("$")) >= 0:
-                    return self._context.preferences.set(_CAP, text.removeprefix("$"))
-            question = tr("Write an amount like 2.50, or nothing.")
-        return None
+        old = self._context.preferences.text(_CAP)
+        await ask_until_valid(self._view, tr("Cap on spending"), question, old, self._set_cap)
+
+    def _set_cap(self, text: str) -> None:
+        with suppress(InputError):
+            if not text or parse_number(text.removeprefix("$")) >= 0:
+                return self._context.preferences.set(_CAP, text.removeprefix("$"))
+        raise InputError(tr("Write an amount like 2.50, or nothing."))
 
     async def _write_batch(self) -> None:
         suggestion = self._document.picking_folder / "batch.jsonl"

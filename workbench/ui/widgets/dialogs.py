@@ -11,6 +11,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
+from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.ui.keys import MENU_KEYS, RUN_KEYS, TIP_KEYS
 from workbench.ui.theme.theme import code_font, scaled
@@ -109,6 +110,17 @@ async def ask_text(parent: QWidget, title: str, question: str, text: str = "") -
     field.selectAll()
     async with shown(form_dialog(parent, title, tr("OK"), label(question, wrap=True), field)) as accepted:
         return field.text().strip() if accepted else None
+
+
+async def ask_until_valid(parent: QWidget, title: str, question: str, text: str, take: Callable[[str], object]) -> None:
+    """While `take` raises `InputError` for the answer, its message is the next question."""
+    while (answer := await ask_text(parent, title, question, text)) is not None:
+        try:
+            take(answer)
+        except InputError as error:
+            question, text = error.message, answer
+        else:
+            return
 
 
 async def ask_long_text(parent: QWidget, title: str, question: str, text: str = "") -> str | None:

@@ -11,23 +11,23 @@ import shiboken6
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json, parse_json
-from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.core.layers import LAYERS, Layer
 from workbench.project import edits, overrides
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.project.encode import encode
 from workbench.project.variants import block_reader
-from workbench.ui.author.editor.pictures import SUFFIXES, block_for_file, block_for_image, clipboard_has_picture
+from workbench.ui.author.editor.pictures import SUFFIXES, block_for_file, block_for_image
 from workbench.ui.author.editor.template_edit import TemplateEdit
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import add_item, label, named
-from workbench.ui.widgets.dialogs import ask, ask_text, choose_files, form_dialog, shown, tell
+from workbench.ui.widgets.controls import label, named
+from workbench.ui.widgets.dialogs import ask, ask_text, ask_until_valid, choose_files, form_dialog, shown, tell
 
 _LONGEST_QUOTE = 120
 
@@ -44,18 +44,9 @@ class BlockCommands(QObject):
         self._tasks = Tasks(self)
         self._were_on: dict[Layer, set[str]] = {}
 
-    def fill_add_menu(self, layer: Layer, menu: QMenu) -> None:
-        for title, make in new_blocks().items():
-            block = make()
-            usable = block is not None and edits.accepts(layer, block)
-            add_item(menu, title, partial(self.add, layer, block), enabled=usable)
-        add_item(menu, tr("Add a picture…"), partial(self.choose_picture, layer), enabled=layer != "prefix")
-        add_item(
-            menu,
-            tr("Paste picture"),
-            partial(self.add_picture, layer),
-            enabled=layer != "prefix" and clipboard_has_picture(),
-        )
+    @property
+    def other_documents(self) -> list[Document]:
+        return [each for each in self._context.documents if each is not self.document]
 
     def choose_picture(self, layer: Layer) -> None:
         self._tasks.start(self._choose_picture(layer))
@@ -78,98 +69,38 @@ class BlockCommands(QObject):
             tr("Take from main"), overrides.revert(document.stored, document.variant, part, key), document.variant
         )
 
-    def fill_block_menu(self, key: str, menu: QMenu) -> None:
-        if (found := self.document.project.find(key)) is None:
-            return
-        layer, block = found
-        blocks = self.document.project.blocks(layer)
-        add_item(menu, tr("Rename…"), partial(self.rename, key))
-        self._add_options(layer, block, menu)
-        add_item(menu, tr("Lock"), partial(self.lock, key), checked=block.locked)
-        if isinstance(block, TextBlock):
-            is_empty = not block.text_for(self.document.project.locale).strip()
-            title = tr("Draft from a description…") if is_empty else tr("Rewrite with a model…")
-            add_item(menu, title, partial(self.rewrite, key))
-        menu.addSeparator()
-        add_item(menu, tr("Move up"), partial(self.shift, key, -1), enabled=block is not blocks[0])
-        add_item(menu, tr("Move down"), partial(self.shift, key, 1), enabled=block is not blocks[-1])
-        layers = menu.addMenu(tr("Move to layer"))
-        for other in LAYERS:
-            usable = other != layer and edits.accepts(other, block)
-            add_item(layers, layer_title(other), partial(self.move, key, other), enabled=usable)
-        menu.addSeparator()
-        add_item(menu, tr("Duplicate"), partial(self.duplicate, key))
-        add_item(menu, tr("Copy block"), partial(self.copy, key))
-        projects = menu.addMenu(tr("Copy to project"))
-        for target in self._context.documents:
-            if target is not self.document:
-                add_item(projects, target.title, partial(_add_to, target, layer, block))
-        projects.setEnabled(not projects.isEmpty())
-        add_item(menu, tr("Remove block"), partial(self.remove, key))
-
-    def fill_engine_menu(self, key: str, menu: QMenu) -> None:
-        block = self._block(key)
-        for engine, title in engine_titles().items():
-            chosen = isinstance(block, TextBlock) and block.engine == engine
-            add_item(menu, title, partial(self.change, tr("Change template kind"), key, engine=engine), checked=chosen)
-
-    def fill_locale_menu(self, key: str, menu: QMenu) -> None:
-        project, block = self.document.project, self._block(key)
-        if not isinstance(block, TextBlock):
-            return
-        known = {name for _, each in project.all_blocks() if isinstance(each, TextBlock) for name in each.translations}
-        add_item(menu, tr("Default text"), partial(self._use_locale, None), checked=not project.locale)
-        for locale in sorted(known | set(filter(None, [project.locale]))):
-            add_item(menu, locale, partial(self._use_locale, locale), checked=locale == project.locale)
-        menu.addSeparator()
-        shown_locale = block.locale_for(project.locale)
-        if project.locale and not shown_locale:
-            add_item(
-                menu,
-                tr("Translate into {locale}", locale=project.locale),
-                partial(self._translate, key, project.locale),
-            )
-        add_item(menu, tr("Add a translation…"), lambda: self._tasks.start(self._ask_locale(key)))
-        if shown_locale:
-            others = {name: text for name, text in block.translations.items() if name != shown_locale}
-            add_item(
-                menu,
-                tr("Remove this translation"),
-                partial(self.change, tr("Remove translation"), key, translations=others),
-            )
-
     def add(self, layer: Layer, block: Block | None, index: int | None = None) -> None:
         if block is not None:
-            self.placed.emit(_add_to(self.document, layer, block, index))
+            self.placed.emit(add_to(self.document, layer, block, index))
 
     def add_below(self, key: str, make: Callable[[], Block | None]) -> None:
         if (found := self.document.project.find(key)) and (block := make()) and edits.accepts(found[0], block):
             self.add(found[0], block, self.document.project.blocks(found[0]).index(found[1]) + 1)
 
     def duplicate(self, key: str) -> None:
-        self.add_below(key, partial(self._block, key))
+        self.add_below(key, partial(self.block, key))
 
     def rename(self, key: str) -> None:
-        if block := self._block(key):
+        if block := self.block(key):
             self._tasks.start(self._rename(block))
 
     def copy(self, key: str) -> None:
         """As the JSON of the project file, so that it also travels through a chat or an editor."""
-        if block := self._block(key):
+        if block := self.block(key):
             QGuiApplication.clipboard().setText(format_json({n: v for n, v in encode(block).items() if n != "id"}))
 
     def change(self, title: str, key: str, **changes: object) -> None:
-        if block := self._block(key):
+        if block := self.block(key):
             self.document.edit_block(title, block.edited(**changes))
 
     def switch(self, key: str) -> None:
-        if block := self._block(key):
+        if block := self.block(key):
             self.change(
                 tr("Switch block off") if block.enabled else tr("Switch block on"), key, enabled=not block.enabled
             )
 
     def lock(self, key: str) -> None:
-        if block := self._block(key):
+        if block := self.block(key):
             self.change(tr("Unlock block") if block.locked else tr("Lock block"), key, locked=not block.locked)
 
     def rewrite(self, key: str) -> None:
@@ -181,7 +112,7 @@ class BlockCommands(QObject):
             self._tasks.start(tell(self._widget, tr("That is not a text block"), tr("Only text can be rewritten.")))
 
     def make_variable(self, key: str, start: int, end: int) -> None:
-        if isinstance(block := self._block(key), TextBlock):
+        if isinstance(block := self.block(key), TextBlock):
             self._tasks.start(self._make_variable(block, start, end))
 
     def paste_command(self, editor: TemplateEdit, command: str) -> None:
@@ -197,7 +128,7 @@ class BlockCommands(QObject):
         self.document.edit(title, edits.set_blocks(self.document.project, layer, blocks))
 
     def move(self, key: str, layer: Layer, index: int | None = None) -> None:
-        if (block := self._block(key)) and edits.accepts(layer, block):
+        if (block := self.block(key)) and edits.accepts(layer, block):
             self.document.edit(
                 tr("Move block"), edits.move_block(self.document.project, key, layer, index), Place("block", key)
             )
@@ -215,31 +146,18 @@ class BlockCommands(QObject):
             self.move(key, LAYERS[neighbour], 0 if by > 0 else None)
 
     def remove(self, key: str) -> None:
-        if self._block(key):
+        if self.block(key):
             self.document.edit(tr("Remove block"), edits.remove_block(self.document.project, key), Place("block", key))
 
-    def _block(self, key: str) -> Block | None:
+    def block(self, key: str) -> Block | None:
         found = self.document.project.find(key)
         return found[1] if found else None
 
-    def _add_options(self, layer: Layer, block: Block, menu: QMenu) -> None:
-        if isinstance(block, TextBlock) and layer != "prefix":
-            roles = menu.addMenu(tr("Role"))
-            for role in (None, "system", "user", "assistant"):
-                title = tr("New {role} message", role=role) if role else tr("That of the layer")
-                add_item(
-                    roles,
-                    title,
-                    partial(self.change, tr("Change role"), block.key, role=role),
-                    checked=role == block.role,
-                )
-        if isinstance(block, ExamplesBlock):
-            as_text = block.written_as == "text"
-            flip = partial(self.change, tr("Change examples"), block.key, written_as="messages" if as_text else "text")
-            add_item(menu, tr("Write as one text"), flip, checked=as_text)
-            add_item(menu, tr("Choose examples for each input…"), partial(self.select_examples, block.key))
-        if isinstance(block, ExamplesBlock | HistoryBlock):
-            add_item(menu, tr("Labels…"), lambda: self._tasks.start(self._ask_labels(block)))
+    def add_translation(self, key: str) -> None:
+        self._tasks.start(self._ask_locale(key))
+
+    def edit_labels(self, block: ExamplesBlock | HistoryBlock) -> None:
+        self._tasks.start(self._ask_labels(block))
 
     def select_examples(self, key: str) -> None:
         self._tasks.start(self._ask_selection(key))
@@ -267,15 +185,13 @@ class BlockCommands(QObject):
         words = " ".join(passage.value.split())
         value = words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
         question = tr("Name the variable. Its value will be “{value}”.", value=value)
-        name = passage.likely_name(document.project)
-        while name := await ask_text(self._widget, title, question, name) or "":
-            if self._block(block.key) != block:
-                return await tell(self._widget, title, tr("The block has changed meanwhile. Select the text again."))
-            try:
-                return document.edit(title, passage.as_variable(document.project, name), Place("block", block.key))
-            except InputError as error:
-                question = error.message
-        return None
+
+        def make(name: str) -> None:
+            if self.block(block.key) != block:
+                raise InputError(tr("The block has changed meanwhile. Select the text again."))
+            document.edit(title, passage.as_variable(document.project, name), Place("block", block.key))
+
+        return await ask_until_valid(self._widget, title, question, passage.likely_name(document.project), make)
 
     async def _offer_import(self, editor: TemplateEdit, command: str) -> None:
         text = tr("Importing makes a new project of its messages, model and parameters, and keeps no key.")
@@ -301,18 +217,18 @@ class BlockCommands(QObject):
     async def _ask_locale(self, key: str) -> None:
         locale = await ask_text(self._widget, tr("Add a translation"), tr("Locale, such as zh, ja or pt-BR"))
         if locale and re.fullmatch(r"[\w-]{1,20}", locale):
-            self._translate(key, locale)
+            self.translate(key, locale)
         elif locale:
             await tell(self._widget, tr("That is not a locale"), tr("Use letters and dashes, as in zh or pt-BR."))
 
-    def _translate(self, key: str, locale: str) -> None:
-        if isinstance(block := self._block(key), TextBlock):
+    def translate(self, key: str, locale: str) -> None:
+        if isinstance(block := self.block(key), TextBlock):
             translated = block.edited(translations={**block.translations, locale: block.text_for(locale)})
             project = edits.update(edits.replace_block(self.document.project, translated), locale=locale)
             self.document.edit(tr("Add translation"), project, Place("block", key))
             self.placed.emit(key)
 
-    def _use_locale(self, locale: str | None) -> None:
+    def use_locale(self, locale: str | None) -> None:
         if locale != self.document.project.locale:
             self.document.edit(tr("Change locale"), edits.update(self.document.project, locale=locale))
 
@@ -326,11 +242,7 @@ def new_blocks() -> dict[str, Callable[[], Block | None]]:
     }
 
 
-def engine_titles() -> dict[str, str]:
-    return {"jinja2": "Jinja2", "fstring": "f-string", "static": tr("Static")}
-
-
-def _add_to(document: Document, layer: Layer, block: Block, index: int | None = None) -> str:
+def add_to(document: Document, layer: Layer, block: Block, index: int | None = None) -> str:
     copy = block.duplicated()
     document.edit(tr("Add block"), edits.insert_block(document.project, layer, copy, index), Place("block", copy.key))
     return copy.key

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSizePolicy, QWi
 
 from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
-from workbench.ui.author.editor.block_commands import BlockCommands, engine_titles
+from workbench.ui.author.editor.block_commands import BlockCommands
+from workbench.ui.author.editor.block_menus import engine_titles, fill_engine_menu, fill_locale_menu
 from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, named, row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
@@ -126,7 +127,7 @@ class BlockChips(QWidget):
         self.setVisible(any(shown.values()))
 
     def _fill_engines(self, menu: QMenu) -> None:
-        self._commands.fill_engine_menu(self._key, menu)
+        fill_engine_menu(self._commands, self._key, menu)
 
     def _fill_locales(self, menu: QMenu) -> None:
-        self._commands.fill_locale_menu(self._key, menu)
+        fill_locale_menu(self._commands, self._key, menu)

@@ -11,6 +11,7 @@ from workbench.project.blocks import Block, TextBlock
 from workbench.rendering.problems import Fix, Problem
 from workbench.ui.author.editor.block_commands import BlockCommands
 from workbench.ui.author.editor.block_header import BlockChips, Heading, kind_title, token_label, token_text
+from workbench.ui.author.editor.block_menus import fill_block_menu
 from workbench.ui.author.editor.bodies import body_for
 from workbench.ui.author.editor.worth_line import WorthLine
 from workbench.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule
@@ -31,7 +32,7 @@ class BlockView(QWidget):
         self.switch = Switch()
         self.switch.setAccessibleName(tr("Send this block"))
         self.switch.clicked.connect(partial(commands.switch, block.key))
-        self.menu = menu_button("⋯", partial(commands.fill_block_menu, block.key), "quiet", name=tr("Block menu"))
+        self.menu = menu_button("⋯", partial(fill_block_menu, commands, block.key), "quiet", name=tr("Block menu"))
         self._heading = Heading()
         self._heading.block_key = block.key
         self._heading.clicked.connect(self.body.setFocus)

@@ -19,6 +19,7 @@ from workbench.ui.author.editor.block_header import (
     token_label,
     token_text,
 )
+from workbench.ui.author.editor.block_menus import fill_add_menu, fill_block_menu
 from workbench.ui.author.editor.block_view import BlockView
 from workbench.ui.theme.theme import PADDING, colours
 from workbench.ui.widgets.card import Card
@@ -165,7 +166,7 @@ class LayerPane(Card):
                 )
 
     def _fill_menu(self, menu: QMenu) -> None:
-        self._commands.fill_add_menu(self.layer, menu)
+        fill_add_menu(self._commands, self.layer, menu)
         if len(self.views) == 1:
             menu.addSeparator()
-            self._commands.fill_block_menu(self.views[0].block.key, menu)
+            fill_block_menu(self._commands, self.views[0].block.key, menu)
