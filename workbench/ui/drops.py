@@ -16,6 +16,7 @@ _PROMPT_NAME = re.compile(
     r"|.*\.(langchain|langfuse|deskllm)\.json"
 )
 _PROMPT_OR_DATA = ("", ".yaml", ".yml", ".jsonl", ".sh", ".txt", ".md", ".markdown")
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
 async def take_drop(window: "MainWindow", paths: list[Path]) -> None:
@@ -23,6 +24,8 @@ async def take_drop(window: "MainWindow", paths: list[Path]) -> None:
     page = window.workspace.current
     prompts = [path for path in paths if _PROMPT_NAME.fullmatch(path.name.lower())]
     others = [path for path in paths if path not in prompts]
+    if len(others) == 1 and others[0].suffix.lower() in _WORKBOOKS:
+        page.show_view("test")  # no other view can read one
     if others and page.view == "test":
         window.test.commands.link(others[0])
     elif others and page.view == "desk":

@@ -8,7 +8,7 @@ import openpyxl
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from tests.support.server import says
-from tests.support.window import choose, click, dialog, fill, pick_file, press, type_text, until, words_in
+from tests.support.window import choose, click, dialog, drop, fill, pick_file, press, type_text, until, words_in
 
 TICKETS = {
     "I was charged twice": "Billing",
@@ -118,3 +118,16 @@ async def test_a_classifier_is_written_compared_exported_and_run(start, server, 
     ran = await asyncio.to_thread(subprocess.run, command, shell=True, capture_output=True, text=True, check=True)
     assert ran.stdout == "shipping\n"
     assert server.requests[-1].body["model"] == "large"
+
+
+async def test_a_workbook_dropped_on_the_editor_becomes_the_cases(opened, tmp_path):
+    app = await opened({"purpose": "{{ input }}"})
+    drop(app.window, helpdesk_workbook(tmp_path / "tickets.xlsx"))
+    reading = await dialog("tickets.xlsx")
+    await until(reading.ok.isEnabled)
+    click(reading.ok)
+    await app.back()
+    assert await until(lambda: app.saved_form.get("cases")) == {
+        "file": "tickets.xlsx",
+        "map": {"Customer message": "input"},
+    }

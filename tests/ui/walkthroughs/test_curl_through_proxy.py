@@ -83,3 +83,5 @@ async def test_a_pasted_command_gets_variables_and_runs_through_a_proxy(start, s
     assert sent.headers["authorization"] == f"Bearer {KEY}" and sent.body["temperature"] == 0.5
     assert [message["content"] for message in sent.body["messages"]] == ["Answer in Dutch.", QUESTION]
     assert files_holding(KEY, home) == files_holding(tinyproxy.password, home) == []
+    click(app.author.preview, "Request")
+    assert f"through http://127.0.0.1:{tinyproxy.port}" in words_in(app.author.preview)

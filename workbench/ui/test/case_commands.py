@@ -84,14 +84,13 @@ class CaseCommands:
         add_item(menu, tr("Remove"), self.remove_selected, enabled=bool(chosen))
 
     def link(self, path: Path | None = None) -> None:
-        self._start(link_cases(self._view, self._document, self._live.needs, path))
+        self._start(self._link(path))
 
     def change_reading(self) -> None:
         self._start(change_reading(self._view, self._document, self._live.needs))
 
     def generate(self) -> None:
-        names = self._view.cases.model.names
-        self._start(generate_cases(self._view, self._context, self._document, self._live.cases, names))
+        self._start(self._generate())
 
     def edit_current(self) -> None:
         if (current := self._view.cases.current) and self._may_change_or_say():
@@ -185,6 +184,19 @@ class CaseCommands:
         if not typed_cases(project.cases):
             project = case_edits.add_cases(project, [dict.fromkeys(self._view.cases.model.names, "")])
         return case_edits.add_column(project, name)
+
+    async def _learn_variables(self) -> None:
+        """A view that has just opened does not know them yet."""
+        if not self._live.needs.names:
+            await self._live.current()
+
+    async def _link(self, path: Path | None) -> None:
+        await self._learn_variables()
+        await link_cases(self._view, self._document, self._live.needs, path)
+
+    async def _generate(self) -> None:
+        await self._learn_variables()
+        await generate_cases(self._view, self._context, self._document, self._live.cases, self._view.cases.model.names)
 
     async def _copy_in(self) -> None:
         document = self._document

@@ -162,6 +162,7 @@ class CasesPane(Card):
         names, titles = live.cases.names or self._first_names(), self._titles()
         if evaluation := live.evaluation:
             self.model.awaits_check = evaluation.is_answered
+        self.model.summary = live.summary
         self.model.show(live.cases, names, titles, live.results, rows)
         if has_moved:
             table.selectionModel().clearCurrentIndex()

@@ -9,19 +9,19 @@ from workbench.calls.statistics import describe
 from workbench.cases.case import Case
 from workbench.cases.values import as_text
 from workbench.core.answer import Answer
-from workbench.core.diff import diff
 from workbench.core.i18n import tr
 from workbench.evaluation.matrix import Needs
 from workbench.evaluation.results import Cell, Results
 from workbench.evaluation.wording import status_word
 from workbench.project.schema import Ruling
+from workbench.ui.author.answers.body import difference_pieces
 from workbench.ui.checks.marks import TONES, MarkList
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.test.live import LiveEvaluation
 from workbench.ui.test.model import shown_cell
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.answer_pieces import answer_pieces
+from workbench.ui.widgets.answer_pieces import answer_pieces, comparable_text
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
     STRETCH,
@@ -162,9 +162,8 @@ class Details(Card):
         if cell.error or not self.answer:
             cause = cell.error.message if cell.error else tr("The cache no longer has the whole answer.")
             pieces = [Piece(f"{cell.excerpt}\n" if cell.excerpt else ""), Piece(cause, "error")]
-        elif before and before.text != self.answer.text:
-            changes = await asyncio.to_thread(list, diff(before.text, self.answer.text))
-            pieces = [Piece(text, "plain" if change == "same" else change) for change, text in changes]
+        elif before and comparable_text(before) != comparable_text(self.answer):
+            pieces = await asyncio.to_thread(difference_pieces, before, self.answer)
         else:
             pieces = list(answer_pieces(self.answer))
         self.text.set_pieces(pieces)

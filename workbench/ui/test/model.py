@@ -10,6 +10,7 @@ from workbench.cases.case import CaseSet
 from workbench.core.i18n import tr
 from workbench.core.jsontext import as_text
 from workbench.evaluation.results import EXCERPT_LENGTH, Cell, Results, Status
+from workbench.evaluation.summary import Summary
 from workbench.evaluation.wording import SIGNS, asides, status_word
 from workbench.ui.widgets.cell_editing import Index
 from workbench.ui.widgets.controls import plain_tip
@@ -53,6 +54,7 @@ class CasesModel(QAbstractTableModel):
         self._may_change = may_change
         self.cases = CaseSet()
         self.results: Results | None = None
+        self.summary: Summary | None = None
         self.names: Sequence[str] = ()
         self.titles: Sequence[str] = ()
         self.rows: Sequence[int] = ()
@@ -106,7 +108,7 @@ class CasesModel(QAbstractTableModel):
         if index.column() == 0:
             return "+" if case is None else f"{case + 1}" + " ★" * self.cases.cases[case].must_pass
         if shown := self.result_at(index):
-            return f"{SIGNS[shown.status]} {shown.text}"
+            return " ".join(filter(None, [SIGNS[shown.status], self._change_at(index), shown.text]))
         if case is not None and (column := self.column_at(index.column())) is not None:
             return tr("answered; run to check it") if self.results and self.awaits_check(case, column) else ""
         return self.value_at(index)[: EXCERPT_LENGTH * 2].replace("\r", "").replace("\n", " ↵ ")
@@ -135,6 +137,15 @@ class CasesModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(self._tip(index)[:_LONGEST_TIP]) or None
         return None
+
+    def _change_at(self, index: Index) -> str:
+        """Against an earlier run, whose cell is not there to see."""
+        case, column = self.case_at(index.row()), self.column_at(index.column())
+        columns = self.summary.columns if self.summary else ()
+        comparison = columns[column].comparison if column is not None and column < len(columns) else None
+        if not comparison or comparison.baseline is not None:
+            return ""
+        return tr("(fixed)") if case in comparison.fixed else tr("(broke)") if case in comparison.broken else ""
 
     def _tip(self, index: Index) -> str:
         case = self.case_at(index.row())

@@ -11,7 +11,7 @@ from workbench.core.chunks import Prefix, Progress, ReasoningDelta, TextDelta
 from workbench.core.diff import diff
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.answer_pieces import answer_pieces
+from workbench.ui.widgets.answer_pieces import answer_pieces, comparable_text
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
 from workbench.ui.widgets.controls import (
     STRETCH,
@@ -101,7 +101,8 @@ class AnswerBody(QWidget):
         self._show_markdown(answer.text if as_markdown else None)
         has_text = bool(answer.text or answer.tool_calls)
         self.text.setVisible(has_text and not as_markdown)
-        notes += [tr("The answer is the same as the one before.")] if against and against.text == answer.text else []
+        is_same = against and comparable_text(against) == comparable_text(answer)
+        notes += [tr("The answer is the same as the one before.")] if is_same else []
         self.text.setToolTip(
             tr("Colours show how sure the model was. Click a token for its alternatives.") if answer.tokens else ""
         )
@@ -174,7 +175,7 @@ class AnswerBody(QWidget):
 def difference_pieces(old: Answer, new: Answer) -> list[Piece]:
     return [
         Piece(text, "plain" if change == "same" else change, copied="" if change == "deleted" else None)
-        for change, text in diff(old.text, new.text)
+        for change, text in diff(comparable_text(old), comparable_text(new))
     ]
 
 

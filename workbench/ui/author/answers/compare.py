@@ -7,6 +7,7 @@ from workbench.core.i18n import tr
 from workbench.project.schema import MAIN_VARIANT
 from workbench.ui.author.answers.body import difference_pieces
 from workbench.ui.projects.document import Document
+from workbench.ui.widgets.answer_pieces import comparable_text
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, column, label, named, row
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
@@ -63,4 +64,4 @@ class CompareDialog(QDialog):
         old, new = (self._answers[box.currentIndex()] for box in (self.old, self.new))
         self.text.set_pieces(difference_pieces(old, new))
         legend = tr("Struck out: only in the first. Underlined: only in the second.")
-        self.verdict.setText(tr("The two are the same.") if old.text == new.text else legend)
+        self.verdict.setText(tr("The two are the same.") if comparable_text(old) == comparable_text(new) else legend)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.calls.display import as_curl
 from workbench.calls.prepare import Call
+from workbench.connections.proxies import choose_route
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.layers import Layer
@@ -48,6 +49,7 @@ class PreviewPane(Card):
         self.text, self.notes = PromptText(), Notice()
         self.text.clicked.connect(self._follow)
         sent_to = ElidedLabel(tr("as sent to"), to_the_right=True)
+        sent_to.shorter = [""]
         heading = row(
             label(tr("Preview"), "title"),
             self.views,
@@ -117,9 +119,11 @@ class PreviewPane(Card):
         self.text.set_pieces(folded(pieces, self._opened))
         self.text.setPlaceholderText(tr("Nothing to send yet. Write in a layer, or give a variable a value."))
         if entry := self._entry():
-            self.notes.say(
-                "\n".join(filter(None, [state.obstacle, *sent.notes])), "warning" if state.obstacle else "plain"
-            )
+            # A column without answers says so itself, beside the button that mends it.
+            obstacle = "" if state.needs_setting_up and not self._document.answers(entry.key) else state.obstacle
+            tools = tr("Tools offered: {names}.", names=", ".join(tool.name for tool in sent.tools)) * bool(sent.tools)
+            notes = [obstacle, _own_route(state.call) if is_request else tools, *sent.notes]
+            self.notes.say("\n".join(filter(None, notes)), "warning" if obstacle else "plain")
         elif len(self._document.stored.columns()) >= MOST_COLUMNS:
             self.notes.say(
                 tr("No column sends this variant, and there is no room for more. Change a column's variant."), "warning"
@@ -175,3 +179,10 @@ class PreviewPane(Card):
     def _copy(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
         self.told.emit(tr("Copied"))
+
+
+def _own_route(call: Call | None) -> str:
+    """Only the connection's own setting, as asking the system for its proxy may block."""
+    if not (call and call.connection.proxy):
+        return ""
+    return tr("Route: {route}", route=choose_route(call.request.url, call.connection.proxy).description)

@@ -74,11 +74,7 @@ class SummaryPane(Card):
             return None
         if (chosen := self.table.chosen) is not None and chosen < len(results.columns):
             return results.columns[chosen]
-        ranks = [
-            (-each.rate, each.dollars_a_thousand or 0, at)
-            for at, each in enumerate(summary.columns)
-            if each.rate is not None
-        ]
+        ranks = [(-each.rate, each.dollars_a_thousand or 0, at) for at, each in enumerate(summary.columns) if each.rate]
         return results.columns[min(ranks)[-1]] if ranks else None
 
     def refresh(self) -> None:

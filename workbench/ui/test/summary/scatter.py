@@ -59,13 +59,11 @@ class Scatter(QWidget):
             at = _place(area, point.x, point.y)
             rounded(painter, QRect(at.x() - 4, at.y() - 4, 9, 9), shades.accent_text, 4.5)
             start, side = (at.x() + 10, LEFT) if point.x < 0.5 else (at.x() - 10 - width, RIGHT)
-            write(
-                painter,
-                QRect(start, _place(area, 0, height).y() - line // 2, width, line),
-                point.title,
-                shades.text,
-                side,
-            )
+            middle = _place(area, 0, height).y()
+            if middle != at.y():  # it gave way to another label
+                painter.setPen(QColor(shades.muted))
+                painter.drawLine(at, QPoint(at.x() + (8 if point.x < 0.5 else -8), middle))
+            write(painter, QRect(start, middle - line // 2, width, line), point.title, shades.text, side)
 
 
 def _place(area: QRect, x: float, y: float) -> QPoint:
