@@ -9,7 +9,6 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json, parse_number
-from workbench.core.jsontext import as_text as as_text
 from workbench.core.phrases import appended
 from workbench.project.cases import fold, read_yes_no
 

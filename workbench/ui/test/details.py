@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 
 from workbench.calls.statistics import describe
 from workbench.cases.case import Case
-from workbench.cases.values import as_text
 from workbench.core.answer import Answer
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.evaluation.matrix import Needs
 from workbench.evaluation.results import Cell, Results
 from workbench.evaluation.wording import status_word
