@@ -11,6 +11,7 @@ import pytest
 from tests.cli import reference
 from tests.support.command import workbench
 from workbench.cli.parser import parse_and_run
+from workbench.cli.progress import ProgressLine
 from workbench.core.errors import InputError
 from workbench.core.widths import width_of
 
@@ -110,3 +111,12 @@ def test_a_table_stays_aligned_beside_a_chinese_name(connect, capsys):
     lines = [line for line in capsys.readouterr().out.splitlines() if "http" in line]
     assert lines[0].startswith("实验室")
     assert len({width_of(line.partition("http")[0]) for line in lines}) == 1
+
+
+def test_a_chinese_line_of_progress_fits_the_terminal_and_is_erased_whole(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "10")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    line = ProgressLine()
+    line.show_text("正在下载模型", None)
+    line.clear()
+    assert capsys.readouterr().err == "正在下载\r        \r"
