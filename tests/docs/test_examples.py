@@ -44,6 +44,7 @@ READ_BY = {
     ("docs/tools.md", "python"): __file__,
     ("docs/tools.md", "text"): __file__,
 }
+READ_WHOLE = ("docs/architecture.md", "docs/python.md")  # the other readers take one block
 DIAGRAMS = ("docs/architecture.md", "text")
 TUTORIAL = "docs/tutorial.md"  # tests/ui/test_tutorial.py follows it
 
@@ -89,7 +90,8 @@ def test_every_block_is_claimed():
         each for page in PAGES if page != TUTORIAL for each in blocks(page) if each.language not in ("sh", "json")
     ]
     assert {(each.page, each.language) for each in others} == {*READ_BY, DIAGRAMS}
-    for (page, _), reader in READ_BY.items():
+    for (page, language), reader in READ_BY.items():
+        assert len(blocks(page, language)) == 1 or page in READ_WHOLE
         assert page.removeprefix("docs/") in (ROOT / reader).read_text(encoding="utf-8")
 
 

@@ -46,7 +46,7 @@ async def desk(studio):
         await until(lambda: not view.is_busy, PATIENCE)
     await studio.save()
     view.timeline.parentWidget().setSizes([330, 950])
-    app.window.resize(app.window.width(), 540)
+    app.window.resize(app.window.width(), 680)
     return app.window
 
 
