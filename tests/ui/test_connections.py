@@ -34,19 +34,19 @@ async def test_headers_are_tried_saved_kept_and_removed(opened, server, services
     click(form.more)
     for name, value in (("X-Token", KEY), ("X-Team", "$WORK_TEAM")):
         click(form, "Add a header")
-        fill(form.headers.rows[-1].name, name)
+        fill(form.headers.lines[-1].name, name)
         press("Tab")
-        assert form.headers.rows[-1].value.hasFocus()
-        fill(form.headers.rows[-1].value, value)
-    assert [KEY in row.value.displayText() for row in form.headers.rows] == [False, False]
+        assert form.headers.lines[-1].value.hasFocus()
+        fill(form.headers.lines[-1].value, value)
+    assert [KEY in row.value.displayText() for row in form.headers.lines] == [False, False]
     assert all(field.accessibleName() for kind in (QLineEdit, QComboBox) for field in form.findChildren(kind))
     click(shown, "Test and list models")
     await until(lambda: shown.models.count() == 2)
     assert (server.requests[-1].headers["x-token"], server.requests[-1].headers["x-team"]) == (KEY, "blue")
     await save(shown)
     assert "until you quit" in shown.outcome.text()
-    assert [row.value.text() for row in form.headers.rows] == ["", "${WORK_TEAM}"]
-    click(form.headers.rows[1].remove)
+    assert [row.value.text() for row in form.headers.lines] == ["", "${WORK_TEAM}"]
+    click(form.headers.lines[1].remove)
     shown.outcome.say("")
     await save(shown)
     store = services.connections

@@ -34,7 +34,7 @@ async def test_three_rounds_a_fork_at_the_second_and_the_result_in_the_file(open
     await pick_file("Open files", file)
     await app.back()
     assert (await shown(), timeline.ways_to_start.isVisible()) == (START, False)
-    click(desk.notice, "The whole file")
+    click(desk.notice, "Ask for whole files")
     assert [await send(each) for each in ("Guard it", "Add hints", "Document it")] == [GUARDED, HINTED, DOCUMENTED]
     assert "its whole new text" in sent(server)[0][1]
 

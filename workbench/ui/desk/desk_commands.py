@@ -151,8 +151,9 @@ class DeskCommands:
         self._work.keep(desk.model_copy(update={"model": self._work.desk.model}))
         self._view.setFocus()
         if desk.original and _gives_no_rules(self._document.project):
-            text = tr("The prompt does not say how to answer, so a short code block may replace a whole file. Ask for:")
-            links = [(title, partial(self._instruct, name)) for name, title in _edit_formats().items()]
+            text = tr("The prompt does not say how to answer, so a short code block may replace a whole file.")
+            asks = {"block": tr("Ask for whole files"), "replace": tr("Ask for search-and-replace edits")}
+            links = [(title, partial(self._instruct, name)) for name, title in asks.items()]
             self._view.say(text, "warning", links)
 
 

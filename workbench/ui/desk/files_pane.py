@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import listed
 from workbench.project.desk import Files, changed
 from workbench.rendering.prompt import RenderedPrompt
 from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces
@@ -74,7 +75,7 @@ class FilesPane(Card):
 
     def show_prompt(self, prompt: RenderedPrompt, obstacle: str) -> None:
         self._prompt = prompt
-        tools = tr("Tools offered: {names}.", names=", ".join(tool.name for tool in prompt.tools)) * bool(prompt.tools)
+        tools = tr("Tools offered: {names}.", names=listed(tool.name for tool in prompt.tools)) * bool(prompt.tools)
         self.notes.say("\n".join(filter(None, [obstacle, tools, *prompt.notes])), "warning" if obstacle else "plain")
         self._draw_prompt()
 

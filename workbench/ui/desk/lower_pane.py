@@ -93,7 +93,7 @@ class LowerPane(Card):
 
     def _show_memory(self) -> None:
         work, rule = self._work, self._document.project.memory
-        rounds = [each for each in work.desk.line(work.desk.head) if each.counts]
+        rounds = work.desk.counted(work.desk.head)
         scene, kept = memory.recalling(NO_SCENE, rule, rounds), memory.latest(rounds)
         self.remembered.setVisible(rule.kind in ("summary", "facts"))
         self.remembered.setEnabled(bool(rounds) and not work.turn)
@@ -116,7 +116,7 @@ class LowerPane(Card):
     def _store_memory(self) -> None:
         """In the last round, so that a fork from an earlier one has the memory of that time."""
         work, text = self._work, self.remembered.text()
-        rounds = [each for each in work.desk.line(work.desk.head) if each.counts]
+        rounds = work.desk.counted(work.desk.head)
         kept, is_facts = memory.latest(rounds), self._document.project.memory.kind == "facts"
         covered = kept.rounds if kept.is_of("facts" if is_facts else "summary") else 0
         new = (

@@ -14,6 +14,7 @@ from workbench.calls.compose import Brief
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import shortened
 from workbench.project.desk import Desk, Round
 from workbench.ui.widgets.controls import STRETCH, column, row
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
@@ -85,7 +86,11 @@ class PromptDialog(QDialog):
         self.views.show_choice(view)
         rebuilt = tr("This machine's history lacks the call, so this is how the project would ask it today.")
         self.notice.say("" if sent.is_exact else rebuilt, "warning")
-        body = _readable(dict(sent.body), "") if view == "readable" else [Piece(_clipped(format_json(sent.body)))]
+        body = (
+            _readable(dict(sent.body), "")
+            if view == "readable"
+            else [Piece(shortened(format_json(sent.body), _LONGEST_TEXT))]
+        )
         self.text.set_pieces([Piece(sent.url + "\n\n", "quiet"), *body])
 
 
@@ -99,13 +104,9 @@ def _readable(value: Any, indent: str) -> Iterator[Piece]:
         elif is_nested:
             yield from (Piece(f"{indent}{name}\n", "quiet"), *_readable(member, indent + "  "))
         else:
-            text = _clipped(member) if isinstance(member, str) else format_json(member, None)
+            text = shortened(member, _LONGEST_TEXT) if isinstance(member, str) else format_json(member, None)
             inner = "\n" + indent + "  "
             yield from (
                 Piece(f"{indent}{name} ", "quiet"),
                 Piece(inner * ("\n" in text) + text.replace("\n", inner) + "\n"),
             )
-
-
-def _clipped(text: str) -> str:
-    return text[:_LONGEST_TEXT] + " ⋯" * (len(text) > _LONGEST_TEXT)

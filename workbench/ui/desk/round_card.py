@@ -12,6 +12,7 @@ from workbench.calls.statistics import describe
 from workbench.core.diff import count_changed
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
+from workbench.core.phrases import listed, shortened
 from workbench.project.desk import Files, Round, ToolUse
 from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.theme.theme import PADDING
@@ -98,7 +99,7 @@ class RoundCard(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_chosen else Qt.FocusPolicy.ClickFocus)
         restyle(self.text, railed=is_chosen and bool(done.steps or done.links))
         self.number.setText(str(number))
-        self.purpose.setText(_clipped(done.purpose.strip(), _LONGEST_PURPOSE))
+        self.purpose.setText(shortened(done.purpose.strip(), _LONGEST_PURPOSE))
         pieces = list(_pieces(done, in_full=is_chosen))
         self.text.most_lines = _OPEN_LINES if is_chosen else _FOLDED_LINES
         self.text.set_pieces(pieces)
@@ -162,7 +163,7 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
             style = "code"
         if text.strip():
             lines.append(
-                [Piece(f"{name} " if name else "", "quiet"), Piece(_clipped(text.strip("\n"), longest), style), *after]
+                [Piece(f"{name} " if name else "", "quiet"), Piece(shortened(text.strip("\n"), longest), style), *after]
             )
 
     for link in done.links if in_full else ():
@@ -174,11 +175,11 @@ def _pieces(done: Round, *, in_full: bool) -> Iterator[Piece]:
             word = {True: tr("you allowed this"), False: tr("you refused this"), None: ""}[use.approved]
             add(tr("Tool"), _call(use), *([Piece(" "), Piece(word, "value")] if word else []), style="code")
             add(tr("Result"), use.result or "", style="error" if use.is_error else "code")
-        add(tr("Edit"), ", ".join(step.changes))
+        add(tr("Edit"), listed(step.changes))
     if done.steps and not in_full:
-        add(tr("Tools"), ", ".join(use.name for step in done.steps for use in step.uses), longest=100)
+        add(tr("Tools"), listed(use.name for step in done.steps for use in step.uses), longest=100)
     if done.prose is not None and in_full and not done.report:
-        add(tr("Edit"), ", ".join(done.changes) or tr("the same text again"))
+        add(tr("Edit"), listed(done.changes) or tr("the same text again"))
     for call in (call for call in done.answer.tool_calls if call.result is None and not done.steps):
         add(tr("Tool call, not run:"), f"{call.name}({format_json(call.arguments, None)})", style="code")
     add(tr("Answer") if lines else "", done.reply, longest=200_000)
@@ -190,7 +191,3 @@ def _call(use: ToolUse) -> str:
     """A command stands as it was approved, without JSON's escapes."""
     is_command = use.approved is not None and isinstance(use.arguments, dict)
     return f"{use.name}({use.arguments.get('command')})" if is_command else call_text(use)
-
-
-def _clipped(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest] + " ⋯"

@@ -101,7 +101,7 @@ class RoundCommands:
     async def _save_as_case(self, done: Round) -> None:
         """The case plays the branch from its start. What it is expected to end with is this round's outcome."""
         document, desk, answer = self._document, self._work.desk, done.answer
-        turns = tuple(each.purpose for each in desk.line(done.parent) if each.counts)
+        turns = tuple(each.purpose for each in desk.counted(done.parent))
         asked = document.stored.model_copy(update={"variables": {**document.stored.variables, "input": done.purpose}})
         if len(files := self._work.files_at(done.id)) == 1 and done.changes:
             answer = answer.model_copy(update={"text": next(iter(files.values()))})

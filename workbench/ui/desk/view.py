@@ -95,7 +95,7 @@ class DeskView(QWidget):
             self.composer.refresh()
 
     def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
-        self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
+        self.notice.announce(text, tone, links)
 
     async def shut_down(self) -> None:
         self.hide()

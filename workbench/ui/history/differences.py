@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from workbench.core.diff import Change
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
+from workbench.core.phrases import excerpt
 from workbench.history.comparison import Section
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
@@ -45,7 +46,7 @@ def _card(section: Section) -> Card:
     number = [label(str(LAYERS.index(section.layer) + 1), "hint")] if section.layer else []
     chip = label(tr("changed") if section.is_changed else tr("same"), "chip")
     restyle(chip, tone="warning" if section.is_changed else "")
-    start = "" if section.is_changed else " ".join(section.changes[0][1][:300].split())
+    start = "" if section.is_changed else excerpt(section.changes[0][1], 300)
     heading = row(*number, label(section.title, "title"), ElidedLabel(start), chip, margins=(4, 0, 0, 0), spacing=8)
     layout = column(heading, margins=(PADDING, 7, PADDING, 7), spacing=2)
     if section.is_changed:

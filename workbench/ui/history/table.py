@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import excerpt
 from workbench.history.records import Summary
 from workbench.history.wording import outcome
 from workbench.ui.history.model import (
@@ -72,7 +73,7 @@ class _Cells(QStyledItemDelegate):
                 tones = (shades.danger, shades.danger_wash), (shades.warning, shades.warning_wash)
                 _chip(painter, area, word, *tones[run.finish != "error"])
             if run.note:
-                _chip(painter, area, " ".join(run.note[:100].split()), shades.text, shades.selection)
+                _chip(painter, area, excerpt(run.note, 100), shades.text, shades.selection)
         write(painter, area, cell_text(run, column), ink, _side(column), keep_end=column == MODEL)
 
 

@@ -4,13 +4,14 @@ import asyncio
 import threading
 from concurrent.futures import Future
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.calls.replay import replayed
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import sentences
 from workbench.history.records import HistoryError, Owner, Search, StoredRun, Summary, Totals
 from workbench.history.restore import as_asked, is_of_project, restored, variant_of
 from workbench.project.schema import MAIN_VARIANT
@@ -22,7 +23,8 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.dialogs import ask
-from workbench.ui.widgets.notice import Notice, Tone
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.splitter import ACROSS, splitter
 
 _WATCH_MS = 700  # other processes write too, and SQLite tells nobody
 
@@ -41,10 +43,7 @@ class HistoryView(QWidget):
         self.notice, self.listing, self.details = Notice(), Listing(self._history), Details(self._history, document)
         self._watch = QTimer(self, interval=_WATCH_MS)
         self._selection = QTimer(self, singleShot=True, interval=0)  # one look, however many signals
-        panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=GAP)
-        panes.addWidget(self.listing)
-        panes.addWidget(self.details)
-        panes.setSizes([5850, 4150])
+        panes = splitter(context.preferences, "history/main", ACROSS, {self.listing: 585, self.details: 415})
         layout = column(self.notice, spacing=GAP)
         layout.addWidget(panes, 1)
         self.setLayout(layout)
@@ -181,10 +180,7 @@ class HistoryView(QWidget):
         self.restored.emit()
         if self.isVisible():
             said = tr("The variant “{name}” is restored.", name=name) if name else tr("The prompt is restored.")
-            self._say(f"{said} {tr('Undo takes it back.')}", "plain")
+            self.notice.announce(sentences(said, tr("Undo takes it back.")))
 
     def _complain(self, text: str) -> None:
-        self._say(text, "danger")
-
-    def _say(self, text: str, tone: Tone) -> None:
-        self.notice.say(text, tone, [(tr("Dismiss"), self.notice.hide)])
+        self.notice.announce(text, "danger")

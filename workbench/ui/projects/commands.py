@@ -74,7 +74,7 @@ class FileCommands:
             choices = [tr("Replace the file"), tr("Save as…"), tr("Cancel"), *[tr("Merge…")] * storage.can_merge]
             choice = await ask(self._window, tr("Another version is on disk"), storage.conflict.message, choices)
             if choice == 3:
-                return await page.merge() and await self.save(page)
+                return await page.conflict_notice.merge() and await self.save(page)
             if choice != 0:
                 return choice == 1 and await self.save_as(page)
             storage.keep_own_version()
@@ -152,7 +152,7 @@ class FileCommands:
                 page = self._workspace.open_unmerged(path, await asyncio.to_thread(own_side, path))
             except InputError as error:
                 return error.message
-            await page.merge()
+            await page.conflict_notice.merge()
         return ""
 
     async def _write(self, page: ProjectPage, path: Path | None) -> bool:

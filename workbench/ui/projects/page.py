@@ -11,8 +11,8 @@ from workbench.core.i18n import tr
 from workbench.project.search import Spot
 from workbench.ui.author.view import AuthorView
 from workbench.ui.context import Context
+from workbench.ui.projects.conflict_notice import ConflictNotice
 from workbench.ui.projects.storage import Storage
-from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
@@ -28,7 +28,6 @@ TUNING_VIEWS = ("ablate", "improve")  # they are reached from the Test view
 
 
 class ProjectPage(QFrame):
-    both_versions_wanted = Signal()
     view_changed = Signal()  # which one is shown, or its state
 
     def __init__(self, context: Context, storage: Storage) -> None:
@@ -37,13 +36,13 @@ class ProjectPage(QFrame):
         self.storage, self.document = storage, storage.document
         self.document.setParent(self)
         self.author = AuthorView(context, self.document)
-        self.conflict_notice, self.import_notice, self.notice = Notice(), Notice(), Notice()
+        self.import_notice, self.notice = Notice(), Notice()
+        self.conflict_notice = ConflictNotice(storage, self.notice)
         self.import_notes: Sequence[str] = ()  # what the import that made it left behind
         self.ending_notice = Notice()  # of a run whose view is not on show
         notices = self.conflict_notice, self.import_notice, self.notice, self.ending_notice
         layout = column(*notices, margins=(GAP,) * 4, spacing=GAP)
-        self._context, self._views, self._tasks = context, QStackedWidget(), Tasks(self)
-        self._news = ""  # of its file, which the next edit outdates
+        self._context, self._views = context, QStackedWidget()
         self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None
         self.desk: DeskView | None = None
@@ -51,11 +50,6 @@ class ProjectPage(QFrame):
         self._views.addWidget(self.author)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
-        storage.changed.connect(self._show_conflict)
-        storage.reloaded.connect(self._tell_of_reload)
-        storage.merged.connect(self._tell_of_merge)
-        self.document.changed.connect(self._drop_news)
-        storage.draft_failed.connect(self._warn_once)
 
     @property
     def view(self) -> str:
@@ -131,7 +125,7 @@ class ProjectPage(QFrame):
         self.view_changed.emit()
 
     async def shut_down(self) -> None:
-        await self._tasks.stop()
+        await self.conflict_notice.tasks.stop()
         await self.author.shut_down()
         for view in (self.history, self.test, self.desk, *self.tuning.values()):
             if view:
@@ -160,8 +154,7 @@ class ProjectPage(QFrame):
 
     def _tell_of_ending(self, view: str, text: str) -> None:
         if view != self.view:
-            links: list[Link] = [(tr("Show"), partial(self.show_view, view)), (tr("Dismiss"), self.ending_notice.hide)]
-            self.ending_notice.say(text, links=links)
+            self.ending_notice.announce(text, links=[(tr("Show"), partial(self.show_view, view))])
 
     def _new_history(self) -> "HistoryView":
         from workbench.ui.history.view import HistoryView
@@ -175,51 +168,4 @@ class ProjectPage(QFrame):
         self.say("\n".join(warnings), "warning")
 
     def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
-        self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
-
-    async def merge(self) -> bool:
-        from workbench.ui.projects.merge_dialog import merge_with_disk
-
-        return await merge_with_disk(self, self.storage)
-
-    def _start_merge(self) -> None:
-        if self._tasks.is_idle:
-            self._tasks.start(self.merge())
-
-    def _tell_of_reload(self, warnings: Sequence[str]) -> None:
-        if warnings:
-            self.warn(warnings)
-        else:
-            self._tell_news(
-                tr("The file changed on disk, and this is its new version. Undo brings back the one before.")
-            )
-
-    def _tell_of_merge(self, is_unmerged_in_git: bool) -> None:
-        self._tell_news(
-            tr("Merged. Save, and then tell git with “git add” that the conflict is resolved.")
-            if is_unmerged_in_git
-            else tr("Merged. Save to write the result to the file.")
-        )
-
-    def _tell_news(self, text: str) -> None:
-        self._news = text
-        self.say(text)
-
-    def _drop_news(self) -> None:
-        if self._news and self.notice.text() == self._news:
-            self.say("")
-
-    def _warn_once(self, text: str) -> None:
-        self.storage.draft_failed.disconnect(self._warn_once)
-        self.warn([text])
-
-    def _show_conflict(self) -> None:
-        storage, conflict = self.storage, self.storage.conflict
-        links: list[Link] = [(tr("Merge…"), self._start_merge)] if storage.can_merge else []
-        if conflict and conflict.loaded:
-            links.append((tr("Open both"), self.both_versions_wanted.emit))
-            links.append((tr("Use the disk's"), storage.take_disk_version))
-        if conflict and conflict.version:
-            links.append((tr("Keep mine"), storage.keep_own_version))
-            self._drop_news()
-        self.conflict_notice.say(conflict.message if conflict else "", "warning", links)
+        self.notice.announce(text, tone, links)

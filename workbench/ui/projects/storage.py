@@ -63,7 +63,7 @@ class _Restart(QUndoCommand):
 class Storage(QObject):
     changed = Signal()  # the path or the conflict
     reloaded = Signal(object)  # with the warnings of the new version
-    merged = Signal(bool)  # whether git still takes the file for unmerged
+    merged = Signal()
     draft_failed = Signal(str)
 
     def __init__(
@@ -149,7 +149,7 @@ class Storage(QObject):
         stack.endMacro()
         stack.resetClean()
         self._set_conflict(None)
-        self.merged.emit(conflict.has_markers)
+        self.merged.emit()
 
     def keep_own_version(self) -> None:
         """The next save replaces what is on disk."""

@@ -156,7 +156,7 @@ class Workspace(QObject):
         page.document.undo_stack.indexChanged.connect(self._show_titles)
         page.view_changed.connect(self._show_titles)
         page.author.told.connect(self.told)
-        page.both_versions_wanted.connect(self._open_both_versions)
+        page.conflict_notice.both_versions_wanted.connect(self._open_both_versions)
         self.tabs.setCurrentIndex(self.tabs.addTab(""))
         page.author.layers.focus_first_gap()
         return page

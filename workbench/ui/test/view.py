@@ -67,7 +67,7 @@ class TestView(QWidget):
             self.say(error.message, "danger")
 
     def say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
-        self.notice.say(text, tone, [*links, (tr("Dismiss"), self.notice.hide)])
+        self.notice.announce(text, tone, links)
 
     def show_account(self, text: str) -> None:
         self.progress.show_account(text)

@@ -74,9 +74,10 @@ class Draft:
 
     def add_parameters(self, names: Sequence[str]) -> None:
         """Required texts. Raises `InputError`."""
-        schema = {"type": "object"} | (self.parameters() or {})
+        schema: dict[str, Any] = {"type": "object"} | (self.parameters() or {})
         schema["properties"] = self.properties | {name: {"type": "string"} for name in names}
-        schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *names]))
+        required = schema["required"] if isinstance(schema.get("required"), list) else []
+        schema["required"] = [*required, *(name for name in names if name not in required)]
         self.typed["parameters"] = rows_of(schema) or format_json(schema)
 
     def text(self, field: str) -> str:

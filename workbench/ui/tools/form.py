@@ -10,9 +10,10 @@ from workbench.project.tools import USUAL_SECONDS
 from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.kinds import builtin_words, kind_words
 from workbench.ui.tools.parameters import ParametersEdit
-from workbench.ui.tools.rows import Lines, TableLine
+from workbench.ui.tools.rows import TableLine
 from workbench.ui.widgets.controls import STRETCH, button, holding, label, named, row
 from workbench.ui.widgets.form import combo, form, text_field
+from workbench.ui.widgets.lines import Lines
 from workbench.ui.widgets.text_edit import TextEdit
 
 
@@ -60,7 +61,7 @@ class ToolForm(QWidget):
         self.kind.setCurrentIndex(self.kind.findData(draft.kind))
         for name, field in self._texts.items():
             field.setText(draft.text(name)) if isinstance(field, QLineEdit) else field.set_text(draft.text(name))
-        self.table.show_values(draft.table_rows())
+        self.table.show_lines(map(TableLine, draft.table_rows()))
         self.parameters.show_draft(draft)
         self._show_rows()
 
@@ -76,7 +77,7 @@ class ToolForm(QWidget):
             signal = field.textEdited if isinstance(field, QLineEdit) else field.edited
             signal.connect(partial(self._store_text, name))
         self.kind.activated.connect(self._change_kind)
-        self.table.edited.connect(lambda: self._store("table", self.table.values()))
+        self.table.edited.connect(lambda: self._store("table", [line.value() for line in self.table.lines]))
         self.parameters.edited.connect(self.edited)
 
     def _change_kind(self) -> None:

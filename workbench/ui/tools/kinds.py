@@ -16,7 +16,9 @@ def source_words() -> dict[str, Words]:
         "table": Words(tr("Table"), tr("The first row that fits the arguments gives the result.")),
         "ask": Words(tr("Ask me"), tr("You type the result when the model calls it.")),
         "python": Words(tr("Python function"), tr("A function in the project's folder runs, once you allow it.")),
-        "mcp": Words(tr("MCP server"), tr("Without a name, this entry stands for all of the server's tools.")),
+        "mcp": Words(
+            tr("MCP server"), tr("A server offers the tools. Without a name, this entry stands for all of them.")
+        ),
     }
 
 

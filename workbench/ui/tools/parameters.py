@@ -7,10 +7,11 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.ui.tools.drafts import Draft
-from workbench.ui.tools.rows import Lines, ParameterLine
+from workbench.ui.tools.rows import ParameterLine
 from workbench.ui.tools.schema_rows import rows_of
 from workbench.ui.widgets.controls import STRETCH, column, label, row
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.lines import Lines
 from workbench.ui.widgets.segments import Segments
 
 
@@ -28,7 +29,7 @@ class ParametersEdit(QWidget):
         self.hint = label(role="hint", wrap=True)
         self.setLayout(column(self.rows, self.json, self.hint, row(self.rows.add, STRETCH, self.views)))
         self.views.chosen.connect(self._switch)
-        self.rows.edited.connect(lambda: self._store(self.rows.values()))
+        self.rows.edited.connect(lambda: self._store([line.value() for line in self.rows.lines]))
         self.json.edited.connect(lambda: self._store(self.json.text()))
 
     def show_draft(self, draft: Draft) -> None:
@@ -37,7 +38,7 @@ class ParametersEdit(QWidget):
             self.json.set_text(typed)
             self._show_view("json")
         elif typed is not None:
-            self.rows.show_values(typed)
+            self.rows.show_lines(map(ParameterLine, typed))
             self._show_view("rows")
         else:
             self._fill("json" if rows_of(draft.parameters()) is None else "rows")
@@ -56,7 +57,7 @@ class ParametersEdit(QWidget):
         if view == "json":
             self.json.set_text("" if schema is None else format_json(schema))
         elif (rows := rows_of(schema)) is not None:
-            self.rows.show_values(rows)
+            self.rows.show_lines(map(ParameterLine, rows))
         else:
             raise InputError(tr("Rows hold only names, plain types and descriptions, and this schema says more."))
         self._show_view(view)

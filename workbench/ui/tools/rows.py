@@ -1,34 +1,14 @@
-"""Lists of rows that the user adds to and removes from: a tool's parameters, and its table."""
+"""The lines of a tool's parameters, and of its table."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import Any
-
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from workbench.core.i18n import tr
 from workbench.ui.tools.drafts import TableRow
 from workbench.ui.tools.schema_rows import Parameter, type_titles
-from workbench.ui.widgets.controls import STRETCH, button, column, discard, named, row
+from workbench.ui.widgets.controls import named
 from workbench.ui.widgets.form import combo, text_field
-
-
-class Line(QWidget):
-    edited = Signal()
-
-    def __init__(self, fields: Sequence[tuple[QWidget, int]], removal: str) -> None:
-        """Each field comes with its share of the width."""
-        super().__init__()
-        self.remove = button("✕", role="quiet", name=removal)
-        self.fields = [*(field for field, _ in fields), self.remove]
-        layout = row(*self.fields)
-        for index, (_, share) in enumerate(fields):
-            layout.setStretch(index, share)
-        self.setLayout(layout)
-
-    def value(self) -> Any:
-        raise NotImplementedError
+from workbench.ui.widgets.lines import Line
 
 
 class ParameterLine(Line):
@@ -70,44 +50,3 @@ class TableLine(Line):
 
     def value(self) -> TableRow:
         return TableRow(self.when.text(), self.result.text(), self._stored)
-
-
-class Lines(QWidget):
-    edited = Signal()
-
-    def __init__(self, make: Callable[[Any], Line], addition: str) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-        self._make, self._column = make, column(spacing=4)
-        self.add = button(addition, self._add_empty)
-        self.setLayout(column(self._column, row(self.add, STRETCH), spacing=4))
-
-    def values(self) -> list[Any]:
-        return [line.value() for line in self.lines]
-
-    def show_values(self, values: Iterable[Any]) -> None:
-        while self.lines:
-            discard(self.lines.pop())
-        for value in values:
-            self._add(value)
-
-    def _add(self, value: Any) -> Line:
-        line = self._make(value)
-        self._column.addWidget(line)
-        previous: QWidget = self.lines[-1].remove if self.lines else self.add
-        for field in (*line.fields, self.add):
-            QWidget.setTabOrder(previous, field)
-            previous = field
-        self.lines.append(line)
-        line.edited.connect(self.edited)
-        line.remove.clicked.connect(partial(self._remove, line))
-        line.show()
-        return line
-
-    def _add_empty(self) -> None:
-        self._add(None).fields[0].setFocus()
-
-    def _remove(self, line: Line) -> None:
-        self.lines.remove(line)
-        discard(line)
-        self.edited.emit()

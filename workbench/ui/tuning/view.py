@@ -140,7 +140,7 @@ class TuningView(QWidget):
         self._context.connections_changed.connect(self._look_outside)
 
     def _say(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
-        self.notice.say(without_options(text), tone, [*links, (tr("Dismiss"), self.notice.hide)])
+        self.notice.announce(without_options(text), tone, links)
 
     def _follow_change(self) -> None:
         self.refresh()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
+from workbench.core.i18n import tr
 from workbench.ui.widgets.controls import button, discard, label, restyle, row
 
 Tone = Literal["plain", "warning", "danger"]
@@ -41,6 +42,10 @@ class Notice(QFrame):
         self._links = links
         restyle(self, tone=tone)
         self.setVisible(bool(text))
+
+    def announce(self, text: str, tone: Tone = "plain", links: Sequence[Link] = ()) -> None:
+        """For what stays until the user dismisses it."""
+        self.say(text, tone, [*links, (tr("Dismiss"), self.hide)])
 
     def _link(self, index: int, title: str) -> QPushButton:
         link = button(title, lambda: self._links[index][1](), "link")
