@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.evaluations import EQUALS, words
 from tests.support.projects import write_project
-from tests.support.window import activate, press, until
+from tests.support.window import activate, press, type_text, until
 
 
 def census(window):
@@ -42,6 +42,19 @@ async def test_finished_runs_are_freed(opened, monkeypatch):
     await assert_no_growth(app.window, before, allowed=4)
 
 
+async def test_keystrokes_that_make_one_undo_step_are_freed(opened, monkeypatch):
+    monkeypatch.setattr("workbench.ui.projects.document._TYPING_PAUSE_SECONDS", 300)
+    app = await opened()
+    type_text("A")
+    await app.preview()
+    before = census(app.window)
+    type_text("n essay of many more letters. ")
+    await app.preview()
+    await assert_no_growth(app.window, before, allowed=4)
+    press("Ctrl+Z")
+    assert app.texts("purpose") == ["Hi"]
+
+
 async def test_closed_projects_are_freed(opened, tmp_path):
     app = await opened()
     workspace = app.window.workspace
@@ -50,6 +63,7 @@ async def test_closed_projects_are_freed(opened, tmp_path):
         fields = {"models": ["test/tiny"], "variables": {"input": "Hi"}, "cases": words(8), "checks": EQUALS}
         page = workspace.open(write_project(tmp_path / name, {"system": name, "purpose": "{{ input }}"}, **fields))
         await activate(app.window)
+        type_text("Typed")
         await app.run()
         await app.run_cases()
         for view in ("desk", "history", "ablate", "improve"):

@@ -47,15 +47,12 @@ class _Edit(QUndoCommand):
         self.place, self.typing, self.made_at = place, typing, time.monotonic()
         self._is_new = True
 
-    def id(self) -> int:
-        return 1 if self.typing else -1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other.place != self.place or other.after.variant != self.after.variant:
+    def absorbs(self, after: _State, place: Place | None) -> bool:
+        """Takes in more typing. Qt's `mergeWith` would do so, but PySide 6.12 never frees a command that it merged."""
+        is_recent = time.monotonic() - self.made_at <= _TYPING_PAUSE_SECONDS
+        if not (self.typing and is_recent and place == self.place and after.variant == self.after.variant):
             return False
-        if other.made_at - self.made_at > _TYPING_PAUSE_SECONDS:
-            return False
-        self.after, self.made_at = other.after, other.made_at
+        self.after, self.made_at = after, time.monotonic()
         return True
 
     def redo(self) -> None:
@@ -128,7 +125,12 @@ class Document(QObject):
     def edit(self, title: str, project: Project, place: Place | None = None, *, typing: bool = False) -> None:
         """`project` is an edited `self.project`. In a variant, changes to the prompt become its overrides."""
         after = _State(with_variant_as(self.stored, self.variant, project), self.variant)
-        self.undo_stack.push(_Edit(self, title, after, place, typing))
+        stack = self.undo_stack
+        last = stack.command(stack.index() - 1) if typing and not stack.isClean() and not stack.canRedo() else None
+        if isinstance(last, _Edit) and last.absorbs(after, place):
+            self.show(*after, None)
+        else:
+            stack.push(_Edit(self, title, after, place, typing))
 
     def edit_variants(self, title: str, stored: Project, variant: str) -> None:
         """`stored` is an edited `self.stored`, and `variant` is then shown."""
