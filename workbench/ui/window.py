@@ -144,7 +144,9 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return step_control(self, forward=forward)
+        focused = self.focusWidget()
+        is_leaving = focused is not None and not focused.isVisible()  # Qt also asks when the focused widget is hidden
+        return super().focusNextPrevChild(forward) if is_leaving else step_control(self, forward=forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMenu
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QMenu
 
 from workbench.agent.events import call_text
 from workbench.calls.statistics import describe
@@ -56,7 +56,7 @@ class RoundCard(QFrame):
         )
         self.purpose.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # it would swallow the click
         self.text.setProperty("role", "steps")
-        self.text.setFont(QApplication.font())
+        self.text.setFont(QFont())
         leave_to_other_keys(self.text, Qt.FocusPolicy.ClickFocus)  # those of the card
         self.text.document().setDocumentMargin(0)
         self.text.clicked.connect(lambda *_: self.chosen.emit())

@@ -21,7 +21,7 @@ from workbench.ui.history.model import (
     RunsModel,
     cell_text,
 )
-from workbench.ui.theme.theme import code_font, colours, theme
+from workbench.ui.theme.theme import code_font, colours
 from workbench.ui.widgets.painting import (
     CENTRE,
     INSET,
@@ -48,10 +48,6 @@ class _Cells(QStyledItemDelegate):
     def __init__(self, runs: RunsModel) -> None:
         super().__init__(runs)
         self._runs, self._code_font = runs, code_font()
-        theme().changed.connect(self._take_font)
-
-    def _take_font(self) -> None:
-        self._code_font = code_font()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()

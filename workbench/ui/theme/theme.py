@@ -46,18 +46,12 @@ class Theme(QObject):
 
     def set_text_size(self, percent: int) -> None:
         """It also takes up the fonts of the present language."""
-        ratio, self.text_size = percent / self.text_size, percent
-        if (wanted := self._text_font()) == QApplication.font():
-            return
-        _application().setStyleSheet("")
-        widgets = QApplication.allWidgets()
-        own_fonts = [(each, each.font()) for each in widgets if each.testAttribute(Qt.WidgetAttribute.WA_SetFont)]
-        QApplication.setFont(wanted)
-        for widget, font in own_fonts:
-            font.setPointSizeF(font.pointSizeF() * ratio)
-            widget.setFont(font)
-        if self._applied:
-            self._restyle()
+        self.text_size = percent
+        if (wanted := self._text_font()) != QApplication.font():
+            _application().setStyleSheet("")  # which would hold on to the old fonts
+            QApplication.setFont(wanted)
+            if self._applied:
+                self._restyle()
 
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -102,10 +96,11 @@ def wash(colour: str, strength: float = 0.14) -> QColor:
 
 
 def code_font() -> QFont:
+    """It has no size of its own, so a widget with it follows the size of text."""
     fallback = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    font = QFont(_families(_CODE_FAMILIES, fallback))
+    font = QFont()
+    font.setFamilies(_families(_CODE_FAMILIES, fallback))
     font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPointSizeF(QApplication.font().pointSizeF() * 0.96)
     font.setFeature(QFont.Tag("calt"), 0)  # a ligature would hide which characters are sent
     return font
 

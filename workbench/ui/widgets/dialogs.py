@@ -136,10 +136,18 @@ async def ask_long_text(parent: QWidget, title: str, question: str, text: str = 
         return field.text() if accepted else None
 
 
+def _file_dialog(parent: QWidget, title: str, start: Path, kinds: str) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, str(start), kinds)
+    # For Qt's own dialog, where the desktop has none. Qt's catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of type:"))
+    return dialog
+
+
 async def choose_files(
     parent: QWidget, title: str, folder: Path, kinds: str = "", *, several: bool = False
 ) -> list[Path]:
-    dialog = QFileDialog(parent.window(), title, str(folder), kinds)
+    dialog = _file_dialog(parent, title, folder, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     async with shown(dialog) as accepted:
         return [Path(name) for name in dialog.selectedFiles()] if accepted else []
@@ -149,7 +157,7 @@ async def choose_new_file(
     parent: QWidget, title: str, suggestion: Path, kinds: str, *, may_replace: bool = False
 ) -> Path | None:
     """With `may_replace`, the caller guards an existing file, and the dialog does not ask."""
-    dialog = QFileDialog(parent.window(), title, str(suggestion), kinds)
+    dialog = _file_dialog(parent, title, suggestion, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, may_replace)
     dialog.setDefaultSuffix(suggestion.suffix[1:])

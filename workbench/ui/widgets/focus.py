@@ -24,6 +24,7 @@ def step_pane(window: QWidget, *, forward: bool) -> bool:
     stops = filter(is_tab_stop, _onward(window, forward=forward))
     if (pane := next((each for each in map(pane_of, stops) if each not in (None, here)), None)) is None:
         return False
+    window.setAttribute(_BY_KEYBOARD)
     inside = list(filter(is_tab_stop, _in_reading_order(pane)))
     return _focus(max(inside, key=lambda each: each.width() * each.height()), forward=True)  # its content
 
@@ -70,7 +71,6 @@ _BY_PLACE = cmp_to_key(_compare_places)
 def _focus(widget: QWidget | None, *, forward: bool) -> bool:
     if widget is None:
         return False
-    widget.window().setAttribute(_BY_KEYBOARD)
     widget.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
     for area in lineage(widget.parentWidget()):
         if isinstance(area, QScrollArea):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workbench.core.answer import Answer
@@ -56,7 +57,9 @@ class AnswerBody(QWidget):
         self._divider = rule()
         parts = (self._fold_row, self.reasoning, self._divider, self.text, self._status, self.notes)
         self._column = column(*parts, margins=(PADDING - 4, 4, PADDING - 4, 6), spacing=2)
-        self.setLayout(self._column)
+        area = scrolling(self._column)  # for when its notes leave the text no room
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(area))
         fill_spare_room(self)
 
     def show_hint(self, hint: str, remedies: Sequence[Link] = ()) -> None:

@@ -186,8 +186,11 @@ class PictureBody(NameBody):
         buffer = QBuffer()
         buffer.setData(data)
         reader = QImageReader(buffer)
-        reader.setScaledSize(reader.size().scaled(_THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio))
-        return reader.read()
+        ratio = self.devicePixelRatioF()
+        reader.setScaledSize(reader.size().scaled(_THUMBNAIL * ratio, Qt.AspectRatioMode.KeepAspectRatio))
+        image = reader.read()
+        image.setDevicePixelRatio(ratio)
+        return image
 
 
 def body_for(document: Document, block: Block, name: str) -> Body:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_hint, layer_title
@@ -99,27 +99,6 @@ class LayerPane(Card):
         self.outlined = active
         self.show_views(self.views)
         self.update()
-
-    def tab_stops(self) -> list[QWidget]:
-        stops: list[QWidget] = [
-            self.overridden,
-            self.chips.overridden,
-            self.chips.engine,
-            self.chips.locale_chip,
-            self.switch,
-            self.menu,
-        ]
-        for view in self.views:
-            stops += [
-                view.chips.overridden,
-                view.chips.engine,
-                view.chips.locale_chip,
-                view.switch,
-                view.menu,
-                view.body.editor,
-                view.worth.chip,
-            ]
-        return stops
 
     def enter(self) -> None:
         """Puts the cursor in the layer, which gains a text block if it has none."""
