@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import write_atomically
 from workbench.core.formats import read_settings
@@ -28,6 +26,8 @@ class Index:
     @contextmanager
     def editing(self) -> Iterator[Entries]:
         """Other processes wait, so that no change of theirs is lost."""
+        from filelock import FileLock
+
         try:
             lock = FileLock(self.path.with_suffix(".lock"), timeout=60).acquire()
         except OSError as error:

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.files import write_atomically
@@ -20,6 +19,9 @@ from workbench.core.jsontext import format_json
 from workbench.project import schema
 from workbench.project.encode import encode
 from workbench.project.schema import Project
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +46,7 @@ class DraftSlot:
         self._file = folder / "draft.json"
         self._base_file = folder / "base.json"  # apart, as it changes only with a save
         self._written_base: str | None = None  # its version
-        self._lock = FileLock(folder / "lock", thread_local=False, blocking=False)
+        self._lock: BaseFileLock | None = None
 
     @classmethod
     def create(cls, drafts_folder: Path) -> "DraftSlot":
@@ -56,10 +58,13 @@ class DraftSlot:
         return self._folder / "files"
 
     def claim(self) -> bool:
+        from filelock import FileLock  # slow to load, and a start with no drafts needs none
+
+        self._lock = self._lock or FileLock(self._folder / "lock", thread_local=False, blocking=False)
         try:
             if not self._lock.is_locked:
                 self._lock.acquire()
-        except (Timeout, OSError):
+        except OSError:  # filelock's Timeout is one
             return False
         return True
 
@@ -99,7 +104,8 @@ class DraftSlot:
 
     def release(self) -> None:
         """Leave the draft for the next start."""
-        self._lock.release()
+        if self._lock:
+            self._lock.release()
 
     def discard(self) -> None:
         with suppress(OSError):

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from workbench.connections.access import Access
@@ -220,5 +219,7 @@ def _wait_hint(headers: Mapping[str, str]) -> float | None:
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError, OverflowError):
+        from email.utils import parsedate_to_datetime
+
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return None

@@ -147,8 +147,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
             for constant in tree.find_all(nodes.Const):
                 if isinstance(constant.value, str):
                     constant.value = constant.value.replace(stand_in, "\r")
-        own = {macro.name for macro in tree.find_all(nodes.Macro)}
-        for call in tree.find_all(nodes.Call):
-            if isinstance(call.node, nodes.Name) and call.node.name in self._functions - own:
-                call.node.name = FUNCTION_MARK + call.node.name
+        if named := {name for name in self._functions if name in source}:
+            named -= {macro.name for macro in tree.find_all(nodes.Macro)}
+            for call in tree.find_all(nodes.Call):
+                if isinstance(call.node, nodes.Name) and call.node.name in named:
+                    call.node.name = FUNCTION_MARK + call.node.name
         return tree

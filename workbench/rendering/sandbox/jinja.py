@@ -61,7 +61,7 @@ def _compile(tree: nodes.Template, file: str | None) -> _Compiled:
     tracing.add_tracing(tree, with_lines=file is None)
     python = io.StringIO()
     generator = tracing.NoticingGenerator(_sandbox, file, None, python, optimized=False)
-    generator.visit(tree.set_environment(_sandbox))
+    generator.visit(tree)
     code = compile(python.getvalue(), "<template>", "exec")
     variables = {
         name: use for name, use in uses.items() if name in generator.looked_up and name not in _sandbox.globals
