@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from workbench.core.encodings import decode
 from workbench.core.errors import FileError, InputError
 from workbench.core.files import read_bytes
 from workbench.core.i18n import tr
+from workbench.core.programs import installed_program
 from workbench.project.encode import is_same
 from workbench.project.files import parse_project
 from workbench.project.schema import Project, Session
@@ -40,7 +40,7 @@ def other_side(path: Path, known: Project) -> tuple[Project, Project]:
 
 
 def _staged(path: Path, stage: int) -> Project:
-    path, git = path.resolve(), shutil.which("git")
+    path, git = path.resolve(), installed_program("git")
     failure = FileError(tr("git did not give the versions of {name} that clash. Resolve it with git.", name=path.name))
     if git is None:
         raise failure

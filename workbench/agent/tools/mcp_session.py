@@ -1,6 +1,7 @@
 """One connection to an MCP server. No other module imports the SDK, so its errors and habits stop here."""
 
 import asyncio
+import errno
 import logging
 import os
 import re
@@ -23,6 +24,7 @@ from workbench.connections.proxies import choose_route
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import as_text
+from workbench.core.programs import installed_program
 from workbench.core.tools import ToolResult, ToolSpec
 from workbench.project.server_command import Launch, server_title
 from workbench.project.tools import McpServer
@@ -108,7 +110,9 @@ class Session:
 
     async def _new_client(self, stack: AsyncExitStack, log: IO[bytes]) -> Client:
         if self._launch:
-            program, *arguments = self._launch.command
+            name, *arguments = self._launch.command
+            if (program := await asyncio.to_thread(installed_program, name)) is None:
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
             variables = plain_environment() | self._launch.variables
             variables["PYTHONDONTWRITEBYTECODE"] = "1"  # or it would litter the project's folder
             parameters = StdioServerParameters(command=program, args=arguments, env=variables, cwd=self._place)
