@@ -26,7 +26,7 @@ async def test_a_run_ends_in_a_verdict_and_the_cases_that_changed(bench, server)
     assert app.rows == [["10", "w9", "w9", "✓ w9", "✗ W9"]]
     app.click_cell(0, 4)
     details = app.test.details
-    await until(lambda: details.text.text() == "w9W9")
+    await until(lambda: details.text.toPlainText() == "w9W9")
     assert (details.chip.text(), details.marks.marks[0].reason) == ("broke", "expected “w9”, got “W9”")
     click(details.request)
     shown = await dialog("Request")
@@ -60,6 +60,7 @@ async def test_an_edit_is_compared_with_the_version_before_or_a_pinned_one(bench
         fill(app.editor("system"), system)
         await app.run_cases()
     assert "It fixes 7 cases and breaks 1" in words_in(app.test.summary)
+    assert (app.rows[0][-1], app.rows[7][-1]) == ("✓ (fixed) W0", "✗ (broke) W7")
     assert (
         app.test.live.summary.saved.title
         == app.test.live.evaluation.bench.earlier.pinned(app.page.document.session.pinned).title

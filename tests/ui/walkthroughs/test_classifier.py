@@ -120,14 +120,19 @@ async def test_a_classifier_is_written_compared_exported_and_run(start, server, 
     assert server.requests[-1].body["model"] == "large"
 
 
-async def test_a_workbook_dropped_on_the_editor_becomes_the_cases(opened, tmp_path):
+async def test_a_workbook_dropped_on_the_editor_has_its_columns_told_by_their_content(opened, tmp_path):
+    book = openpyxl.Workbook()
+    for cells in [
+        ("No.", "Team", "What they wrote"),
+        *((n, team, text) for n, (text, team) in enumerate(TICKETS.items())),
+    ]:
+        book.active.append(cells)
+    book.save(tmp_path / "tickets.xlsx")
     app = await opened({"purpose": "{{ input }}"})
-    drop(app.window, helpdesk_workbook(tmp_path / "tickets.xlsx"))
+    drop(app.window, tmp_path / "tickets.xlsx")
     reading = await dialog("tickets.xlsx")
     await until(reading.ok.isEnabled)
     click(reading.ok)
     await app.back()
-    assert await until(lambda: app.saved_form.get("cases")) == {
-        "file": "tickets.xlsx",
-        "map": {"Customer message": "input"},
-    }
+    await until(lambda: "“team” looks like the right answer" in app.test.advice.text())
+    assert app.saved_form["cases"] == {"file": "tickets.xlsx", "map": {"What they wrote": "input"}}

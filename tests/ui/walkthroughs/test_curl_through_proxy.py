@@ -85,3 +85,16 @@ async def test_a_pasted_command_gets_variables_and_runs_through_a_proxy(start, s
     assert files_holding(KEY, home) == files_holding(tinyproxy.password, home) == []
     click(app.author.preview, "Request")
     assert f"through http://127.0.0.1:{tinyproxy.port}" in words_in(app.author.preview)
+
+
+async def test_a_column_asks_for_the_missing_key_before_anything_is_sent(opened, connect, server):
+    connect(name="keyed", key_variable="UNSET_API_KEY")
+    app = await opened(models=["keyed/tiny"])
+    await until(lambda: "UNSET_API_KEY is not set" in words_in(app.column))
+    click(app.column, "Set up the connection…")
+    connections = await dialog("Connections")
+    await until(connections.form.key.hasFocus)
+    type_text(KEY)
+    await save_connection(app, connections)
+    await until(lambda: "to see this model's answer" in words_in(app.column))
+    assert server.requests == []

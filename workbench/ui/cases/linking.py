@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
-from workbench.cases.columns import LEFT_OUT, assign, likely_column
+from workbench.cases.columns import LEFT_OUT, assign, likely_column, likely_expected
 from workbench.cases.coverage import check_coverage
 from workbench.cases.delimited import SEPARATORS, separator_name
 from workbench.cases.files import ENCODINGS, SUFFIXES, read_table
@@ -64,6 +64,15 @@ async def _chosen_reading(dialog: "ReadingDialog") -> CaseFile | None:
         return dialog.reading if accepted else None
 
 
+def _wordiest(table: Table, headers: list[str]) -> str | None:
+    """The column with the most text is the likeliest input."""
+
+    def length(header: str) -> int:
+        return sum(len(as_text(record.fields.get(header, ""))) for record in table.records[:_PREVIEW_ROWS])
+
+    return max((header for header in headers if not likely_expected([header])), key=length, default=None)
+
+
 @dataclass(slots=True)
 class _Outcome:
     table: Table
@@ -117,7 +126,7 @@ class ReadingDialog(QDialog):
         outcome = await asyncio.to_thread(self._read, self.reading)
         table = outcome.table
         kept = {name: target for name, target in self.reading.map.items() if name in table.headers or not table.headers}
-        wanted = kept | (self._suggestions(outcome.targets) if self._may_suggest else {})
+        wanted = kept | (self._suggestions(table, outcome.targets) if self._may_suggest else {})
         if wanted != self.reading.map:
             return self._change(map=wanted)
         self.count.setText(trn("{n:,} case", "{n:,} cases", len(table.records)) if not outcome.error else "")
@@ -144,7 +153,7 @@ class ReadingDialog(QDialog):
             outcome.warning = without_options(error.message)
         return outcome
 
-    def _suggestions(self, targets: dict[str, str]) -> dict[str, str]:
+    def _suggestions(self, table: Table, targets: dict[str, str]) -> dict[str, str]:
         """For the input and the expected answer, if no column has their names."""
         found: dict[str, str] = {}
         filled = set(targets.values())
@@ -153,7 +162,8 @@ class ReadingDialog(QDialog):
         )
         for variable in (name for name in (*prompt, *self._needs.checks) if name not in filled):
             spare = (name for name, target in targets.items() if target not in self._needs.names and target[:2] != "__")
-            if header := likely_column(variable, [name for name in spare if name not in {*found, *self.reading.map}]):
+            free = [name for name in spare if name not in {*found, *self.reading.map}]
+            if header := likely_column(variable, free) or (variable in prompt and _wordiest(table, free)):
                 found[header] = variable
         return found
 
