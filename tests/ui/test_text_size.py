@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.sight import painted_texts
-from tests.support.window import press
+from tests.support.window import press, until
 from workbench.ui.theme.theme import theme
 from workbench.ui.widgets.overflow import Overflow, room_on_screen
 
@@ -29,11 +29,16 @@ async def test_all_text_grows_at_once_and_comes_back(bench):
     app = await bench({"instruction": [{"examples": [{"input": "a", "output": "b"}]}], "purpose": "{{ input }}"})
     await app.run_cases()
     before, row = await sizes(app), app.test.cases.table.rowHeight(0)
+    content = app.window.findChild(Overflow).widget()
+    app.page.show_view("author")
+    await asyncio.sleep(0.05)
+    least = content.minimumSizeHint()
     press("Ctrl++", "Ctrl+=")
     after = await sizes(app)
     ratios = {round(after[key] / before[key], 2) for key in before.keys() & after.keys()}
     assert ratios == {1.25} and len(before.keys() & after.keys()) > 50 and app.test.cases.table.rowHeight(0) > row
-    press("Ctrl+0")
+    press("Ctrl+Shift+E", "Ctrl+0")
+    await until(lambda: content.minimumSizeHint() == least)
     again = await sizes(app)
     assert {round(again[key] / before[key], 2) for key in before.keys() & again.keys()} == {1}
     assert app.test.cases.table.rowHeight(0) == row

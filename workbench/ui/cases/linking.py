@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -206,4 +207,8 @@ class ReadingDialog(QDialog):
             box.setCurrentIndex(box.findData(target))
             box.activated.connect(lambda _, header=header, box=box: self._map(header, box.currentData()))
             self.grid.setCellWidget(0, index, box)
+        for one, following in pairwise([self.settings["header_row"], *self.targets.values(), self.grid]):
+            QWidget.setTabOrder(one, following)
+        self.grid.setCurrentCell(1, 0)  # from the first row, the focus would go back to its box
+        self.grid.clearSelection()
         self.grid.setRowHeight(0, self.ok.sizeHint().height() + 6)

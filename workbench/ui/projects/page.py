@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame
 
 from workbench.core.i18n import tr
 from workbench.project.search import Spot
@@ -16,6 +16,7 @@ from workbench.ui.projects.storage import Storage
 from workbench.ui.theme.theme import GAP
 from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
+from workbench.ui.widgets.overflow import Pages
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
@@ -42,7 +43,7 @@ class ProjectPage(QFrame):
         self.ending_notice = Notice()  # of a run whose view is not on show
         notices = self.conflict_notice, self.import_notice, self.notice, self.ending_notice
         layout = column(*notices, margins=(GAP,) * 4, spacing=GAP)
-        self._context, self._views = context, QStackedWidget()
+        self._context, self._views = context, Pages()
         self.history: HistoryView | None = None  # these are made on first use
         self.test: TestView | None = None
         self.desk: DeskView | None = None

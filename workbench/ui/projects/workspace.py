@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QTabBar
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -22,6 +22,7 @@ from workbench.ui.projects.document import Document
 from workbench.ui.projects.page import ProjectPage
 from workbench.ui.projects.storage import Storage
 from workbench.ui.widgets.controls import literal, named, plain_tip
+from workbench.ui.widgets.overflow import Pages
 
 
 class Workspace(QObject):
@@ -33,7 +34,7 @@ class Workspace(QObject):
         self._context = context
         self._drafts = context.services.folders.data / "drafts"
         self.pages: list[ProjectPage] = []
-        self.stack = QStackedWidget()
+        self.stack = Pages()
         self.tabs = named(QTabBar(tabsClosable=True, drawBase=False, expanding=False), tr("Open projects"))
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(self._show_current)

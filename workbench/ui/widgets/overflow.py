@@ -1,13 +1,20 @@
 """What a window does when large text or a small screen leaves it too little room."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 _FRAME = QSize(8, 32)  # which the desktop adds, and tells of only once the window is shown
 
 
 def room_on_screen(widget: QWidget) -> QSize:
     return widget.screen().availableSize() - _FRAME
+
+
+class Pages(QStackedWidget):
+    """It needs only the room of the page on show. A hidden one may need more, or still reckon with larger text."""
+
+    def minimumSizeHint(self) -> QSize:
+        return page.minimumSizeHint() if (page := self.currentWidget()) else QSize(0, 0)
 
 
 class Overflow(QScrollArea):

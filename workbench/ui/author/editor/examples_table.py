@@ -96,7 +96,7 @@ class ExamplesTable(QTableView):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        with_text_size(self, lambda table: table.verticalHeader().setDefaultSectionSize(lines(table, 1) + 8))
+        with_text_size(self, ExamplesTable._fit_rows)
         self.verticalHeader().sectionResized.connect(self._resized)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
@@ -135,6 +135,10 @@ class ExamplesTable(QTableView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, self._fill_menu, event.globalPos())
+
+    def _fit_rows(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(lines(self, 1) + 8)
+        self.updateGeometry()
 
     def _resized(self) -> None:
         self.updateGeometry()

@@ -22,6 +22,7 @@ from workbench.ui.widgets.painting import (
     underline,
     write,
 )
+from workbench.ui.widgets.sizing import with_text_size
 
 VARIANT, MODEL, PASSED, INTERVAL, AGAINST, ERRORS, TIME, COST = range(8)
 _SHARES = (15, 22, 9, 18, 24, 6, 11, 12)
@@ -37,6 +38,7 @@ class FiguresTable(QTableWidget):
         self.setHorizontalHeader(TableHeader(self))
         self.setHorizontalHeaderLabels(list(Figures.titles()))
         set_up_rows(self, padding=13)
+        with_text_size(self, FiguresTable._fit_rows)
         self.setItemDelegate(_Cells(self))
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
@@ -56,12 +58,15 @@ class FiguresTable(QTableWidget):
                 if not (item := self.item(row, column)) or item.text() != text:
                     self.setItem(row, column, item := QTableWidgetItem(text))
                     item.setToolTip(plain_tip(text))
-        if summary:  # or the panes would jump while a new one is made
-            rows = min(self.rowCount(), _ROWS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
-            self.setMinimumHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
+        self._fit_rows()
         self.setColumnHidden(ERRORS, not (summary and summary.counts["error"]))
         share_width(self, _SHARES)
         self.viewport().update()
+
+    def _fit_rows(self) -> None:
+        if self.summary:  # or the panes would jump while a new one is made
+            rows = min(self.rowCount(), _ROWS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
+            self.setMinimumHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
