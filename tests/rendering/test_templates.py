@@ -161,7 +161,7 @@ def test_a_killed_worker_is_replaced(tmp_path, caplog):
 
 
 def test_remembering_never_gives_an_old_result(workers, tmp_path):
-    templates = Templates(workers, remember=True)
+    templates = Templates(workers, remember_faults=True)
     for value in (1, True, "1", 1.0):
         (tmp_path / "part").write_text(repr(value))
         assert templates.render("jinja2", "{{ a }}", {"a": value}, tmp_path)["pieces"][0].text == str(value)
@@ -187,7 +187,7 @@ def test_showing_a_template_that_wrote_too_much_stays_within_the_limit(rendered)
 
 
 def test_a_runaway_fragment_is_watched_and_rendered_again_once_mended(workers, tmp_path):
-    templates, source = Templates(workers, remember=True), "{% include 'part' %}"
+    templates, source = Templates(workers, remember_faults=True), "{% include 'part' %}"
     (tmp_path / "part").write_text(ENDLESS)
     assert templates.render("jinja2", source, {}, tmp_path)["files"] == ["part"]
     (tmp_path / "part").write_text("fine")
@@ -211,3 +211,13 @@ def test_templates_that_share_their_logic_keep_their_own_wording_and_lines(worke
     assert rendered("One {{ name | upper }}") == [("One ", 1), ("X", 1)]
     for word in ("up", "down"):
         assert rendered(f"{{% set said %}}{word}{{% endset %}}{{{{ said }}}}") == [(word, 1)]
+
+
+def test_a_block_is_rendered_once_for_the_same_values_unless_it_failed(workers, tmp_path, monkeypatch):
+    sources, render, templates = [], workers.render, Templates(workers)
+    monkeypatch.setattr(workers, "render", lambda *job: sources.append(job[1]) or render(*job))
+    for source in ("{{ a | trim }}", "{{ a / 0 }}"):
+        for _ in range(2):
+            templates.render("jinja2", source, {"a": "Same"}, tmp_path)
+    templates.render("jinja2", "{{ a | trim }}", {"a": "Same", "unread": 1}, tmp_path)
+    assert sources == ["{{ a | trim }}", "{{ a / 0 }}", "{{ a / 0 }}"]

@@ -1,6 +1,7 @@
 """Renders the template of one block, and never comes back empty-handed."""
 
 import re
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,11 +26,15 @@ _MOST_REMEMBERED = 128
 
 
 class Templates:
-    """With `remember`, an unchanged block is not rendered again, which suits the live preview."""
+    """A block is not rendered again while the values that it reads are the same objects. Any thread may call it.
 
-    def __init__(self, workers: RenderWorkers, *, remember: bool = False) -> None:
+    `remember_faults` suits the live preview, which would otherwise wait for an endless block at each keystroke.
+    """
+
+    def __init__(self, workers: RenderWorkers, *, remember_faults: bool = False) -> None:
         self._workers = workers
-        self._remember = remember
+        self._remember_faults = remember_faults
+        self._lock = threading.Lock()
         self._known: dict[tuple[Engine, str], tuple[Mapping[str, Any], Outcome]] = {}
 
     def render(self, engine: Engine, source: str, values: Mapping[str, Any], folder: Path) -> Outcome:
@@ -37,15 +42,17 @@ class Templates:
             return {"pieces": [Piece(source, "literal", 1, None)], "faults": [], "variables": {}, "files": []}
         if engine == "jinja2" and (plain := filled(source, values)):
             return plain
-        old_values, outcome = self._known.pop((engine, source), ({}, None))
+        with self._lock:
+            old_values, outcome = self._known.pop((engine, source), ({}, None))
         if outcome is None or not _still_holds(outcome, old_values, values):
             outcome = self._workers.render(engine, source, values, folder)
             if outcome["pieces"] is None:  # a worker that was stopped could not tell which files it read
                 outcome["files"] = outcome["files"] or included_names(source)
-        if self._remember:
-            self._known[engine, source] = values, outcome
-            if len(self._known) > _MOST_REMEMBERED:
-                del self._known[next(iter(self._known))]
+        if self._remember_faults or not outcome["faults"]:
+            with self._lock:
+                self._known[engine, source] = dict(values), outcome
+                if len(self._known) > _MOST_REMEMBERED:
+                    del self._known[next(iter(self._known))]
         return outcome if outcome["pieces"] is not None else _best_effort(outcome, engine, source, values)
 
 

@@ -47,7 +47,7 @@ class LiveRendering(QObject):
     def __init__(self, context: Context, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._services, self._document = context.services, document
-        self._templates = Templates(context.services.workers, remember=True)
+        self._templates = Templates(context.services.workers, remember_faults=True)
         self._tasks, self._scene = Tasks(self), Scene(vectors=context.services.vectors.known)
         self._connections: dict[str, Connection | str] = {}  # a text says why there is none
         self._stale = self._rendering = self._stopped = False

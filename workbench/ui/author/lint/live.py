@@ -65,5 +65,7 @@ class LiveLint(QObject):
 
         services = self._services
         if self._linter is None:
-            self._linter = Linter(Templates(services.workers, remember=True), services.prepare, lambda: services.checks)
+            self._linter = Linter(
+                Templates(services.workers, remember_faults=True), services.prepare, lambda: services.checks
+            )
         return self._linter.lint(stored, Scope(self._document.folder, variant, self._connections))
