@@ -120,6 +120,15 @@ def test_a_projects_programs_are_not_given_our_libraries(program, server):
     ] * 2
 
 
+@linux_only
+def test_git_and_the_browser_get_the_users_own_library_path(standalone):
+    """Unlike a project's code, they inherit the whole environment. Every executable restores it in the same way."""
+    standalone.path = standalone.path.resolve().with_stem("workbench-python")
+    standalone.variables["LD_LIBRARY_PATH"] = "/opt/own"
+    lines = standalone.run("-c", "import os; os.system('env')").stdout.splitlines()
+    assert [line for line in lines if line.startswith(("LD_", "_PYI", "QT_"))] == ["LD_LIBRARY_PATH=/opt/own"]
+
+
 def test_every_export_and_an_import(program, server):
     program.connect(server)
     path = program.project({"system": "Be brief."}, variables={"input": "x"}, cases=[{"input": "y"}])
