@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMenuBar,
     QPlainTextEdit,
+    QPushButton,
     QScrollArea,
     QTabBar,
     QTextEdit,
@@ -75,6 +76,8 @@ def clipped(surface, texts, *, may_scroll=False):
             yield f"{_name(text.widget)} cuts off “{text.words}”"
         elif text.words.endswith("…") and _holder(text.widget, QHeaderView):
             yield f"a header of {_name(text.widget)} is shortened to “{text.words}”"
+        elif isinstance(text.widget, QPushButton) and text.words.strip(" ▾") == "…":
+            yield f"{_name(text.widget)} is shortened to nothing"
     charted = [text for text in texts if text.widget.accessibleDescription()]
     for one, other in combinations(charted, 2):
         shared = one.area & other.area

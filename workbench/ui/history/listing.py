@@ -47,7 +47,8 @@ class Listing(Card):
         self.starred.setCheckable(True)
         self._sorted_by, self._is_descending = WHEN, True
         self.order = menu_button(tr("Sort") + " ▾", self._fill_order_menu, "chip", name=tr("Sort the runs"))
-        self.words = named(QLineEdit(placeholderText=tr("Search prompts, answers and notes")), tr("Search the runs"))
+        self.words = named(QLineEdit(placeholderText=tr("Search the runs")), tr("Search the runs"))
+        self.words.setToolTip(tr("Search prompts, answers and notes"))
         self.words.setMaximumWidth(300)
         self.count, self.totals = label(role="muted"), ElidedLabel(to_the_right=True)
         self._heading, self._advice = label(role="title"), label(role="hint", wrap=True)
