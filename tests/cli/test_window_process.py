@@ -3,8 +3,11 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
+
+import pytest
 
 from tests.support.command import COMMAND, workbench
 from tests.support.projects import write_project
@@ -51,3 +54,10 @@ def test_edits_and_answers_come_back_after_a_kill(xvfb, server, tmp_path, home):
         assert (process.wait(60), "Traceback" in process.stderr.read()) == (0, False)
     assert json.loads(path.read_bytes())["session"]["columns"][0]["answers"][0]["text"] == "Hello."
     assert list(home.glob("drafts/*")) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there Qt shows a box of its own")
+def test_a_display_that_qt_cannot_use_leads_to_the_doctor():
+    environment = {**os.environ, "QT_QPA_PLATFORM": "nonesuch"}
+    result = subprocess.run(COMMAND, env=environment, capture_output=True, encoding="utf-8")
+    assert result.returncode == 2 and '"nonesuch"' in result.stderr and "workbench doctor" in result.stderr

@@ -78,6 +78,6 @@ def export(
             say(tr("{name} is out of date. Run the same command without --check.", name=each))
     else:
         say_notes(*result.dropped)
-        for each in files:
-            say(tr("Wrote {name}", name=each))
+        for name in files:
+            say(tr("Wrote {name}", name=name))
     return CHECK_FAILED if stale else 0
