@@ -88,6 +88,15 @@ def test_tags_and_fenced_code_are_coloured_also_after_an_emoji_and_across_lines(
     assert list(looks(editor, 5)) == ["{% raw %}"]
 
 
+def test_a_python_string_of_several_lines_is_no_code(qapp):
+    editor = TemplateEdit("test")
+    editor.set_text('''```python\nx = '"""'  # """\nif x: """One\nis not\nso.""" if x else 1\nis\n```''')
+    editor.highlighter.rehighlight()
+    inks = [{text: look.foreground().color().name() for text, look in looks(editor, n).items()} for n in range(2, 6)]
+    string, keyword = colours().string, colours().keyword
+    assert [inks[0]["if"], inks[1]["is not"], inks[2]["else"], inks[3]["is"]] == [keyword, string, keyword, keyword]
+
+
 def test_markdown_shows_no_html_and_no_image(qapp, tmp_path):
     view = MarkdownView()
     view.set_markdown(f"**bold** <img src='{tmp_path}/a.png'> ![x]({tmp_path}/a.png)\n```html\n<b>x</b>\n```")

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Role = Literal["keyword", "string", "number", "name", "muted", "good", "danger"]  # each is a field of Colours
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*$")
+# A comment, a string that ends on its line, or else the quotes of one that does not.
+_PYTHON_TEXT = re.compile(r"""#.*|("{3}|'{3}|"(?!"{2})|'(?!'{2}))(?:\\.|[^\\])*?\1|(?P<open>"{3}|'{3})""")
 _LONGEST_COLOURED_LINE = 1000
 _TOKEN_COLOURS: tuple[tuple[tuple[str, ...], Role], ...] = (
     (("Keyword",), "keyword"),
@@ -69,6 +71,7 @@ class LineState(NamedTuple):
     fence: str = ""
     language: str = ""
     tag: str = ""  # for templates
+    quotes: str = ""  # of a Python string of several lines
 
 
 class CodeHighlighter(QSyntaxHighlighter):
@@ -96,13 +99,19 @@ class CodeHighlighter(QSyntaxHighlighter):
         if fence and (not state.fence or (fence[1].startswith(state.fence) and not fence[2])):
             self.paint(text, 0, len(text), ink(colours().muted))
             return LineState(tag=state.tag) if state.fence else LineState(fence[1], fence[2], state.tag)
-        if len(text) <= _LONGEST_COLOURED_LINE:
-            for start, end, colour in coloured_ranges(text, state.language if state.fence else self._language):
-                self.paint(text, start, end, ink(colour))
-        return state
+        if len(text) > _LONGEST_COLOURED_LINE:
+            return state
+        language, code, lead = state.language if state.fence else self._language, state.quotes + text, len(state.quotes)
+        for start, end, colour in coloured_ranges(code, language):
+            self.paint(text, max(start - lead, 0), max(end - lead, 0), ink(colour))
+        return state._replace(quotes=_open_quotes(code) if language in ("python", "py") else "")
 
     def paint(self, text: str, start: int, end: int, look: QTextCharFormat) -> None:
         self.setFormat(units(text[:start]), units(text[start:end]), look)
+
+
+def _open_quotes(line: str) -> str:
+    return next((found["open"] for found in _PYTHON_TEXT.finditer(line) if found["open"]), "")
 
 
 def ink(colour: str) -> QTextCharFormat:
