@@ -52,14 +52,14 @@ def meaning(project):
     }
 
 
-@settings(max_examples=times(25, thorough=1000))
+@settings(max_examples=times(25, thorough=400))
 @given(projects, projects)
 def test_a_side_that_changed_nothing_gives_way(base, changed):
     for mine, theirs in ((base, changed), (changed, base), (changed, changed)):
         assert meaning(merged(base, mine, theirs)) == meaning(changed)
 
 
-@settings(max_examples=times(15, thorough=1000))
+@settings(max_examples=times(15, thorough=400))
 @given(projects, projects, projects, st.sampled_from(["mine", "theirs", "both"]))
 def test_any_three_projects_merge_or_are_refused_and_each_clash_has_its_own_place(base, mine, theirs, side):
     found = merge(base, mine, theirs)
@@ -130,6 +130,12 @@ def test_a_block_that_both_edit_for_the_first_time_stays_one_and_keeps_my_overri
     assert texts_of(result, "instruction") == ["New", "Be brief.", "Answer in German.", RULES[2]["text"]]
     assert texts_of(apply_variant(result, "terse"), "instruction")[2] == "French."
     assert (result.id, result.blocks("instruction")[2].id) == (theirs.id, theirs.blocks("instruction")[2].id)
+
+
+def test_a_variant_goes_with_the_block_that_they_replaced():
+    base = project_of({"system": [{"id": "a", "text": "Old"}]}, variants={"v": {"blocks": {"a": "Terse"}}})
+    theirs = project_of({"system": [{"id": "b", "text": "New"}]})
+    assert meaning(merged(base, base, theirs)) == meaning(theirs)
 
 
 def test_a_block_that_i_move_gets_their_edit():

@@ -131,7 +131,10 @@ def _fields(
     return {name: value for name, value in merged.items() if value is not ABSENT}
 
 
-class _List(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _List:
+    """The rule for a list, whose items are matched by `identity` and then as `origins` says."""
+
     title: Callable[[Any, int], str]  # of an item, which is counted from 1
     identity: Key = lambda _: None
     rule: _Rule = _whole
@@ -192,7 +195,12 @@ def _block_title(block: Mapping[str, Any], number: int) -> str:
 
 def _block(at: _At, versions: Versions) -> Any:
     examples = _List(lambda _, n: tr("Example {n}", n=n))
-    rules = {"id": _id, "text": _text, "translations": partial(_fields, rest=_text), "examples": examples}
+    rules: dict[str, _Rule] = {
+        "id": _id,
+        "text": _text,
+        "translations": partial(_fields, rest=_text),
+        "examples": examples,
+    }
     return _fields(at, versions, rules, titles={"text": "", "examples": "", _LAYER: tr("Layer")})
 
 
@@ -213,7 +221,12 @@ _TOOLS = _List(
 
 def _variant(at: _At, versions: Versions) -> Any:
     layers = partial(_fields, rest=_BLOCKS, titles={layer: layer_title(layer) for layer in LAYERS})
-    rules = {"layers": layers, "blocks": partial(_fields, rest=_block), "params": _fields, "tools": _TOOLS}
+    rules: dict[str, _Rule] = {
+        "layers": layers,
+        "blocks": partial(_fields, rest=_block),
+        "params": _fields,
+        "tools": _TOOLS,
+    }
     return _fields(at, versions, rules, titles=_titles() | {"blocks": ""})
 
 
@@ -302,7 +315,7 @@ def _adopt_their_ids(versions: Versions) -> None:
         block["id"]: new
         for label, block in own.items()
         if "id" in block and (new := theirs.get(label, {}).get("id")) and new not in taken
-        if not isinstance(label, int) or base[label].get("id") != new
+        if not isinstance(label, int) or "id" not in base[label]
     }
     for variant in mine["variants"].values():
         variant["blocks"] = {ids.get(key, key): override for key, override in variant["blocks"].items()}

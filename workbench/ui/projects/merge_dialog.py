@@ -88,8 +88,9 @@ class MergeDialog(QDialog):
             return []
         title = trn("You both changed {n:,} thing", "You both changed {n:,} things", len(clashes))
         heading = row(label(title, "title"), STRETCH)
-        for side, text in {"mine": tr("All mine"), "theirs": tr("All the disk's")}.items() if len(clashes) > 1 else ():
-            heading.addWidget(button(text, partial(self._choose, clashes, side), "link"))
+        if len(clashes) > 1:
+            heading.addWidget(button(tr("All mine"), partial(self._choose, clashes, "mine"), "link"))
+            heading.addWidget(button(tr("All the disk's"), partial(self._choose, clashes, "theirs"), "link"))
         return [heading, *map(self._clash_card, clashes[:_MOST_CARDS]), *_rest(clashes)]
 
     def _clash_card(self, clash: Difference) -> Card:

@@ -121,7 +121,8 @@ class ToolsDialog(QDialog):
 
     def _first_choice(self) -> QWidget:
         """While there are no tools, what each source is for."""
-        choices = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
+        choices = QGridLayout()
+        choices.setSpacing(8)
         for at, (kind, words) in enumerate((source_words() | builtin_words()).items()):
             choices.addWidget(button(words.title, partial(self._add, kind)), at, 0)
             choices.addWidget(label(words.explanation, "hint", wrap=True), at, 1)
