@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 RUN_KEYS = ("Ctrl+Return", "Ctrl+Enter")
 TEST_KEYS = ("Ctrl+Shift+Return", "Ctrl+Shift+Enter")
 MAKE_VARIABLE_KEYS = "Ctrl+Shift+X"
+STOP_KEYS = "Esc"
 TIP_KEYS = "Shift+F1"
 MENU_KEYS = "Shift+F10"
 

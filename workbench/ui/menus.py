@@ -16,7 +16,7 @@ from workbench.ui.author.answers.column_commands import SAMPLE_COUNTS
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
 from workbench.ui.help import show_about, show_layer_guide, show_shortcuts
-from workbench.ui.keys import MAKE_VARIABLE_KEYS, MENU_KEYS, RUN_KEYS, TEST_KEYS, TIP_KEYS, for_system
+from workbench.ui.keys import MAKE_VARIABLE_KEYS, MENU_KEYS, RUN_KEYS, STOP_KEYS, TEST_KEYS, TIP_KEYS, for_system
 from workbench.ui.language import choose_language, language_choices, language_title
 from workbench.ui.projects.page import TUNING_VIEWS
 from workbench.ui.theme.theme import TEXT_SIZES, scaled, theme
@@ -339,7 +339,7 @@ def _run_menu(window: "MainWindow") -> list[Item]:
             "stop",
             tr("Stop"),
             lambda: window.workspace.current.stop(),
-            ["Esc"],
+            [STOP_KEYS],
             lambda: window.workspace.current.is_running,
             views=(),
         ),

@@ -31,7 +31,7 @@ from workbench.ui.widgets.controls import (
     literal,
 )
 from workbench.ui.widgets.focus import FocusRings, step_control
-from workbench.ui.widgets.overflow import Overflow
+from workbench.ui.widgets.overflow import Overflow, lacking_room
 
 if TYPE_CHECKING:
     from workbench.ui.desk.view import DeskView
@@ -157,7 +157,8 @@ class MainWindow(QMainWindow):
 
     def _build(self) -> None:
         self.header = Header(self)
-        self.setCentralWidget(Overflow(holding(column(self.header, self.workspace.stack, spacing=0))))
+        content = holding(column(self.header, self.workspace.stack, spacing=0))
+        self.setCentralWidget(Overflow(content, partial(lacking_room, content)))
         FocusRings(self)
         self.status = StatusLine(self.context.services.history, self.commands.actions["problem"].trigger)
         self.statusBar().addPermanentWidget(self.status, 1)

@@ -10,9 +10,10 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import as_text
 from workbench.ui.test.model import CasesModel
 from workbench.ui.theme.theme import colours, wash
-from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
+from workbench.ui.widgets.cell_editing import CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import pop_up
 from workbench.ui.widgets.painting import INSET, TableHeader, mark_selection, set_up_rows, underline, write
+from workbench.ui.widgets.text_edit import ENTER_KEYS
 
 _MEASURED_CASES = 40
 _LEAST_VALUE, _LEAST_LONG_VALUE, _LEAST_RESULT, _MOST = 11, 24, 15, 60  # widths, in characters

@@ -12,7 +12,7 @@ from workbench.evaluation.wording import points
 from workbench.tuning.ablation import Effect
 from workbench.ui.theme.theme import colours, small_font, wash
 from workbench.ui.tuning.reports import tone_of
-from workbench.ui.widgets.cell_editing import ENTER_KEYS, Index
+from workbench.ui.widgets.cell_editing import Index
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.painting import (
     INSET,
@@ -27,6 +27,7 @@ from workbench.ui.widgets.painting import (
     underline,
     write,
 )
+from workbench.ui.widgets.text_edit import ENTER_KEYS
 
 PIECE, TOKENS, BAR, CHANGE, EFFECT = range(5)
 _SHARES = (33, 7, 19, 18, 23)

@@ -17,7 +17,7 @@ from workbench.ui.keys import MENU_KEYS, RUN_KEYS, TIP_KEYS
 from workbench.ui.theme.theme import code_font, scaled
 from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
 from workbench.ui.widgets.form import text_field
-from workbench.ui.widgets.overflow import Overflow, room_on_screen
+from workbench.ui.widgets.overflow import Overflow, lacking_room, room_on_screen
 from workbench.ui.widgets.pointing import open_context_menu, show_tips
 
 MARGINS = (18, 16, 18, 16)
@@ -58,9 +58,10 @@ def _fit_to_screen(dialog: QDialog) -> None:
     else:  # Qt would make it as tall as its wrapped text is when narrow
         width = min(max(scaled(dialog.minimumWidth()), dialog.sizeHint().width()), room.width())
         size = QSize(width, dialog.heightForWidth(width) if dialog.hasHeightForWidth() else dialog.sizeHint().height())
+    least.setWidth(max(least.width(), min(size.width(), lacking_room(dialog).width())))
     if least.boundedTo(room) != least and (layout := dialog.layout()):
         focused = dialog.focusWidget()
-        dialog.setLayout(column(Overflow(holding(layout))))
+        dialog.setLayout(column(Overflow(holding(layout), lambda: least)))
         if focused:
             focused.setFocus()
     dialog.resize(size.boundedTo(room))

@@ -19,10 +19,10 @@ from workbench.project.blocks import Example, ExamplesBlock
 from workbench.project.search import SIDES
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import code_font, colours
-from workbench.ui.widgets.cell_editing import ENTER_KEYS, CellEditing, Index, Store, spreadsheet_text
+from workbench.ui.widgets.cell_editing import CellEditing, Index, Store, spreadsheet_text
 from workbench.ui.widgets.controls import add_item, plain_tip, pop_up
 from workbench.ui.widgets.sizing import lines, with_text_size
-from workbench.ui.widgets.text_edit import TextEdit
+from workbench.ui.widgets.text_edit import ENTER_KEYS, TextEdit
 
 Role = Qt.ItemDataRole
 

@@ -11,6 +11,8 @@ from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
 from workbench.ui.widgets.text_edit import LineEdit, TextEdit
 
+_CASE_SIGN = "Aa"
+
 
 class FindBar(Card):
     def __init__(self, document: Document, layers: LayersEditor) -> None:
@@ -21,7 +23,7 @@ class FindBar(Card):
         self.sought = named(LineEdit(placeholderText=tr("Find in all layers")), tr("Find"))
         self.replacement = named(LineEdit(placeholderText=tr("Replace with")), tr("Replace with"))
         self.count = label(role="muted")
-        self._match_case = button("Aa", self._search_anew, "chip", name=tr("Match case"))
+        self._match_case = button(_CASE_SIGN, self._search_anew, "chip", name=tr("Match case"))
         self._match_case.setCheckable(True)
         steps = [
             button("↑", lambda: self.step(-1), "quiet", name=tr("Previous match")),

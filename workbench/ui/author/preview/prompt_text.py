@@ -23,7 +23,7 @@ class _Margin(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         font = small_font()
         font.setWeight(font.Weight.Medium)
-        line_height = self._text.fontMetrics().lineSpacing()
+        line_height = max(self._text.fontMetrics().lineSpacing(), QFontMetrics(font).lineSpacing())
         with QPainter(self) as painter:
             painter.setFont(font)
             painter.setPen(QColor(colours().muted))
