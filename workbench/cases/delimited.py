@@ -64,6 +64,7 @@ def read_delimited(table: Table, text: str, known: Collection[str]) -> None:
         grid = _kept(table, _rows(text, separator, quoted=False))
         note = tr("The double quotes in line {line} of {name} enclose no whole cell, so all of them are read as text.")
         table.notes.append(note.format(line=error.line, name=table.name))
+    table.refuse_conflict((row.line, row.cells[0]) for row in grid)  # one inside a quoted cell is data
     fill_from_grid(table, grid, known)
 
 

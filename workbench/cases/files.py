@@ -36,15 +36,23 @@ def read_table(table: Table, data: bytes, wanted: Collection[str]) -> None:
     elif suffix in (".yaml", ".yml"):
         from workbench.cases.yaml_file import read_yaml
 
-        read_yaml(table, _text(table, data), known)
+        read_yaml(table, _structured_text(table, data), known)
     elif suffix in (".json", ".jsonl", ".ndjson"):
-        read_json(table, _text(table, data), known)
+        read_json(table, _structured_text(table, data), known)
     else:
         read_delimited(table, _text(table, data), known)
 
 
 def plain_line_ends(text: str) -> str:
     return text.replace("\r\r\n", "\r\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _structured_text(table: Table, data: bytes) -> str:
+    text = _text(table, data)
+    if "<<<<<<< " in text:
+        table.check_lines(text)
+        table.refuse_conflict(enumerate(text.split("\n"), 1))
+    return text
 
 
 def _text(table: Table, data: bytes) -> str:

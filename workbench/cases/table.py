@@ -62,6 +62,12 @@ class Table:
         if text.count("\n") > MOST_LINES:
             raise self.error(None, tr("It has more than the limit of {most:,} lines.", most=MOST_LINES))
 
+    def refuse_conflict(self, lines: Iterable[tuple[int, str]]) -> None:
+        """git's markers would otherwise become cases, or a puzzling fault of syntax."""
+        for number, text in lines:
+            if text.startswith("<<<<<<< ") and "\n" not in text:
+                raise self.error(number, tr("git left a merge conflict here. Resolve it in the file."))
+
     def check_columns(self, line: int | None, count: int, names: Iterable[str] = ()) -> None:
         if count > MOST_CASE_COLUMNS:
             raise self.error(line, tr("It has more than the limit of {most:,} columns.", most=MOST_CASE_COLUMNS))
