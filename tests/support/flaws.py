@@ -72,12 +72,21 @@ def clipped(surface, texts, *, may_scroll=False):
             if one.geometry().intersects(other.geometry()):
                 yield f"{_name(one)} overlaps {_name(other)}"
     for text in texts:
-        if isinstance(text.widget, QComboBox | QMenu) and text.seen.width() < text.area.width() - text.points:
+        is_in_view = text.widget.visibleRegion().boundingRect() == text.widget.rect()
+        if (
+            isinstance(text.widget, QComboBox | QMenu)
+            and is_in_view
+            and text.seen.width() < text.area.width() - text.points
+        ):
             yield f"{_name(text.widget)} cuts off “{text.words}”"
         elif text.words.endswith("…") and _holder(text.widget, QHeaderView):
             yield f"a header of {_name(text.widget)} is shortened to “{text.words}”"
         elif isinstance(text.widget, QPushButton) and text.words.strip(" ▾") == "…":
             yield f"{_name(text.widget)} is shortened to nothing"
+
+
+def overprinted(texts):
+    """In charts, which are the widgets that describe themselves."""
     charted = [text for text in texts if text.widget.accessibleDescription()]
     for one, other in combinations(charted, 2):
         shared = one.area & other.area
@@ -121,7 +130,7 @@ def faint(surface, texts):
     for text in texts:
         item = text.widget.actionAt(text.area.center()) if isinstance(text.widget, QMenu) else None
         is_usable = text.widget.isEnabled() and (item is None or item.isEnabled())
-        if is_usable and text.seen.height() > 6 and not any(each.intersects(text.seen) for each in covers):
+        if is_usable and min(text.seen.size().toTuple()) > 6 and not any(each.intersects(text.seen) for each in covers):
             paper = next((each for each in colours_in(picture, text.seen) if each.rgb() != text.ink.rgb()), text.ink)
             if (ratio := contrast(text.ink, paper)) < 4.5:
                 yield f"{_name(text.widget)} has {text.ink.name()} on {paper.name()}: {ratio:.1f} to 1"

@@ -40,7 +40,7 @@ _NAMES = """
     test tiny large rate city total terminal
 """
 _WITH_ENGLISH_DOCUMENTS = ("export", "desk", "round's prompt", "fault")  # code, and what a model is told
-_IN_ENGLISH = ("first start", "tools 3")  # the first example, and the wording of ReAct
+_IN_ENGLISH = ("first start", "tools 3", "doctor")  # the first example, the wording of ReAct, this machine's names
 
 
 def _proper_names():
@@ -93,6 +93,7 @@ async def _inspect(folder, options):
         english = partial(flaws.english, names=names, in_documents=not name.startswith(_WITH_ENGLISH_DOCUMENTS))
         for flaw in (
             *flaws.clipped(surface, texts, may_scroll=options.text > 125),
+            *(flaws.overprinted(texts) if name != "chart 2" else ()),  # whose points lie where the timing puts them
             *flaws.faint(surface, texts),
             *(english(surface, texts) if options.language == "zh" and not name.startswith(_IN_ENGLISH) else ()),
             *flaws.ambiguous_keys(surface),
@@ -108,17 +109,7 @@ async def _inspect(folder, options):
             await tour.take(room_on_screen(tour.window), options.parts)
     finally:
         server.stop()
-        print(
-            json.dumps(
-                {
-                    "flaws": [f"{name}: {flaw}" for flaw, name in found.items()],
-                    "kinds": sorted(kinds),
-                    "stops": len(stops),
-                },
-                indent=1,
-                ensure_ascii=False,
-            )
-        )
+    return {"flaws": [f"{name}: {flaw}" for flaw, name in found.items()], "kinds": sorted(kinds), "stops": len(stops)}
 
 
 def main():
@@ -132,7 +123,7 @@ def main():
         application.setQuitOnLastWindowClosed(False)
         loop = partial(EventLoop, application)
         with collected_on_this_thread(), qt_translated(), asyncio.Runner(loop_factory=loop) as runner:
-            runner.run(_inspect(Path(name), options))
+            print(json.dumps(runner.run(_inspect(Path(name), options)), indent=1, ensure_ascii=False))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from workbench.ui.projects.merge_dialog import merge_with_disk
 from workbench.ui.tasks import Tasks
 from workbench.ui.user import WindowUser
 from workbench.ui.widgets.dialogs import shown
+from workbench.ui.widgets.focus import scroll_into_view
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.window import MainWindow
 
@@ -254,6 +255,7 @@ class Tour:
             key = button.accessibleName(), button.text()
             if button.property("opens_menu") and button.isVisible() and button.isEnabled() and key not in self._menus:
                 self._menus.add(key)
+                scroll_into_view(button)
                 button.click()
                 await self._menu(f"{name}, menu {len(self._menus)}", QApplication.activePopupWidget())
         await activate(surface)

@@ -24,11 +24,12 @@ MORE = [
 ]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, Qt's offscreen platform lacks the system's fonts")
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("options", times(USUAL, thorough=USUAL + MORE))
 def test_no_screen_has_a_flaw(options):
     command = [sys.executable, "-m", "tests.support.inspection", *options.split()]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     found = json.loads(done.stdout)
     assert found["flaws"] == []

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QScrollAr
 from workbench.ui.theme.theme import colours
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import lineage
+from workbench.ui.widgets.overflow import Overflow
 
 _BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange  # Qt sets it on a window at the first Tab
 
@@ -72,10 +73,14 @@ def _focus(widget: QWidget | None, *, forward: bool) -> bool:
     if widget is None:
         return False
     widget.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
-    for area in lineage(widget.parentWidget()):
-        if isinstance(area, QScrollArea):
-            area.ensureWidgetVisible(widget, 0, 0)
+    scroll_into_view(widget)
     return True
+
+
+def scroll_into_view(widget: QWidget, kind: type[QScrollArea] = QScrollArea) -> None:
+    for area in lineage(widget.parentWidget()):
+        if isinstance(area, kind):
+            area.ensureWidgetVisible(widget, 0, 0)
 
 
 class FocusRings(QObject):
@@ -93,6 +98,8 @@ class FocusRings(QObject):
             return
         if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
             widget.window().setAttribute(_BY_KEYBOARD, False)
+        else:
+            scroll_into_view(widget, Overflow)  # the panes see to their own
         has_caret = isinstance(widget, QLineEdit | QPlainTextEdit) and not widget.isReadOnly()
         if widget.window().testAttribute(_BY_KEYBOARD) and not has_caret:
             _Ring(widget).show()
