@@ -46,7 +46,7 @@ class FileCommands:
         importer = self._window.importer
         causes = [
             await self._merge_instead(path, cause)
-            if has_markers(path)
+            if path.suffix == ".json" and has_markers(path)  # a prompt in plain text may be about such marks
             else await importer.import_instead(path, cause, asking=asking)
             for path, cause in failures.items()
         ]
