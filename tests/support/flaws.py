@@ -138,7 +138,8 @@ def faint(surface, texts):
 
 def english(surface, texts, names, *, in_documents):
     """`names` are the words that Chinese takes as they are. Documents hold code too, so only a phrase counts there."""
-    said = [(text.words, _holder(text.widget, _DOCUMENTS)) for text in texts if "…" not in text.words[:-1]]
+    whole = [(re.sub(r"[A-Za-z]*…[A-Za-z]*", " ", text.words), text.widget) for text in texts]  # no halves of words
+    said = [(words, _holder(widget, _DOCUMENTS)) for words, widget in whole]
     for widget in (surface, *_shown(surface)):
         own = ("text", "toolTip", "placeholderText", "accessibleName", "accessibleDescription", "windowTitle")
         said += [(html.unescape(re.sub("<.*?>", "", str(widget.property(each) or ""))), None) for each in own]
