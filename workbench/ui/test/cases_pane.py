@@ -51,7 +51,7 @@ class CasesPane(Card):
         self.showing = Segments({str(name): title for name, title in showing_titles().items()})
         self.words = named(QLineEdit(placeholderText=tr("Filter"), clearButtonEnabled=True), tr("Filter the cases"))
         with_text_size(self.words, lambda field: field.setMaximumWidth(digits(field, 15)))
-        with_text_size(self.words, lambda field: field.setMinimumWidth(digits(field, 8)))
+        with_text_size(self.words, lambda field: field.setMinimumWidth(digits(field, 6)))
         self.narrowed = button("", self.widen, "chip", name=tr("Show the cases of all columns"), elided=True)
         self.notes_chip = button("", self._show_notes, "chip", name=tr("What was guessed or adapted"))
         self.notes_chip.setCheckable(True)

@@ -120,11 +120,11 @@ class Details(Card):
         self._content = scrolling(
             column(self.values, self._result, STRETCH, margins=(PADDING, 8, PADDING, 6), spacing=10)
         )
-        self.open = button(tr("Open in Author"), self.open_wanted.emit, elided=True)
+        self.open = button(tr("Open in Author"), self.open_wanted.emit, "narrow")
         self.example = button(
-            tr("As example"), self.example_wanted.emit, name=tr("Add the case as an example"), elided=True
+            tr("As example"), self.example_wanted.emit, "narrow", name=tr("Add the case as an example")
         )
-        self.request = button(tr("Request"), self.request_wanted.emit)
+        self.request = button(tr("Request"), self.request_wanted.emit, "narrow")
         self._buttons = holding(row(self.open, self.example, self.request, margins=(PADDING, 4, PADDING, PADDING)))
         top = row(self.title, self.subtitle, self.chip, margins=(PADDING, 8, PADDING, 8), spacing=8)
         layout = column(top, rule(), row(self.hint, margins=(PADDING, 4, PADDING, 0)), spacing=0)
