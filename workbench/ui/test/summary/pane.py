@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n import tr
@@ -100,6 +101,17 @@ class SummaryPane(Card):
             is_contest = self.table.chosen is None and self.table.rowCount() > 1
             self.export.setText(tr("Export the best…") if is_contest else tr("Export this one…"))
             self.export.setToolTip(plain_tip(favourite.title))
+
+    def minimumSizeHint(self) -> QSize:
+        """A splitter does not ask how tall the wrapped lines are."""
+        layout = self.layout()
+        return (
+            super().minimumSizeHint().expandedTo(QSize(0, layout.minimumHeightForWidth(self.width()) if layout else 0))
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.updateGeometry()
 
     def _follow_choice(self) -> None:
         self.refresh()
