@@ -13,7 +13,7 @@ from tests.support import flaws
 from tests.support.effort import times
 from tests.support.sight import painted_texts
 from tests.support.window import activate
-from workbench.ui.widgets.controls import column
+from workbench.ui.widgets.layouts import column
 
 ROOT = Path(__file__).parents[2]
 USUAL = ["--language en --theme light", "--language zh --theme dark --text 125"]

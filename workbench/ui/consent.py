@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.core.i18n import tr
 from workbench.project.consent import Code, Consents
-from workbench.ui.widgets.controls import STRETCH, button, column, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.dialogs import MARGINS, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.styled_text import Piece, StyledText
 
 

@@ -9,8 +9,9 @@ from workbench.app.doctor.report import fix_line, status_words
 from workbench.app.services import Services
 from workbench.core.i18n import tr
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row, scrolling
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row, scrolling
 
 _ROLES = {"ok": "hint", "note": "hint", "problem": "failure"}
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from workbench.app.faults import fault_report
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import button, column, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.dialogs import MARGINS
+from workbench.ui.widgets.layouts import column, row
 
 
 class FaultDialog(QDialog):

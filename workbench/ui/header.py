@@ -11,7 +11,8 @@ from workbench.ui.author.parameters.fields import summary
 from workbench.ui.keys import TEST_KEYS, keys_text, run_keys_text
 from workbench.ui.projects.page import TUNING_VIEWS, ProjectPage
 from workbench.ui.theme.theme import scaled, theme
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, literal, menu_button, plain_tip, row
+from workbench.ui.widgets.controls import button, literal, menu_button, plain_tip
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.segments import Segments
 
 if TYPE_CHECKING:

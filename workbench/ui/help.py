@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, layer_hint, layer_title
-from workbench.ui.widgets.controls import STRETCH, column, label, row
+from workbench.ui.widgets.controls import label
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown, tell
+from workbench.ui.widgets.layouts import STRETCH, column, row
 
 
 async def show_layer_guide(window: QWidget) -> None:

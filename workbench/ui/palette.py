@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.core.i18n import tr
 from workbench.ui.widgets.chooser import Choice, Chooser
-from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.dialogs import shown
+from workbench.ui.widgets.layouts import column
 
 
 async def show_palette(window: QWidget, actions: Mapping[str, QAction]) -> None:

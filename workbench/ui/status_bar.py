@@ -13,7 +13,8 @@ from workbench.history.wording import describe_totals
 from workbench.ui.projects.document import Document
 from workbench.ui.projects.page import ProjectPage
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip, row
+from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip
+from workbench.ui.widgets.layouts import row
 
 _TOLD_MS = 2500
 _COUNT_MS = 1500

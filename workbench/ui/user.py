@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.visible import spelt_out
-from workbench.ui.widgets.controls import STRETCH, button, column, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.dialogs import MARGINS, ask_long_text, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.styled_text import Piece, StyledText
 
 _LONGEST_CALL = 1500

@@ -24,13 +24,9 @@ from workbench.ui.projects.workspace import Workspace
 from workbench.ui.status_bar import StatusLine
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import theme
-from workbench.ui.widgets.controls import (
-    add_item,
-    column,
-    holding,
-    literal,
-)
+from workbench.ui.widgets.controls import add_item, literal
 from workbench.ui.widgets.focus import FocusRings, step_control
+from workbench.ui.widgets.layouts import column, holding
 from workbench.ui.widgets.overflow import Overflow, lacking_room
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
-from workbench.ui.widgets.controls import column, holding
+from workbench.ui.widgets.layouts import column, holding
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
 from workbench.ui.widgets.zoom import Zoom

@@ -24,9 +24,10 @@ from workbench.ui.checks.dialog import Sample, edit_checks
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, label, row, rule, scrolling
+from workbench.ui.widgets.controls import button, label, rule
 from workbench.ui.widgets.dialogs import MARGINS, accept_on_run_keys, default_button, shown, tell
 from workbench.ui.widgets.form import form, text_field
+from workbench.ui.widgets.layouts import STRETCH, column, row, scrolling
 from workbench.ui.widgets.notice import Notice
 
 Changes = dict[str, Any]  # None removes a field

@@ -22,10 +22,11 @@ from workbench.ui.connections.model_picker import pick_model
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, literal, row
+from workbench.ui.widgets.controls import button, literal
 from workbench.ui.widgets.dialogs import MARGINS, shown
 from workbench.ui.widgets.form import form
 from workbench.ui.widgets.grid import Grid
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Notice
 
 TAG = "generated"

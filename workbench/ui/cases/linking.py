@@ -25,10 +25,11 @@ from workbench.project.cases import NO_SEPARATOR, RESERVED, CaseFile, linked_fil
 from workbench.project.schema import Project
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, shown
 from workbench.ui.widgets.form import combo
 from workbench.ui.widgets.grid import Grid
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.wording import without_options
 

@@ -26,20 +26,10 @@ from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import scaled
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    add_item,
-    button,
-    column,
-    holding,
-    label,
-    menu_button,
-    named,
-    row,
-    scrolling,
-)
+from workbench.ui.widgets.controls import add_item, button, label, menu_button, named
 from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, shown
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row, scrolling
 from workbench.ui.widgets.notice import Notice
 
 _COMPARING = ("equals", "contains", "starts-with", "number", "edit-distance", "similar", "sql")

@@ -12,8 +12,9 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import as_text, parse_json, parse_number
 from workbench.project.checks import DEFAULT_THRESHOLDS, KINDS, Check
 from workbench.ui.checks.kinds import kind_words
-from workbench.ui.widgets.controls import button, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.form import combo, form, text_field
+from workbench.ui.widgets.layouts import holding, row
 from workbench.ui.widgets.text_edit import TextEdit
 
 Draft = dict[str, Any]

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.evaluation.checks.marks import Mark
-from workbench.ui.widgets.controls import STRETCH, column, discard, holding, label, row
+from workbench.ui.widgets.controls import label
+from workbench.ui.widgets.layouts import STRETCH, column, discard, holding, row
 
 TONES = {"passed": "good", "better": "good", "failed": "danger", "worse": "danger", "error": "warning"}
 _SIGNS = {"passed": "✓ ", "failed": "✗ ", "error": "! "}

@@ -15,8 +15,9 @@ from workbench.ui.connections.form import ConnectionForm
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import scaled
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row, scrolling
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.dialogs import MARGINS, ask, choose_files, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row, scrolling
 from workbench.ui.widgets.notice import Notice
 
 

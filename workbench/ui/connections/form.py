@@ -18,7 +18,8 @@ from workbench.connections.proxies import DIRECT, Proxy, choose_route, parse_pro
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, tr_shipped
 from workbench.ui.connections.header_rows import HeaderRows
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 
 
 class Filled(NamedTuple):

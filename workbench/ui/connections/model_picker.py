@@ -16,8 +16,9 @@ from workbench.ui.connections.price_dialog import edit_price
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.chooser import Choice, Chooser
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Notice
 
 

@@ -23,8 +23,9 @@ from workbench.ui.keys import run_keys_text
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import button, column, label, restyle, row
+from workbench.ui.widgets.controls import button, label, restyle
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.sizing import lines, with_text_size
 
 

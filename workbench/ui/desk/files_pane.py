@@ -18,18 +18,8 @@ from workbench.ui.desk.work import Work
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    add_item,
-    button,
-    column,
-    holding,
-    literal,
-    menu_button,
-    row,
-    rule,
-)
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, literal, menu_button, rule
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece

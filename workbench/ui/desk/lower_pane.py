@@ -16,8 +16,9 @@ from workbench.ui.desk.work import Work
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, column, holding, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, rule
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import column, holding, row
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece, StyledText
 

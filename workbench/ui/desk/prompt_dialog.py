@@ -16,9 +16,9 @@ from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.phrases import shortened
 from workbench.project.desk import Desk, Round
-from workbench.ui.widgets.controls import STRETCH, column, row
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
 from workbench.ui.widgets.form import combo
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece, StyledText

@@ -16,19 +16,10 @@ from workbench.core.phrases import listed, shortened
 from workbench.project.desk import Files, Round, ToolUse
 from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    holding,
-    label,
-    menu_button,
-    restyle,
-    row,
-)
+from workbench.ui.widgets.controls import ElidedLabel, button, label, menu_button, restyle
 from workbench.ui.widgets.fitted_text import FittedText
 from workbench.ui.widgets.focus import leave_to_other_keys
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, Style
 

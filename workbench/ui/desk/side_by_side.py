@@ -11,7 +11,8 @@ from workbench.core.diff import line_changes, lines_of
 from workbench.core.layers import Layer
 from workbench.ui.theme.theme import PADDING, code_font, colours, theme
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
-from workbench.ui.widgets.controls import column, holding, label, restyle, row
+from workbench.ui.widgets.controls import label, restyle
+from workbench.ui.widgets.layouts import column, holding, row
 from workbench.ui.widgets.painting import RIGHT, write
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 

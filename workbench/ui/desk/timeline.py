@@ -16,19 +16,8 @@ from workbench.ui.desk.round_commands import RoundCommands
 from workbench.ui.desk.work import Work
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    add_item,
-    button,
-    column,
-    discard,
-    holding,
-    label,
-    menu_button,
-    row,
-    rule,
-    scrolling,
-)
+from workbench.ui.widgets.controls import add_item, button, label, menu_button, rule
+from workbench.ui.widgets.layouts import STRETCH, column, discard, holding, row, scrolling
 from workbench.ui.widgets.notice import Notice
 
 _FLUSH_MS = 60

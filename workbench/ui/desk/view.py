@@ -21,7 +21,7 @@ from workbench.ui.desk.work import Work
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
-from workbench.ui.widgets.controls import column
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
 from workbench.ui.widgets.zoom import Zoom

@@ -14,8 +14,9 @@ from workbench.project.schema import MAIN_VARIANT, ModelEntry, Project
 from workbench.project.variants import apply_variant
 from workbench.ui.exchange.command_line import settings_of
 from workbench.ui.projects.document import Document
-from workbench.ui.widgets.controls import button, holding, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.form import combo
+from workbench.ui.widgets.layouts import holding, row
 
 
 class Choices(QWidget):

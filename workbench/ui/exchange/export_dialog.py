@@ -24,9 +24,10 @@ from workbench.ui.exchange.preview import ExportPreview
 from workbench.ui.projects.page import ProjectPage
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import ElidedLabel, button, column, label, plain_tip, row
+from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip
 from workbench.ui.widgets.dialogs import MARGINS, choose_new_file, shown, tell
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.wording import without_options
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.core.i18n import tr
 from workbench.exchange.exports.registry import FORMATS
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, column, holding, label, row
+from workbench.ui.widgets.controls import ElidedLabel, label
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 
 
 def _purposes() -> dict[str, str]:

@@ -11,8 +11,9 @@ from workbench.project import edits
 from workbench.ui.exchange.import_words import format_title
 from workbench.ui.exchange.notes import bulleted, notes_heading
 from workbench.ui.projects.page import ProjectPage
-from workbench.ui.widgets.controls import STRETCH, button, column, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Link
 from workbench.ui.widgets.styled_text import Piece, StyledText
 

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import small_font
-from workbench.ui.widgets.controls import column, label, restyle
+from workbench.ui.widgets.controls import label, restyle
 from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.styled_text import Piece
 
 

@@ -15,8 +15,9 @@ from workbench.ui.exchange.notes import Notes, notes_heading
 from workbench.ui.keys import run_keys_text
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import STRETCH, button, column, fill_spare_room, label, row
+from workbench.ui.widgets.controls import button, label
 from workbench.ui.widgets.dialogs import MARGINS, accept_on_run_keys, default_button
+from workbench.ui.widgets.layouts import STRETCH, column, fill_spare_room, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.text_edit import TextEdit
 

@@ -13,8 +13,9 @@ from workbench.exchange.exports.result import Export
 from workbench.ui.exchange.excerpt import excerpt_of
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, column, holding, label, named, plain_tip, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, label, named, plain_tip, rule
 from workbench.ui.widgets.form import combo
+from workbench.ui.widgets.layouts import column, holding, row
 from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.styled_text import Piece, StyledText
 

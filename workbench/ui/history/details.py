@@ -26,18 +26,8 @@ from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    holding,
-    label,
-    plain_tip,
-    restyle,
-    row,
-    rule,
-)
+from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip, restyle, rule
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece, StyledText
 

@@ -11,8 +11,9 @@ from workbench.core.phrases import excerpt
 from workbench.history.comparison import Section
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, column, discard, label, restyle, row, scrolling
+from workbench.ui.widgets.controls import ElidedLabel, label, restyle
 from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.layouts import STRETCH, column, discard, row, scrolling
 from workbench.ui.widgets.styled_text import Piece
 
 _CONTEXT = 160  # characters on each side of a change

@@ -15,19 +15,8 @@ from workbench.ui.history.table import RunsTable
 from workbench.ui.keys import run_keys_text
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    add_item,
-    button,
-    column,
-    holding,
-    label,
-    menu_button,
-    named,
-    row,
-    rule,
-)
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, menu_button, named, rule
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.segments import Segments
 
 _TYPING_MS = 150

@@ -14,7 +14,7 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.answer_pieces import answer_pieces
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
-from workbench.ui.widgets.controls import column
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, Style, StyledText
 

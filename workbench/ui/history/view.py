@@ -21,8 +21,8 @@ from workbench.ui.history.listing import Listing
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP
-from workbench.ui.widgets.controls import column
 from workbench.ui.widgets.dialogs import ask
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.splitter import ACROSS, splitter
 

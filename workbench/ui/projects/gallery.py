@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 from workbench.core.i18n import language, tr
 from workbench.project.files import load_project
 from workbench.project.gallery import LANGUAGES, example_paths
-from workbench.ui.widgets.controls import STRETCH, button, column, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.dialogs import MARGINS, default_button
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.segments import Segments
 
 

@@ -20,9 +20,10 @@ from workbench.ui.history.differences import change_pieces
 from workbench.ui.projects.storage import Storage
 from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, button, column, label, restyle, row, scrolling
+from workbench.ui.widgets.controls import ElidedLabel, button, label, restyle
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown, tell
 from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.layouts import STRETCH, column, row, scrolling
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece
 

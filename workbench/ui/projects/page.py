@@ -14,7 +14,7 @@ from workbench.ui.context import Context
 from workbench.ui.projects.conflict_notice import ConflictNotice
 from workbench.ui.projects.storage import Storage
 from workbench.ui.theme.theme import GAP
-from workbench.ui.widgets.controls import column
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.overflow import Pages
 

@@ -17,19 +17,8 @@ from workbench.ui.test.model import CasesModel
 from workbench.ui.test.table import CasesTable
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    holding,
-    label,
-    literal,
-    menu_button,
-    named,
-    row,
-    rule,
-)
+from workbench.ui.widgets.controls import ElidedLabel, button, label, literal, menu_button, named, rule
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.sizing import digits, with_text_size

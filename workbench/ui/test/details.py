@@ -23,19 +23,9 @@ from workbench.ui.test.model import shown_cell
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.answer_pieces import answer_pieces, comparable_text
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    holding,
-    label,
-    restyle,
-    row,
-    rule,
-    scrolling,
-)
+from workbench.ui.widgets.controls import ElidedLabel, button, label, restyle, rule
 from workbench.ui.widgets.fitted_text import FittedText
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row, scrolling
 from workbench.ui.widgets.styled_text import Piece
 
 _LONGEST_VALUE = 4000

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workbench.core.i18n import tr
 from workbench.ui.test.live import LiveEvaluation
-from workbench.ui.widgets.controls import ElidedLabel, named, row
+from workbench.ui.widgets.controls import ElidedLabel, named
+from workbench.ui.widgets.layouts import row
 
 _TICK_MS = 200
 

@@ -27,8 +27,9 @@ from workbench.project.blocks import Example
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.test.live import LiveEvaluation
-from workbench.ui.widgets.controls import STRETCH, add_item, column, row
+from workbench.ui.widgets.controls import add_item
 from workbench.ui.widgets.dialogs import MARGINS, choose_files, choose_new_file, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.styled_text import Piece, StyledText
 
 if TYPE_CHECKING:

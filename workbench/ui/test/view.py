@@ -24,7 +24,8 @@ from workbench.ui.test.run_commands import RunCommands
 from workbench.ui.test.summary.charts import ChartsPane
 from workbench.ui.test.summary.pane import SummaryPane
 from workbench.ui.theme.theme import GAP
-from workbench.ui.widgets.controls import add_item, column
+from workbench.ui.widgets.controls import add_item
+from workbench.ui.widgets.layouts import column
 from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
 from workbench.ui.widgets.zoom import Zoom

@@ -27,19 +27,9 @@ from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.form import ToolForm
 from workbench.ui.tools.kinds import builtin_words, source_words
 from workbench.ui.tools.loop_page import LoopPage
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    add_item,
-    button,
-    column,
-    holding,
-    label,
-    menu_button,
-    named,
-    row,
-    scrolling,
-)
+from workbench.ui.widgets.controls import add_item, button, label, menu_button, named
 from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row, scrolling
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece, StyledText

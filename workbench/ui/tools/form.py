@@ -11,8 +11,9 @@ from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.kinds import builtin_words, kind_words
 from workbench.ui.tools.parameters import ParametersEdit
 from workbench.ui.tools.rows import TableLine
-from workbench.ui.widgets.controls import STRETCH, button, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.form import combo, form, text_field
+from workbench.ui.widgets.layouts import STRETCH, holding, row
 from workbench.ui.widgets.lines import Lines
 from workbench.ui.widgets.text_edit import TextEdit
 

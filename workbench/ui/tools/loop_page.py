@@ -13,8 +13,9 @@ from workbench.core.react import LANGUAGES
 from workbench.project.encode import encode
 from workbench.project.tools import MOST_STEPS, Agent
 from workbench.project.validation import findings
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.form import combo, form, text_field
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.text_edit import TextEdit
 
 

@@ -9,8 +9,9 @@ from workbench.core.jsontext import format_json
 from workbench.ui.tools.drafts import Draft
 from workbench.ui.tools.rows import ParameterLine
 from workbench.ui.tools.schema_rows import rows_of
-from workbench.ui.widgets.controls import STRETCH, column, label, row
+from workbench.ui.widgets.controls import label
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.lines import Lines
 from workbench.ui.widgets.segments import Segments
 

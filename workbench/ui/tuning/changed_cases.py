@@ -7,8 +7,9 @@ from workbench.evaluation.wording import case_text, reason_of
 from workbench.tuning.ablation import Ablation, Effect
 from workbench.tuning.lab import Trial
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import column, label
+from workbench.ui.widgets.controls import label
 from workbench.ui.widgets.grid import Grid
+from workbench.ui.widgets.layouts import column
 
 _MOST_ROWS = 500
 

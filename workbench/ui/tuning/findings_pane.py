@@ -11,7 +11,8 @@ from workbench.ui.tuning.proposal import ProposalPane
 from workbench.ui.tuning.ranking import Ranking
 from workbench.ui.tuning.reports import Report
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, ElidedLabel, column, label, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, label, rule
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.splitter import DOWN, splitter

@@ -18,17 +18,8 @@ from workbench.ui.tuning.proposal import Proposal, ProposalPane
 from workbench.ui.tuning.search_chart import SearchChart
 from workbench.ui.tuning.view import TuningView
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import (
-    ElidedLabel,
-    add_item,
-    column,
-    label,
-    literal,
-    menu_button,
-    plain_tip,
-    row,
-    rule,
-)
+from workbench.ui.widgets.controls import ElidedLabel, add_item, label, literal, menu_button, plain_tip, rule
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.splitter import DOWN, splitter
 
 _USUAL_BUDGET = 500

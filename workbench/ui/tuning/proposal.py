@@ -20,7 +20,8 @@ from workbench.ui.history.differences import Differences
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.tuning.basis import Basis
-from workbench.ui.widgets.controls import button, column, label, literal, restyle, row
+from workbench.ui.widgets.controls import button, label, literal, restyle
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.notice import Notice
 
 

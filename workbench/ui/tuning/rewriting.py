@@ -26,9 +26,10 @@ from workbench.ui.context import Context
 from workbench.ui.keys import RUN_KEYS, run_keys_text
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
-from workbench.ui.widgets.controls import STRETCH, button, column, label, literal, restyle, row
+from workbench.ui.widgets.controls import button, label, literal, restyle
 from workbench.ui.widgets.dialogs import MARGINS, shown
 from workbench.ui.widgets.form import form, text_field
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.styled_text import Piece, StyledText
 from workbench.ui.wording import without_options

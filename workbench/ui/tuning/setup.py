@@ -12,8 +12,9 @@ from workbench.ui.keys import run_keys_text
 from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.tuning.fields import Choices, DollarField
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, restyle, rule, scrolling
+from workbench.ui.widgets.controls import button, label, named, restyle, rule
 from workbench.ui.widgets.form import form
+from workbench.ui.widgets.layouts import STRETCH, column, holding, scrolling
 from workbench.ui.widgets.sizing import with_text_size
 
 _WIDTH = 320

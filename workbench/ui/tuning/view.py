@@ -27,7 +27,8 @@ from workbench.ui.theme.theme import GAP
 from workbench.ui.tuning.basis import Basis, job_of, state_of
 from workbench.ui.tuning.fields import FieldError
 from workbench.ui.tuning.setup import SetupCard
-from workbench.ui.widgets.controls import column, literal, row
+from workbench.ui.widgets.controls import literal
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.notice import Link, Notice, Tone
 from workbench.ui.widgets.zoom import Zoom
 from workbench.ui.wording import without_options

@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.ui.theme.theme import colours
-from workbench.ui.widgets.controls import column, named
+from workbench.ui.widgets.controls import named
 from workbench.ui.widgets.focus import leave_to_other_keys
+from workbench.ui.widgets.layouts import column
 
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 

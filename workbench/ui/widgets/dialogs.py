@@ -15,8 +15,9 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.ui.keys import MENU_KEYS, RUN_KEYS, TIP_KEYS
 from workbench.ui.theme.theme import code_font, scaled
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
 from workbench.ui.widgets.form import text_field
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.overflow import Overflow, lacking_room, room_on_screen
 from workbench.ui.widgets.pointing import open_context_menu, show_tips
 

@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.ui.widgets.controls import STRETCH, button, column, discard, row
+from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.layouts import STRETCH, column, discard, row
 
 
 class Line(QWidget):

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QTextBrowser, QToolTip
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import code_font, colours, theme
 from workbench.ui.widgets.code_colours import coloured_ranges
-from workbench.ui.widgets.controls import fill_spare_room, plain_tip
+from workbench.ui.widgets.controls import plain_tip
+from workbench.ui.widgets.layouts import fill_spare_room
 
 LONGEST_MARKDOWN = 100_000  # laying out more would stall the window
 

@@ -6,7 +6,8 @@ from typing import Literal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
 from workbench.core.i18n import tr
-from workbench.ui.widgets.controls import button, discard, label, restyle, row
+from workbench.ui.widgets.controls import button, label, restyle
+from workbench.ui.widgets.layouts import discard, row
 
 Tone = Literal["plain", "warning", "danger"]
 Link = tuple[str, Callable[[], object]]

@@ -14,7 +14,8 @@ from workbench.core.layers import Layer
 from workbench.core.messages import Span
 from workbench.ui.theme.theme import code_font, colours, theme, wash
 from workbench.ui.widgets.code_colours import Role
-from workbench.ui.widgets.controls import fill_spare_room, pop_up
+from workbench.ui.widgets.controls import pop_up
+from workbench.ui.widgets.layouts import fill_spare_room
 from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
 from workbench.ui.widgets.text_edit import ENTER_KEYS, fill_clipboard_menu

@@ -14,19 +14,8 @@ from workbench.core.i18n import tr
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.answer_pieces import answer_pieces, comparable_text
 from workbench.ui.widgets.code_colours import CodeHighlighter, guess_language
-from workbench.ui.widgets.controls import (
-    STRETCH,
-    button,
-    column,
-    discard,
-    fill_spare_room,
-    holding,
-    label,
-    named,
-    row,
-    rule,
-    scrolling,
-)
+from workbench.ui.widgets.controls import button, label, named, rule
+from workbench.ui.widgets.layouts import STRETCH, column, discard, fill_spare_room, holding, row, scrolling
 from workbench.ui.widgets.notice import Link, Notice
 from workbench.ui.widgets.styled_text import Piece, StyledText
 

@@ -17,7 +17,8 @@ from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import STRETCH, button, column, row, scrolling
+from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.layouts import STRETCH, column, row, scrolling
 
 if TYPE_CHECKING:
     from workbench.evaluation.one_answer import Marked

@@ -26,20 +26,17 @@ from workbench.ui.user import WindowUser
 from workbench.ui.widgets.answer_pieces import placed_tokens
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import (
-    STRETCH,
     ElidedLabel,
     button,
-    column,
-    holding,
     label,
     literal,
     menu_button,
     plain_tip,
     pop_up,
     restyle,
-    row,
     rule,
 )
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.pointing import focus_point
 from workbench.ui.widgets.sizing import with_text_size

@@ -16,7 +16,8 @@ from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import GAP, scaled
-from workbench.ui.widgets.controls import button, discard, row, scrolling
+from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.layouts import discard, row, scrolling
 from workbench.ui.widgets.sizing import with_text_size
 
 _FLUSH_MS = 33

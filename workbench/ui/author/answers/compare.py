@@ -9,8 +9,9 @@ from workbench.ui.author.answers.body import difference_pieces
 from workbench.ui.projects.document import Document
 from workbench.ui.widgets.answer_pieces import comparable_text
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, column, label, named, row
+from workbench.ui.widgets.controls import label, named
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.styled_text import StyledText
 
 

@@ -10,7 +10,8 @@ from workbench.core.i18n import tr, trn
 from workbench.project.blocks import Block, ExamplesBlock, HistoryBlock, TextBlock
 from workbench.ui.author.editor.block_commands import BlockCommands
 from workbench.ui.author.editor.block_menus import engine_titles, fill_engine_menu, fill_locale_menu
-from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, named, row
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, named
+from workbench.ui.widgets.layouts import row
 
 BLOCK_KEY_TYPE = "application/x-workbench-block-key"
 

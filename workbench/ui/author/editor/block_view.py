@@ -14,7 +14,8 @@ from workbench.ui.author.editor.block_header import BlockChips, Heading, kind_ti
 from workbench.ui.author.editor.block_menus import fill_block_menu
 from workbench.ui.author.editor.bodies import body_for
 from workbench.ui.author.editor.worth_line import WorthLine
-from workbench.ui.widgets.controls import ElidedLabel, column, menu_button, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, menu_button, rule
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.switch import Switch
 

@@ -17,7 +17,8 @@ from workbench.ui.author.editor.examples_table import ExamplesTable
 from workbench.ui.author.editor.template_edit import TemplateEdit
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import label, named, restyle, row
+from workbench.ui.widgets.controls import label, named, restyle
+from workbench.ui.widgets.layouts import row
 from workbench.ui.widgets.text_edit import LineEdit
 
 _THUMBNAIL = QSize(120, 64)

@@ -8,7 +8,8 @@ from workbench.project.search import Spot, find_all, replace_all
 from workbench.ui.author.editor.layers import LayersEditor
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, button, column, holding, label, named, row
+from workbench.ui.widgets.controls import button, label, named
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.text_edit import LineEdit, TextEdit
 
 _CASE_SIGN = "Aa"

@@ -23,7 +23,8 @@ from workbench.ui.author.editor.block_menus import fill_add_menu, fill_block_men
 from workbench.ui.author.editor.block_view import BlockView
 from workbench.ui.theme.theme import PADDING, colours
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, column, label, menu_button, row
+from workbench.ui.widgets.controls import ElidedLabel, label, menu_button
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.switch import Switch
 
 

@@ -21,7 +21,7 @@ from workbench.ui.author.live import Snapshot
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import GAP, scaled
-from workbench.ui.widgets.controls import column, discard, scrolling
+from workbench.ui.widgets.layouts import column, discard, scrolling
 from workbench.ui.widgets.sizing import with_text_size
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.ui.widgets.controls import ElidedLabel, button, literal, plain_tip, restyle, row
+from workbench.ui.widgets.controls import ElidedLabel, button, literal, plain_tip, restyle
+from workbench.ui.widgets.layouts import row
 
 
 class Worth(NamedTuple):

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from workbench.core.i18n import tr
 from workbench.ui.theme.theme import PADDING
-from workbench.ui.widgets.controls import STRETCH, button, column, label, literal, menu_button, plain_tip, row, rule
+from workbench.ui.widgets.controls import button, label, literal, menu_button, plain_tip, rule
+from workbench.ui.widgets.layouts import STRETCH, column, row
 from workbench.ui.widgets.notice import Link
 
 

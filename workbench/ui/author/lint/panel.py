@@ -11,7 +11,8 @@ from workbench.ui.author.lint.entries import Entry, EntryRow
 from workbench.ui.preferences import Preferences
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, button, column, discard, label, restyle, row, scrolling
+from workbench.ui.widgets.controls import button, label, restyle
+from workbench.ui.widgets.layouts import STRETCH, column, discard, row, scrolling
 
 _MOST_ROWS = 50
 _SHARE_OF_THE_WINDOW = 0.22

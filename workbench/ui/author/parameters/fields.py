@@ -15,8 +15,9 @@ from workbench.core.jsontext import format_json, parse_json, parse_number
 from workbench.core.params import DEFAULT_RETRIES, DEFAULT_TIMEOUT, EFFORTS
 from workbench.project.schema import Project
 from workbench.ui.author.parameters.scope import SCHEMA, Scope
-from workbench.ui.widgets.controls import button, column, label, named, restyle, row
+from workbench.ui.widgets.controls import button, label, named, restyle
 from workbench.ui.widgets.focus import leave_to_other_keys
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.text_edit import TextEdit
 
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}

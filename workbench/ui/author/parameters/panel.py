@@ -10,7 +10,8 @@ from workbench.ui.author.parameters.fields import ParameterField, parameters
 from workbench.ui.author.parameters.scope import SCHEMA, Scope
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import scaled
-from workbench.ui.widgets.controls import STRETCH, column, holding, label, named, row
+from workbench.ui.widgets.controls import label, named
+from workbench.ui.widgets.layouts import STRETCH, column, holding, row
 from workbench.ui.widgets.overflow import Overflow
 
 _WIDTH = 430

@@ -24,7 +24,8 @@ from workbench.ui.author.preview.token_bar import TokenBar
 from workbench.ui.projects.document import Document
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, add_item, column, label, literal, menu_button, restyle, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, add_item, label, literal, menu_button, restyle, rule
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
 from workbench.ui.widgets.styled_text import Piece

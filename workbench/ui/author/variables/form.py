@@ -16,7 +16,8 @@ from workbench.ui.keys import MAKE_VARIABLE_KEYS
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.theme.theme import PADDING, scaled
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import STRETCH, column, discard, label, row, rule, scrolling
+from workbench.ui.widgets.controls import label, rule
+from workbench.ui.widgets.layouts import STRETCH, column, discard, row, scrolling
 from workbench.ui.widgets.sizing import with_text_size
 
 

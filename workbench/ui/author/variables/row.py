@@ -19,19 +19,9 @@ from workbench.ui.author.variables.kinds import Kind, as_text, converted, from_t
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import code_font
-from workbench.ui.widgets.controls import (
-    ElidedLabel,
-    add_item,
-    button,
-    column,
-    label,
-    literal,
-    menu_button,
-    named,
-    restyle,
-    row,
-)
+from workbench.ui.widgets.controls import ElidedLabel, add_item, button, label, literal, menu_button, named, restyle
 from workbench.ui.widgets.dialogs import choose_files
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.text_edit import TextEdit
 
 _NOT_SHOWN: Any = object()

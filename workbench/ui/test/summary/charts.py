@@ -14,7 +14,8 @@ from workbench.ui.test.summary.labels import LabelsTable
 from workbench.ui.test.summary.scatter import Scatter
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import ElidedLabel, column, label, row, rule
+from workbench.ui.widgets.controls import ElidedLabel, label, rule
+from workbench.ui.widgets.layouts import column, row
 from workbench.ui.widgets.segments import Segments
 
 

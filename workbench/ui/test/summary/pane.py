@@ -17,7 +17,8 @@ from workbench.ui.test.live import LiveEvaluation
 from workbench.ui.test.summary.figures import FiguresTable
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
-from workbench.ui.widgets.controls import button, column, label, menu_button, plain_tip, restyle, row, rule
+from workbench.ui.widgets.controls import button, label, menu_button, plain_tip, restyle, rule
+from workbench.ui.widgets.layouts import column, row
 
 _MOST_LINES = 2
 _MOST_TELLING_FIRST = ("worse", "better", "unclear", "error", "unchecked", "")
