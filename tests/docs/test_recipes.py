@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -65,3 +67,17 @@ def test_a_format(changed, tmp_path):
     assert (tmp_path / "p.chat").read_text() == "@system\nBe\nbrief.\n@user\nHi\n"
     assert changed("import", "p.chat", "--out", "back.json")[1]["format"] == "chat"
     assert json.loads((tmp_path / "back.json").read_bytes())["layers"] == {"system": ["Be", "brief."], "purpose": "Hi"}
+
+
+def test_the_window_offers_the_check_and_the_format(source, tmp_path):
+    script = """
+from PySide6.QtWidgets import QApplication
+from workbench.ui.checks.form import CheckForm
+from workbench.ui.exchange.format_list import FormatList
+
+application, form = QApplication([]), CheckForm()
+form.show_draft({"type": "ends-with"})
+print(form.fields["type"].currentText(), FormatList("chat").chosen)
+"""
+    variables = os.environ | {"PYTHONPATH": str(source)}
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=variables) == b"Ends with chat\n"

@@ -101,7 +101,8 @@ async def tutorials_verdict(studio):
 
 def _make_room_for_the_preview(app):
     [splitter] = [each for each in app.author.findChildren(QSplitter) if each.orientation() == Qt.Vertical]
-    splitter.setSizes([420, 200])
+    app.window.resize(app.window.width(), 780)
+    splitter.setSizes([470, 200])
 
 
 async def _show_cases(app, which):
