@@ -1,6 +1,7 @@
 import csv
 import json
 from html.parser import HTMLParser
+from itertools import pairwise
 
 import pytest
 from junitparser import JUnitXml
@@ -8,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.evaluations import LOUD, asked, echo, evaluated, words
 from tests.support.server import fails, says
-from workbench.evaluation.charts import chart_of
+from workbench.evaluation.charts import Chart, Point, chart_of
 from workbench.evaluation.confusion import confusion_of
 from workbench.evaluation.reports import page
 from workbench.evaluation.reports.files import write_report
@@ -105,3 +106,12 @@ async def test_labels_are_confused_only_where_they_recur(services, server, conne
     assert confusion_of((await evaluated(services, cases=words(4))).results, 0) is None
     chart = chart_of(results, summarise(results), "cost")
     assert [(point.x, point.y, point.description) for point in chart.points] == [(0, 0.5, "50.0%, free")]
+
+
+@pytest.mark.parametrize("rates", [[0.5, 0.6, 0.52, 0.38, 0.9], [1] * 5, [0] * 5, [0.1, 0.9, 0.5, 0.5, 0.5, 0.6, 0.8]])
+def test_labels_of_near_points_stay_apart_and_the_best_are_kept(rates):
+    chart = Chart("", tuple(Point("", 0.9 + n / 100, y, y, y, "") for n, y in enumerate(rates)), (), ())
+    heights = chart.label_heights(0.4, 0.24)
+    assert [rates[index] for index in heights] == sorted(rates, reverse=True)[:5]
+    assert all(0 <= lower <= upper - 0.239 <= 0.761 for upper, lower in pairwise(heights.values()))
+    assert chart.label_heights(0.001, 0.24) == dict(enumerate(rates))

@@ -93,7 +93,7 @@ async def _inspect(folder, options):
         english = partial(flaws.english, names=names, in_documents=not name.startswith(_WITH_ENGLISH_DOCUMENTS))
         for flaw in (
             *flaws.clipped(surface, texts, may_scroll=options.text > 125),
-            *(flaws.overprinted(texts) if name != "chart 2" else ()),  # whose points lie where the timing puts them
+            *flaws.overprinted(texts),
             *flaws.faint(surface, texts),
             *(english(surface, texts) if options.language == "zh" and not name.startswith(_IN_ENGLISH) else ()),
             *flaws.ambiguous_keys(surface),

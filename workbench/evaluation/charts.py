@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from workbench.core.i18n import tr
@@ -29,20 +30,29 @@ class Chart:
     x_ticks: tuple[tuple[float, str], ...]
     y_ticks: tuple[tuple[float, str], ...]
 
-    def label_heights(self, width: float, height: float) -> list[float]:
-        """For labels of that size, moved apart where they would meet. One stands on its point's inner side."""
-        placed: list[tuple[float, float]] = []
-        for point in self.points:
-            middle = point.x + (width if point.x < 0.5 else -width) / 2
-            offers = (point.y + step * sign * height for step in range(len(self.points) + 1) for sign in (1, -1))
-            free = (
-                y
-                for y in offers
-                if 0 <= y <= 1
-                and all(abs(x - middle) >= width or abs(y - other) > height * 0.99 for x, other in placed)
-            )
-            placed.append((middle, next(free, point.y)))
-        return [y for _, y in placed]
+    def label_heights(self, width: float, height: float) -> dict[int, float]:
+        """By the index of their points, for labels of that size, which stand on a point's inner side.
+
+        They are moved apart where they would meet. If they cannot all fit, those of the lowest rates are left out.
+        """
+        heights: dict[int, float] = {}
+        for index in sorted(range(len(self.points)), key=lambda index: -self.points[index].y):
+            tried = _stacked([self.points[each] for each in (*heights, index)], width, height)
+            if max(tried) <= 1:
+                heights = dict(zip((*heights, index), tried, strict=True))
+        return heights
+
+
+def _stacked(points: list[Point], width: float, height: float) -> list[float]:
+    """The highest comes first. Each gives way downwards, and then those at the bottom push the others up again."""
+    middles = [point.x + (width if point.x < 0.5 else -width) / 2 for point in points]
+    meeting = [(a, b) for a, b in combinations(range(len(points)), 2) if abs(middles[a] - middles[b]) < width]
+    heights = [point.y for point in points]
+    for upper, lower in meeting:
+        heights[lower] = max(0, min(heights[lower], heights[upper] - height))
+    for upper, lower in reversed(meeting):
+        heights[upper] = max(heights[upper], heights[lower] + height - 1e-9)  # rounding must not lift one over the top
+    return heights
 
 
 def chart_of(results: Results, summary: Summary, measure: Measure) -> Chart:

@@ -3,63 +3,39 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QColor, QPainter
 
 from workbench.core.i18n import tr
 from workbench.evaluation.wording import percent
 from workbench.tuning.search import Step
-from workbench.ui.theme.theme import colours, small_font
-from workbench.ui.widgets.controls import plain_tip
-from workbench.ui.widgets.painting import CENTRE, LEFT, RIGHT, rounded, write
-from workbench.ui.widgets.sizing import lines, with_text_size
+from workbench.ui.theme.theme import colours
+from workbench.ui.widgets.painting import CENTRE, rounded, write
+from workbench.ui.widgets.rate_chart import RateChart, paint_axes, place
 
 _STEPS_IN_WORDS = 20
 
 
-class SearchChart(QWidget):
+class SearchChart(RateChart):
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName(tr("Validation pass rate by calls"))
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for screen readers
-        with_text_size(self, lambda chart: chart.setMinimumHeight(lines(chart, 7)))
+        super().__init__(tr("Validation pass rate by calls"))
         self.steps: Sequence[Step] = ()
         self._calls = 0
 
     def show_steps(self, steps: Sequence[Step], calls: int) -> None:
         """`calls` is the end of the axis."""
         self.steps, self._calls = tuple(steps), calls
-        words = "\n".join(map(_in_words, self.steps[-_STEPS_IN_WORDS:]))
-        self.setAccessibleDescription(words)
-        self.setToolTip(plain_tip(words))
-        self.update()
+        self._describe(map(_in_words, self.steps[-_STEPS_IN_WORDS:]))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setFont(small_font())
-            line, left = painter.fontMetrics().height(), painter.fontMetrics().horizontalAdvance("100%") + 18
-            area = self.rect().adjusted(left, line + 10, -20, -2 * line)
-            self._paint_axes(painter, area, line)
-            if self.steps:
-                self._paint_steps(painter, area, line)
+    def _paint(self, painter: QPainter, area: QRect, line: int) -> None:
+        legend = tr("━ best so far     ● a prompt that was tried     × dropped early")
+        end = tr("{n:,} calls", n=self._calls) if self._calls else tr("calls")
+        paint_axes(painter, area, [(rate, f"{rate:.0%}") for rate in (0, 0.25, 0.5, 0.75, 1)], "0", legend, end)
+        if self.steps:
+            self._paint_steps(painter, area, line)
 
     def _place(self, area: QRect, calls: int, rate: float) -> QPoint:
-        across = calls / max(1, self._calls)
-        return QPoint(area.left() + round(across * area.width()), area.bottom() - round(rate * area.height()))
-
-    def _paint_axes(self, painter: QPainter, area: QRect, line: int) -> None:
-        shades = colours()
-        for rate in (0, 0.25, 0.5, 0.75, 1):
-            y = self._place(area, 0, rate).y()
-            painter.fillRect(area.left(), y, area.width(), 1, QColor(shades.border))
-            write(painter, QRect(0, y - line // 2, area.left() - 6, line), f"{rate:.0%}", shades.muted, RIGHT)
-        below = QRect(area.left(), area.bottom() + line // 2, area.width(), line)
-        write(painter, below, "0", shades.muted, LEFT)
-        write(painter, below, tr("{n:,} calls", n=self._calls) if self._calls else tr("calls"), shades.muted, RIGHT)
-        write(
-            painter, below, tr("━ best so far     ● a prompt that was tried     × dropped early"), shades.muted, CENTRE
-        )
+        return place(area, calls / max(1, self._calls), rate)
 
     def _paint_steps(self, painter: QPainter, area: QRect, line: int) -> None:
         shades = colours()
