@@ -111,6 +111,9 @@ def test_texts_merge_alike_from_either_side(base, mine, theirs):
         ("a", "a\nmine", "a\ntheirs", "both", "a\ntheirs\nmine"),
         ("a\nb\nc", "A\nb\nmine", "a\nb\ntheirs", "theirs", "A\nb\ntheirs"),
         ("a\nb\nc", "a\nc", "a\nB\nc", "mine", "a\nc"),
+        ("a\nb", "a\nb\nsame", "a\nB\nsame", "theirs", "a\nB\nsame"),
+        ("a\nb", "a\nsame\nb", "a\nsame\nB", "theirs", "a\nsame\nB"),
+        ("A.\nB.\nD.", "A.\nB. C.\nD.", "A.\nD.", "mine", "A.\nB. C.\nD."),
     ],
 )
 def test_one_block_merges_by_lines_and_sentences(base, mine, theirs, side, result):
@@ -151,6 +154,53 @@ def test_removing_what_the_other_edited_is_a_clash(side, left):
     mine, theirs = case_edits.remove_cases(base, [1]), case_edits.set_value(base, 1, "expected", "PEARS")
     assert [clash.title for clash in merge(base, mine, theirs).clashes] == ["Case 2"]
     assert [case["input"] for case in merged(base, mine, theirs, side).cases] == left
+
+
+def test_many_cases_that_all_got_a_column_are_still_told_apart():
+    cases = [{"input": f"question {n}", "expected": "yes"} for n in range(60)]
+    mine = [case | {"language": "en"} for case in cases[1:]]
+    theirs = [*cases[:30], cases[30] | {"expected": "no"}, *cases[31:-1]]
+    result = merged(*(project_of(cases=each) for each in (cases, mine, theirs)), "theirs")
+    assert result.cases == [*mine[:29], theirs[30], *mine[30:-1]]
+
+
+def test_columns_are_known_by_their_model():
+    def warm(model, temperature):
+        return {"model": model, "params": {"temperature": temperature}}
+
+    base, mine, theirs = ["a/8b", "b/x"], [warm("a/8b", 0), "a/4b", warm("b/x", 0)], [warm("a/8b", 1), warm("b/x", 1)]
+    result = merged(*(project_of(models=each) for each in (base, mine, theirs)), "theirs")
+    assert encode(result.models) == [theirs[0], "a/4b", theirs[1]]
+
+
+def test_a_block_that_both_lengthen_is_not_taken_for_a_short_new_one():
+    long = "Be brief. Never use more than two sentences, and no lists.", "Say at most ten words, always. Be brief."
+    mine, theirs = [{"text": long[0]}, {"text": "Use French."}], [{"text": long[1]}, {"text": "Be kind."}]
+    result = merged(*(project_of({"system": each}) for each in ("Be brief.", mine, theirs)))
+    assert texts_of(result, "system") == [f"Say at most ten words, always. {long[0]}", "Be kind.", "Use French."]
+
+
+def test_a_new_block_does_not_get_the_edits_of_the_one_in_whose_place_it_stands():
+    old, new = {"id": "a", "text": "Old rule"}, {"id": "b", "text": "Quite another"}
+    versions = (project_of({"system": [each]}) for each in (old, new, old | {"enabled": False}))
+    assert encode(merged(*versions, "mine").blocks("system")) == [new]
+
+
+def test_removing_what_the_other_has_built_on_is_a_clash():
+    layers = {"system": [{"id": "a", "text": "Old"}]}
+    base = project_of(layers, variants={"v": {}})
+    overriding = project_of(layers, variants={"v": {"blocks": {"a": "Terse"}}})
+    result = merged(base, overriding, project_of({}, variants={"v": {}}), "mine")
+    assert meaning(result) == meaning(overriding)
+    showing = project_of(layers, variants={"v": {}}, models=[{"model": "a/x", "variant": "v"}])
+    assert encode(merged(base, project_of(layers), showing, "theirs")) == encode(showing)
+
+
+@pytest.mark.parametrize("before", [{}, {"x": "old"}])
+def test_a_value_and_a_source_for_one_variable_are_a_clash(before):
+    mine, theirs = project_of(variables={"x": "new"}), project_of(sources={"x": {"file": "x.txt"}})
+    for side, wanted in (("mine", mine), ("theirs", theirs)):
+        assert meaning(merged(project_of(variables=before), mine, theirs, side)) == meaning(wanted)
 
 
 def test_two_edits_to_one_case_are_never_mixed():

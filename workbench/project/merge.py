@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.core.i18n import tr
+from workbench.core.jsontext import as_text
 from workbench.core.layers import LAYERS, layer_title
 from workbench.project.base import is_lines
 from workbench.project.blocks import BLOCK_KINDS
@@ -17,7 +18,7 @@ from workbench.project.cases import ID, linked_file, typed_cases
 from workbench.project.encode import encode
 from workbench.project.files import parse_project
 from workbench.project.schema import Project, Session
-from workbench.project.three_way import Key, Side, fingerprint, merged_text, origins, woven
+from workbench.project.three_way import Key, Side, Wording, fingerprint, merged_text, origins, woven
 
 Place = tuple[Hashable, ...]
 ABSENT: Any = type("Absent", (), {})()  # as None is a value
@@ -55,6 +56,8 @@ def merge(base: Project, mine: Project, theirs: Project, choices: Mapping[Place,
     result = Merge(choices or {})
     versions = Versions(*map(_taken_apart, (base, mine, theirs)))
     _adopt_their_ids(versions)
+    for side, other in (versions[1:], versions[:0:-1]):
+        _mark_needed(versions.base, side, other)
     result.data = _put_together(_project(_At(result), versions), theirs)
     return result
 
@@ -140,6 +143,7 @@ class _List:
     rule: _Rule = _whole
     keys: Sequence[Key] = (fingerprint,)
     family: Key = lambda _: None
+    wording: Wording = fingerprint
 
     def __call__(self, at: _At, versions: Versions) -> Any:
         if _has_no_news(versions) or not all(isinstance(each, list) for each in versions):
@@ -157,7 +161,8 @@ class _List:
     def labelled(self, base: list[Any], items: list[Any]) -> dict[Any, Any]:
         """By their places in `base`. What both sides have added gets the same label on each."""
         labelled, seen = {}, Counter[Hashable]()
-        for item, origin in zip(items, origins(base, items, (self.identity, *self.keys), self.family), strict=True):
+        found = origins(base, items, (self.identity, *self.keys), self.family, self.wording)
+        for item, origin in zip(items, found, strict=True):
             name = None if origin is not None else self.identity(item) or self.keys[0](item)
             seen[name] += 1
             labelled[(name, seen[name]) if origin is None else origin] = item
@@ -180,11 +185,24 @@ def _member(name: str) -> Key:
 
 
 def _without(*names: str) -> Key:
-    return lambda item: fingerprint({name: value for name, value in item.items() if name not in names})
+    return lambda item: fingerprint(_stripped(item, *names))
+
+
+def _stripped(item: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in item.items() if name not in names}
 
 
 def _kind(block: Mapping[str, Any]) -> str:
     return next(kind for kind in BLOCK_KINDS if kind in block)
+
+
+def _block_wording(block: Mapping[str, Any]) -> str:
+    content = block[_kind(block)]
+    return "\n".join(content) if is_lines(content) else as_text(content)
+
+
+def _model_name(entry: Any) -> str:
+    return str(entry["model"] if isinstance(entry, dict) else entry)
 
 
 def _block_title(block: Mapping[str, Any], number: int) -> str:
@@ -211,6 +229,7 @@ _BLOCKS = _List(
     _block,
     (_without("id"), _without("id", _LAYER)),
     lambda block: (block.get(_LAYER), _kind(block)),
+    _block_wording,
 )
 _TOOLS = _List(
     lambda tool, n: tool.get("name") or tool.get("builtin") or tool.get("python") or str(n),
@@ -235,8 +254,8 @@ def _project(at: _At, versions: Versions) -> Any:
         "id": _id,
         "description": _text,
         "layers": _BLOCKS,
-        **dict.fromkeys(("variables", "sources", "params", "agent", "desk", "memory"), _fields),
-        "models": _List(lambda _, n: str(n)),
+        **dict.fromkeys(("variables", "params", "agent", "desk", "memory"), _fields),
+        "models": _List(lambda entry, _: _model_name(entry), keys=(fingerprint, _model_name)),
         "variants": partial(_fields, rest=_variant),
         "tools": _TOOLS,
         "cases": _List(lambda _, n: tr("Case {number}", number=n), _member(ID)),
@@ -252,7 +271,6 @@ def _titles() -> dict[str, str]:
         "description": tr("Description"),
         "layers": "",
         "variables": tr("Variables"),
-        "sources": tr("Variables"),
         "params": tr("Parameters"),
         "models": tr("Models"),
         "variants": tr("Variants"),
@@ -268,6 +286,8 @@ def _titles() -> dict[str, str]:
 
 
 _LINK = "<link>"
+_SOURCED = "<sourced>"  # a source stands among the variables, so that it clashes with a new value; this holds any value
+_NEEDED = "<needed>"
 
 
 def _taken_apart(project: Project) -> dict[str, Any]:
@@ -275,6 +295,11 @@ def _taken_apart(project: Project) -> dict[str, Any]:
     data: dict[str, Any] = encode(project.model_copy(update={"session": Session()}))
     for name in ("variables", "sources", "params", "desk", "memory"):
         data.setdefault(name, {})
+    values = data["variables"]
+    data["variables"] = values | {
+        name: source | {_SOURCED: [values[name]] if name in values else []}
+        for name, source in data.pop("sources").items()
+    }
     for name in ("tools", "checks", "silenced"):
         data.setdefault(name, [])
     data["layers"] = [encode(block) | {_LAYER: layer} for layer, block in project.all_blocks()]
@@ -295,15 +320,41 @@ def _put_together(data: dict[str, Any], theirs: Project) -> dict[str, Any]:
     """What their file left to its default is left so again."""
     layers: dict[str, list[Any]] = {layer: [] for layer in (*theirs.layers, "purpose")}
     for block in data["layers"]:
-        layers.setdefault(block[_LAYER], []).append({name: value for name, value in block.items() if name != _LAYER})
+        layers.setdefault(block[_LAYER], []).append(_stripped(block, _LAYER, _NEEDED))
     if "purpose" not in theirs.layers and layers["purpose"] == encode(theirs.blocks("purpose")):
         del layers["purpose"]
-    data = data | {"layers": layers}
+    values, sources = {}, {}
+    for name, value in data["variables"].items():
+        if isinstance(value, dict) and _SOURCED in value:
+            sources[name] = _stripped(value, _SOURCED)
+            if value[_SOURCED]:
+                [values[name]] = value[_SOURCED]
+        else:
+            values[name] = value
+    variants = {name: _stripped(variant, _NEEDED) for name, variant in data["variants"].items()}
+    data = data | {"layers": layers, "variables": values, "sources": sources, "variants": variants}
     if not theirs.models and data["models"] == encode(theirs.columns()):
         del data["models"]
     if (file := data.pop(_LINK, None)) is not None:
         data["cases"] = (file if isinstance(file, dict) else {"file": file}) | {"more": data["cases"]}
     return data
+
+
+def _mark_needed(base: dict[str, Any], side: dict[str, Any], other: dict[str, Any]) -> None:
+    """A block with a new override, and a variant with a new column, count as edited where `other` removed them."""
+    overridden = {
+        key
+        for name, variant in side["variants"].items()
+        for key, override in variant["blocks"].items()
+        if not _same(override, base["variants"].get(name, {}).get("blocks", {}).get(key, ABSENT))
+    }
+    old, left = ({block.get("id") for block in each["layers"]} for each in (base, other))
+    needed = [block for block in side["layers"] if block.get("id") in overridden & (old - left)]
+    shown = {each.get("variant") for each in side["models"] if isinstance(each, dict) and each not in base["models"]}
+    removed = base["variants"].keys() - other["variants"].keys()
+    needed += [variant for name, variant in side["variants"].items() if name in shown & removed]
+    for each in needed:
+        each[_NEEDED] = True
 
 
 def _adopt_their_ids(versions: Versions) -> None:

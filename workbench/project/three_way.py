@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -14,6 +14,7 @@ from workbench.core.jsontext import format_json
 Side = Literal["mine", "theirs", "both"]
 Label = TypeVar("Label", bound=Hashable)
 Key = Callable[[Any], Hashable]  # None where an item has no such key
+Wording = Callable[[Any], str]
 
 # Before each line and each sentence. A unit starts with its separator, so that adding one changes no other.
 _UNIT_START = re.compile(r"(?=\n)|(?<=[.!?])(?= )|(?<=[。！？])")
@@ -37,7 +38,7 @@ def merged_text(base: str, mine: str, theirs: str, side: Side) -> tuple[str, boo
     """The text, and whether both changed the same sentence or added at the same place. There `side` decides."""
     old = _units(base)
     parts, done, clashes = list[str](), 0, False
-    for group in _overlapping(sorted([*_hunks(old, mine, "mine"), *_hunks(old, theirs, "theirs")])):
+    for group in _overlapping(old, sorted([*_hunks(old, mine, "mine"), *_hunks(old, theirs, "theirs")])):
         start, stop = group[0].start, max(hunk.stop for hunk in group)
         versions = {hunk.side: _applied(old, [h for h in group if h.side == hunk.side], start, stop) for hunk in group}
         text = versions[group[0].side]
@@ -59,14 +60,26 @@ def _hunks(old: list[str], text: str, side: Side) -> Iterator[_Hunk]:
             yield _Hunk(gone.start, gone.stop, side, new[come.start : come.stop])
 
 
-def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
+def _overlapping(old: list[str], hunks: list[_Hunk]) -> list[list[_Hunk]]:
     groups: list[list[_Hunk]] = []
     for hunk in hunks:
-        if groups and any(hunk.start < each.stop or hunk[:2] == each[:2] for each in groups[-1]):
+        if groups and any(_interfere(old, each, hunk) for each in groups[-1]):
             groups[-1].append(hunk)
         else:
             groups.append([hunk])
     return groups
+
+
+def _interfere(old: list[str], first: _Hunk, second: _Hunk) -> bool:
+    if second.start < first.stop or first[:2] == second[:2]:
+        return True
+    if second.start > first.stop:
+        return False
+    # They only touch. Still, what both have added would come twice, and a sentence may have lost its line.
+    if ({unit.strip() for unit in first.units} & {unit.strip() for unit in second.units}) - {""}:
+        return True
+    is_line_gone = not first.units and any(unit.startswith("\n") for unit in old[first.start : first.stop])
+    return is_line_gone and second.start == second.stop and not second.units[0].startswith("\n")
 
 
 def _applied(old: list[str], hunks: list[_Hunk], start: int, stop: int) -> str:
@@ -77,10 +90,13 @@ def _applied(old: list[str], hunks: list[_Hunk], start: int, stop: int) -> str:
     return "".join([*parts, *old[start:stop]])
 
 
-def origins(base: Sequence[Any], items: Sequence[Any], keys: Sequence[Key], family: Key) -> list[int | None]:
+def origins(
+    base: Sequence[Any], items: Sequence[Any], keys: Sequence[Key], family: Key, wording: Wording
+) -> list[int | None]:
     """For each item, where it stood in `base`; None if it is new.
 
-    Each of `keys` is tried in turn. What is left may be an edit of one that stood there and is of the same `family`.
+    Each of `keys` is tried in turn, of which the first is the item's identity. What is left may be an edit of one that
+    stood there, is of the same `family`, and has a like `wording`.
     """
     found: list[int | None] = [None] * len(items)
     free = dict(enumerate(base))
@@ -95,7 +111,8 @@ def origins(base: Sequence[Any], items: Sequence[Any], keys: Sequence[Key], fami
                 del free[origin]
     gone = _gaps(base, [None if at in free else at for at in range(len(base))], family)
     for gap, come in _gaps(items, found, family).items():
-        for origin, at in _likely_pairs({each: base[each] for each in gone[gap]}, {each: items[each] for each in come}):
+        old, new = {each: base[each] for each in gone[gap]}, {each: items[each] for each in come}
+        for origin, at in _likely_pairs(old, new, keys[0], wording):
             found[at] = origin
     return found
 
@@ -113,15 +130,42 @@ def _gaps(items: Sequence[Any], found: Sequence[int | None], family: Key) -> dic
     return gaps
 
 
-def _likely_pairs(gone: dict[int, Any], come: dict[int, Any]) -> Iterator[tuple[int, int]]:
-    if len(gone) == len(come) == 1 or len(gone) * len(come) > _MOST_COMPARISONS:
-        yield from zip(gone, come, strict=False)
-        return
-    old, new = ({at: fingerprint(item)[:_LONGEST_COMPARED] for at, item in each.items()} for each in (gone, come))
-    for likeness, one, other in sorted(((ratio(old[a], new[b]), a, b) for a, b in product(old, new)), reverse=True):
-        if likeness >= _LEAST_LIKENESS and one in old and other in new:
-            del old[one], new[other]
-            yield one, other
+def _likely_pairs(
+    gone: dict[int, Any], come: dict[int, Any], identity: Key, wording: Wording
+) -> Iterator[tuple[int, int]]:
+    """It takes them out of `gone` and `come`."""
+
+    def taken(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        for one, other in pairs:
+            if one in gone and other in come:
+                del gone[one], come[other]
+                yield one, other
+
+    if len(gone) * len(come) > _MOST_COMPARISONS:  # as when all cases got a new column
+        old, new = _unique_values(gone), _unique_values(come)
+        yield from taken((old[value], new[value]) for value in old if value in new)
+    if len(gone) * len(come) <= _MOST_COMPARISONS:
+        old_texts, new_texts = ({at: wording(x)[:_LONGEST_COMPARED] for at, x in each.items()} for each in (gone, come))
+        ranked = sorted(((_likeness(old_texts[a], new_texts[b]), a, b) for a, b in product(gone, come)), reverse=True)
+        yield from taken((a, b) for likeness, a, b in ranked if likeness >= _LEAST_LIKENESS)
+    if len(gone) == len(come):  # each stands in the place of one
+        yield from ((a, b) for a, b in zip(gone, come, strict=True) if not (identity(gone[a]) and identity(come[b])))
+
+
+def _likeness(one: str, other: str) -> float:
+    """A text that was only added to, or cut down, is always like enough."""
+    likeness = ratio(one, other)
+    is_part = one and other and (one in other or other in one)
+    return _LEAST_LIKENESS + likeness * (100 - _LEAST_LIKENESS) / 100 if is_part else likeness
+
+
+def _unique_values(items: dict[int, Any]) -> dict[str, int]:
+    """The values of fields that only one item has, with its place."""
+    places: dict[str, set[int]] = defaultdict(set)
+    for at, item in items.items():
+        for value in item.values() if isinstance(item, dict) else ():
+            places[fingerprint(value)].add(at)
+    return {value: min(found) for value, found in places.items() if len(found) == 1}
 
 
 def woven(leading: Sequence[Label], other: Sequence[Label]) -> list[Label]:
