@@ -2,6 +2,7 @@ import logging
 import os
 import signal
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -166,6 +167,24 @@ def test_remembering_never_gives_an_old_result(workers, tmp_path):
         (tmp_path / "part").write_text(repr(value))
         assert templates.render("jinja2", "{{ a }}", {"a": value}, tmp_path)["pieces"][0].text == str(value)
         assert templates.render("jinja2", "{% include 'part' %}", {}, tmp_path)["pieces"][0].text == repr(value)
+
+
+def test_what_was_written_for_null_is_not_remembered_for_a_value_that_is_missing(workers, tmp_path):
+    templates, source = Templates(workers), "{{ city | default('Paris') }}"
+    outcomes = [templates.render("jinja2", source, values, tmp_path) for values in ({"city": None}, {}, {"city": None})]
+    assert [outcome["pieces"][0].text for outcome in outcomes] == ["None", "Paris", "None"]
+
+
+def test_typing_beside_a_large_value_does_not_keep_each_version(workers, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.rendering.templates._MOST_CHARACTERS", 500_000)
+    templates, values = Templates(workers), {"text": "x" * 100_000}
+    tracemalloc.start()
+    try:
+        for typed in range(40):
+            templates.render("jinja2", "a" * typed + "{{ text | upper }}", values, tmp_path)
+        assert tracemalloc.get_traced_memory()[0] < 2_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_code_in_the_current_folder_is_not_imported(tmp_path, monkeypatch):

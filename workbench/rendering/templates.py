@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.project.blocks import Engine
 from workbench.project.includes import included_names
@@ -23,6 +23,14 @@ _WHOLE_TAG = {
     "fstring": re.compile(r"\{\w[^{}]*+\}"),
 }
 _MOST_REMEMBERED = 128
+_MOST_CHARACTERS = 2 * OUTPUT_LIMIT_CHARACTERS  # each keystroke in a block leaves another version of its output
+_UNSET = object()  # None is a value, as in a tool's arguments
+
+
+class _Known(NamedTuple):
+    values: Mapping[str, Any]
+    outcome: Outcome
+    characters: int
 
 
 class Templates:
@@ -35,7 +43,8 @@ class Templates:
         self._workers = workers
         self._remember_faults = remember_faults
         self._lock = threading.Lock()
-        self._known: dict[tuple[Engine, str], tuple[Mapping[str, Any], Outcome]] = {}
+        self._known: dict[tuple[Engine, str], _Known] = {}
+        self._characters = 0
 
     def render(self, engine: Engine, source: str, values: Mapping[str, Any], folder: Path) -> Outcome:
         if engine == "static" or not _HAS_TAGS[engine].search(source):
@@ -43,23 +52,42 @@ class Templates:
         if engine == "jinja2" and (plain := filled(source, values)):
             return plain
         with self._lock:
-            old_values, outcome = self._known.pop((engine, source), ({}, None))
-        if outcome is None or not _still_holds(outcome, old_values, values):
+            known = self._forget((engine, source))
+        if known and _still_holds(known.outcome, known.values, values):
+            outcome = known.outcome
+        else:
             outcome = self._workers.render(engine, source, values, folder)
             if outcome["pieces"] is None:  # a worker that was stopped could not tell which files it read
                 outcome["files"] = outcome["files"] or included_names(source)
         if self._remember_faults or not outcome["faults"]:
-            with self._lock:
-                self._known[engine, source] = dict(values), outcome
-                if len(self._known) > _MOST_REMEMBERED:
-                    del self._known[next(iter(self._known))]
+            self._remember((engine, source), values, outcome)
         return outcome if outcome["pieces"] is not None else _best_effort(outcome, engine, source, values)
+
+    def _remember(self, key: tuple[Engine, str], values: Mapping[str, Any], outcome: Outcome) -> None:
+        read = {name: values[name] for name in _names_read(outcome, values) if name in values}
+        texts = [*(piece.text for piece in outcome["pieces"] or ()), *read.values()]
+        known = _Known(read, outcome, sum({id(text): len(text) for text in texts if isinstance(text, str)}.values()))
+        with self._lock:
+            self._forget(key)
+            self._known[key] = known
+            self._characters += known.characters
+            while len(self._known) > _MOST_REMEMBERED or (self._characters > _MOST_CHARACTERS and len(self._known) > 1):
+                self._forget(next(iter(self._known)))
+
+    def _forget(self, key: tuple[Engine, str]) -> _Known | None:
+        if known := self._known.pop(key, None):
+            self._characters -= known.characters
+        return known
+
+
+def _names_read(outcome: Outcome, given: Iterable[str]) -> Iterable[str]:
+    """A template that failed may not have told which variables it reads."""
+    return given if outcome["pieces"] is None else outcome["variables"]
 
 
 def _still_holds(outcome: Outcome, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-    # A template that failed may not have told which variables it reads.
-    names = old.keys() | new.keys() if outcome["pieces"] is None else outcome["variables"].keys()
-    return not outcome["files"] and all(old.get(name) is new.get(name) for name in names)
+    names = _names_read(outcome, (*old, *new))
+    return not outcome["files"] and all(old.get(name, _UNSET) is new.get(name, _UNSET) for name in names)
 
 
 def _best_effort(outcome: Outcome, engine: Engine, source: str, values: Mapping[str, Any]) -> Outcome:
