@@ -21,6 +21,7 @@ def _no_language_set(monkeypatch):
         ("LANG=zh_CN.UTF-8", "zh"),
         ("LANG=zh_SG.GBK", "zh"),
         ("LANG=zh_TW.UTF-8", "en"),
+        ("LANG=zh_TW.UTF-8 LANGUAGE=zh_TW:zh", "en"),
         ("LANG=de_DE.UTF-8", "en"),
         ("LANG=zh_CN.UTF-8 LC_MESSAGES=en_GB.UTF-8", "en"),
         ("LANG=en_US.UTF-8 LC_ALL=zh_CN.UTF-8", "zh"),

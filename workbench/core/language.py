@@ -42,10 +42,12 @@ def _choice_file(folders: Folders) -> Path:
 
 def _first_spoken(locales: Iterable[str]) -> str | None:
     """Of names such as `zh_CN.UTF-8` and `zh-Hans-HK`."""
+    is_traditional = False
     for name in locales:
         code, *details = re.split("[-_.@]", name.lower())
-        is_traditional = code == "zh" and "hans" not in details and not _TRADITIONAL.isdisjoint(details)
-        if code in LANGUAGES and not is_traditional:
+        if code == "zh" and details:  # a bare one is like that before it: Debian and Ubuntu set zh_TW:zh
+            is_traditional = "hans" not in details and not _TRADITIONAL.isdisjoint(details)
+        if code in LANGUAGES and not (code == "zh" and is_traditional):
             return code
     return None
 
