@@ -11,6 +11,7 @@ from workbench.ui.theme.theme import code_font, colours, theme
 from workbench.ui.widgets.code_colours import coloured_ranges
 from workbench.ui.widgets.controls import plain_tip
 from workbench.ui.widgets.layouts import fill_spare_room
+from workbench.ui.widgets.text_edit import selection_kept
 
 LONGEST_MARKDOWN = 100_000  # laying out more would stall the window
 
@@ -23,7 +24,7 @@ class MarkdownView(QTextBrowser):
         self._markdown = ""
         self.anchorClicked.connect(self._open)
         self.highlighted.connect(self._show_address)
-        theme().changed.connect(self._redraw)
+        theme().changed.connect(self._recolour)
 
     def set_markdown(self, markdown: str) -> None:
         if markdown != self._markdown:
@@ -32,6 +33,10 @@ class MarkdownView(QTextBrowser):
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         return QImage(1, 1, QImage.Format.Format_Mono)  # given nothing, Qt would open the path itself
+
+    def _recolour(self) -> None:
+        with selection_kept(self):
+            self._redraw()
 
     def _redraw(self) -> None:
         from markdown_it import MarkdownIt

@@ -18,7 +18,7 @@ from workbench.ui.widgets.controls import pop_up
 from workbench.ui.widgets.layouts import fill_spare_room
 from workbench.ui.widgets.offsets import characters, units
 from workbench.ui.widgets.stand_ins import AWKWARD, PICTURES
-from workbench.ui.widgets.text_edit import ENTER_KEYS, fill_clipboard_menu
+from workbench.ui.widgets.text_edit import ENTER_KEYS, fill_clipboard_menu, selection_kept
 
 Style = (
     Literal[
@@ -161,7 +161,8 @@ class StyledText(QPlainTextEdit):
         self._stays_at_end = self._stays_at_end and value >= self.verticalScrollBar().maximum()
 
     def _recolour(self) -> None:
-        self._replace(0, self._starts[-1], self._pieces)
+        with selection_kept(self):
+            self._replace(0, self._starts[-1], self._pieces)
 
     def _with_short_lines(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         for piece in pieces:

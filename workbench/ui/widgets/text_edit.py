@@ -1,6 +1,8 @@
 """Editors that give back exactly the text that they were given, and leave undo to the project."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, Signal
@@ -13,7 +15,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextCursor,
 )
-from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from workbench.core.i18n import tr
 from workbench.ui.widgets.controls import add_item, pop_up
@@ -185,6 +187,20 @@ class TextEdit(QPlainTextEdit):
             self.height_changed.emit()
         bar = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(bar.ScrollBarAsNeeded if height >= most else bar.ScrollBarAlwaysOff)
+
+
+@contextmanager
+def selection_kept(editor: QPlainTextEdit | QTextEdit) -> Iterator[None]:
+    """While the same text is written anew. So is the place to which it was scrolled."""
+    anchor, position = editor.textCursor().anchor(), editor.textCursor().position()
+    scrolled = editor.verticalScrollBar().value()
+    yield
+    cursor = editor.textCursor()
+    cursor.setPosition(anchor)
+    cursor.setPosition(position, QTextCursor.MoveMode.KeepAnchor)
+    editor.setTextCursor(cursor)
+    editor.document().size()  # which lays it out, or there would be nothing to scroll yet
+    editor.verticalScrollBar().setValue(scrolled)
 
 
 def fill_clipboard_menu(editor: QPlainTextEdit, menu: QMenu) -> None:

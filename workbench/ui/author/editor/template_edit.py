@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QMimeData, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
@@ -12,7 +14,7 @@ from workbench.project.blocks import Engine
 from workbench.rendering.problems import Problem
 from workbench.ui.author.editor.highlighter import TemplateHighlighter
 from workbench.ui.keys import MAKE_VARIABLE_KEYS
-from workbench.ui.theme.theme import code_font, colours, wash
+from workbench.ui.theme.theme import code_font, colours, theme, wash
 from workbench.ui.widgets.controls import add_item, pop_up
 from workbench.ui.widgets.offsets import characters
 from workbench.ui.widgets.text_edit import TextEdit, fill_clipboard_menu
@@ -24,6 +26,7 @@ _BEING_TYPED = {
 }
 _UNCLOSED = re.compile(r"\{[{%#](?!.*[}%#]\})")
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+_Mark = Literal["finding", "match", "problem"]
 _MOST_MARKS = 200
 _CURL_START = re.compile(r"\s*(?:\$ )?curl\s")
 _REQUEST_FIELD = re.compile(r'"(?:messages|contents|input|prompt)\\?"\s*:')
@@ -41,9 +44,8 @@ class TemplateEdit(TextEdit):
         self.variable_names: Sequence[str] = ()
         self.completer: QCompleter | None = None
         self._closed_at: tuple[int, str] | None = None
-        self._problem_marks: list[QTextEdit.ExtraSelection] = []
-        self._finding_marks: list[QTextEdit.ExtraSelection] = []
-        self._match_marks: list[QTextEdit.ExtraSelection] = []
+        self._marked: dict[_Mark, list[QTextCursor]] = {"finding": [], "match": [], "problem": []}  # the last on top
+        theme().changed.connect(self._show_marks)
 
     @property
     def engine(self) -> Engine:
@@ -73,31 +75,19 @@ class TemplateEdit(TextEdit):
         return unclosed.start() if unclosed else start, end
 
     def mark_problems(self, problems: Sequence[Problem]) -> None:
-        look = QTextCharFormat()
-        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        look.setUnderlineColor(QColor(colours().danger))
-        ranges = (self.range_of(each.line, each.variable) for each in problems[:_MOST_MARKS] if each.line)
-        self._problem_marks = self._marks(ranges, look)
-        self._show_marks()
+        self._mark("problem", (self.range_of(each.line, each.variable) for each in problems if each.line))
 
     def mark_findings(self, ranges: Sequence[tuple[int, int]]) -> None:
-        look, text = QTextCharFormat(), self.text()
-        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
-        look.setUnderlineColor(QColor(colours().warning))
-        look.setBackground(wash(colours().warning))
+        text = self.text()
         # A character without width shows only by its neighbours.
         widened = (
             (start, end) if text[start:end].isprintable() else (max(start - 1, 0), min(end + 1, len(text)))
-            for start, end in ranges[:_MOST_MARKS]
+            for start, end in ranges
         )
-        self._finding_marks = self._marks(widened, look)
-        self._show_marks()
+        self._mark("finding", widened)
 
     def mark_matches(self, ranges: Sequence[tuple[int, int]]) -> None:
-        look = QTextCharFormat()
-        look.setBackground(QColor(colours().match_wash))
-        self._match_marks = self._marks(ranges[:_MOST_MARKS], look)
-        self._show_marks()
+        self._mark("match", ranges)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and self._is_for_popup(event):
@@ -140,16 +130,17 @@ class TemplateEdit(TextEdit):
         item.setShortcut(QKeySequence(MAKE_VARIABLE_KEYS))
         item.setShortcutVisibleInContextMenu(True)
 
-    def _show_marks(self) -> None:
-        self.setExtraSelections([*self._finding_marks, *self._match_marks, *self._problem_marks])
+    def _mark(self, kind: _Mark, ranges: Iterable[tuple[int, int]]) -> None:
+        self._marked[kind] = [self.cursor_for(start, end) for start, end in islice(ranges, _MOST_MARKS)]
+        self._show_marks()
 
-    def _marks(self, ranges: Iterable[tuple[int, int]], look: QTextCharFormat) -> list[QTextEdit.ExtraSelection]:
+    def _show_marks(self) -> None:
         marks = []
-        for start, end in ranges:
-            mark = QTextEdit.ExtraSelection()
-            mark.cursor, mark.format = self.cursor_for(start, end), look
-            marks.append(mark)
-        return marks
+        for kind, cursors in self._marked.items():
+            for cursor in cursors:
+                marks.append(mark := QTextEdit.ExtraSelection())
+                mark.cursor, mark.format = cursor, _look_of(kind)
+        self.setExtraSelections(marks)
 
     def _is_completing(self) -> bool:
         popup = self.completer.popup() if self.completer else None
@@ -214,3 +205,17 @@ class TemplateEdit(TextEdit):
         if closer and cursor.selectedText().lstrip(" ") == closer.strip():
             self._closed_at = None
             cursor.removeSelectedText()
+
+
+def _look_of(kind: _Mark) -> QTextCharFormat:
+    look, shades = QTextCharFormat(), colours()
+    if kind == "match":
+        look.setBackground(QColor(shades.match_wash))
+    elif kind == "finding":
+        look.setBackground(wash(shades.warning))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+        look.setUnderlineColor(QColor(shades.warning))
+    else:
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        look.setUnderlineColor(QColor(shades.danger))
+    return look
