@@ -18,7 +18,7 @@ from workbench.project.three_way import Side, merged_text
 from workbench.project.unmerged import other_side
 from workbench.ui.history.differences import change_pieces
 from workbench.ui.projects.storage import Storage
-from workbench.ui.theme.theme import PADDING, scaled
+from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import ElidedLabel, button, label, restyle
 from workbench.ui.widgets.dialogs import MARGINS, default_button, shown, tell
@@ -80,7 +80,7 @@ class MergeDialog(QDialog):
         buttons = row(label(summary, "muted", wrap=True), self._left, button(tr("Cancel"), self.reject), self.merge)
         buttons.setStretch(0, 1)
         self.setLayout(column(scrolling(cards), buttons, margins=MARGINS, spacing=12))
-        self.resize(scaled(900), scaled(min(620, 200 + 160 * len(found.clashes) + 80 * len(found.arrivals))))
+        self.resize(900, min(620, 200 + 160 * len(found.clashes) + 80 * len(found.arrivals)))
         self._choose([], "mine")
         (self._first_text or self.merge).setFocus()  # a second Enter must choose no side
 
