@@ -33,3 +33,9 @@ async def test_closing_names_unsaved_edits_beside_what_saving_would_not_keep(ope
     press("Ctrl+Shift+E")
     type_text("edited")
     assert await question() == ["It has unsaved edits.", purpose]
+
+
+async def test_a_second_signal_waits_for_the_first_and_forgets_no_project(opened, path):
+    window = (await opened()).window
+    await asyncio.gather(window.shut_down(keep_drafts=True), window.shut_down(keep_drafts=True))
+    assert window.context.preferences.paths("open") == [path]

@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
         self.closed = asyncio.Event()
         self.reopen_in: str | None = None  # the language of the window that follows this one
         self.language_choice = saved_choice(services.folders)
-        self._is_closing = False
+        self._is_closing, self._shutting_down = False, asyncio.Lock()
         self.workspace = Workspace(context, self)
         self.files = FileCommands(self, self.workspace, context.preferences)
         self.commands = Commands(self, menus(self))
@@ -117,16 +117,17 @@ class MainWindow(QMainWindow):
 
     async def shut_down(self, *, keep_drafts: bool) -> None:
         """Closes without asking."""
-        if self.closed.is_set():
-            return
-        self.context.preferences.set("geometry", self.saveGeometry())
-        self.workspace.remember_open()
-        self.hide()
-        self.workspace.changed.disconnect(self._show_status)
-        for page in list(self.workspace.pages):
-            await self.workspace.close(page, keep_draft=keep_drafts)
-        await self.status.shut_down()
-        self.closed.set()
+        async with self._shutting_down:  # Ctrl+C may come twice
+            if self.closed.is_set():
+                return
+            self.context.preferences.set("geometry", self.saveGeometry())
+            self.workspace.remember_open()
+            self.hide()
+            self.workspace.changed.disconnect(self._show_status)
+            for page in list(self.workspace.pages):
+                await self.workspace.close(page, keep_draft=keep_drafts)
+            await self.status.shut_down()
+            self.closed.set()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.closed.is_set())
