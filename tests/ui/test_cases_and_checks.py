@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -190,6 +192,22 @@ async def test_a_case_has_a_form_for_its_tags_and_id(bench, typed_id):
     await app.back()
     changes = {"__id": "mine", "__tags": ["x", "y"]} if typed_id == "mine" else {}
     assert app.saved_form["cases"][0] == {"input": "a", "expected": 1, **changes}
+
+
+async def test_an_open_case_is_followed_when_the_file_is_reloaded_under_it(bench, path):
+    first, second = words(2)
+    app = await bench(cases=[first, second])
+    app.click_cell(1, 0)
+    app.test.commands.edit_current()
+    form = await dialog("Edit case")
+    fill(form.tags, "x")
+    for cases in ([first], [second, first]):
+        path.write_text(json.dumps(app.saved_form | {"cases": cases}))
+        app.page.storage.check_file()
+        click(form, "Save")
+        assert second in cases or "changed on disk" in form.problem.text()
+    await app.back()
+    assert app.saved_form["cases"] == [{**second, "__tags": ["x"]}, first]
 
 
 async def test_a_sheet_is_pasted_after_a_click_in_the_new_row_and_nothing_is_no_edit(bench, qapp):

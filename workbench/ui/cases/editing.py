@@ -52,7 +52,11 @@ async def edit_case(parent: QWidget, context: Context, document: Document, cases
     )
 
     def changed(project: Project, changes: Changes) -> Project:
-        return case_edits.change_case(project, typed, changes) if changes else project
+        now = typed_cases(project.cases)  # the project's file may have been reloaded meanwhile
+        at = next((at for at in (typed, *range(len(now))) if at < len(now) and now[at] == stored), None)
+        if at is None:
+            raise InputError(tr("This case has changed on disk meanwhile. Cancel, and open it again."))
+        return case_edits.change_case(project, at, changes) if changes else project
 
     async with shown(CaseDialog(parent.window(), context, document, tr("Edit case"), own, changed)):
         return None
