@@ -309,15 +309,14 @@ def _run_menu(window: "MainWindow") -> list[Item]:
 
     def run() -> None:
         view = window.workspace.current.view
-        (
-            window.workspace.current.tuning[view].run
-            if view in TUNING_VIEWS
-            else window.test.runs.run_selected
-            if view == "test"
-            else window.desk.send
-            if view == "desk"
-            else window.author.run
-        )()
+        if view in TUNING_VIEWS:
+            window.workspace.current.tuning[view].run()
+        elif view == "test":
+            window.test.runs.run_selected()
+        elif view == "desk":
+            window.desk.send()
+        else:
+            window.author.run()
 
     async def edit_tools() -> None:
         from workbench.ui.tools import dialog

@@ -15,6 +15,7 @@ from workbench.ui.projects.page import ProjectPage
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.controls import ElidedLabel, button, label, plain_tip
 from workbench.ui.widgets.layouts import row
+from workbench.ui.widgets.sizing import with_text_size
 
 _TOLD_MS = 2500
 _COUNT_MS = 1500
@@ -37,9 +38,9 @@ class StatusLine(QWidget):
         self.spending.setToolTip(tr("All of this project's calls on this machine"))
         self.problems = button("", go_to_problem, "link")
         self.problems.setProperty("tone", "danger")
-        layout = row(self.file, self.problems, self._message, self.spending, margins=(8, 0, 10, 0), spacing=14)
-        layout.addStrut(self.fontMetrics().height() + 3)  # as tall with the link as without
-        self.setLayout(layout)
+        self.setLayout(row(self.file, self.problems, self._message, self.spending, margins=(8, 0, 10, 0), spacing=14))
+        # As tall with the link as without.
+        with_text_size(self.file, lambda file: file.setMinimumHeight(file.fontMetrics().height() + 3))
         self._timer = QTimer(self, singleShot=True, interval=_TOLD_MS)
         self._timer.timeout.connect(self._message.clear)
 

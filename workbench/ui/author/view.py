@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.calls.compose import Composition, compose
 from workbench.core.errors import InputError
@@ -30,7 +30,7 @@ from workbench.ui.consent import ask_consent
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document, Place
 from workbench.ui.tasks import Tasks
-from workbench.ui.theme.theme import GAP
+from workbench.ui.theme.theme import GAP, application
 from workbench.ui.widgets.layouts import column, holding
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.splitter import ACROSS, DOWN, splitter
@@ -243,9 +243,7 @@ class AuthorView(QWidget):
             self.parameters = ParametersPanel(self._document, self)
             self.parameters.validity_changed.connect(self._show_status)
             self.parameters.dismissed.connect(self._leave_parameters)
-            application = QApplication.instance()
-            assert isinstance(application, QApplication)
-            application.focusChanged.connect(self._hide_parameters_without_focus)
+            application().focusChanged.connect(self._hide_parameters_without_focus)
         self.parameters.show()
         self.parameters.raise_()
         self._place_parameters()

@@ -128,7 +128,7 @@ class GenerationDialog(QDialog):
             async for chunk in chunks:
                 assembler.add(chunk)
                 if isinstance(chunk, Progress):
-                    self.notice.say(chunk.message + ("" if chunk.share is None else f" {chunk.share:.0%}"))
+                    self.notice.say(chunk.line)
                 elif isinstance(chunk, TextDelta) and "}" in chunk.text:
                     self._offer(assembler.text, seen, most)
         return assembler.answer()

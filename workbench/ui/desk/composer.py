@@ -1,7 +1,6 @@
 """Where the next purpose is typed, with the prompt that it would make."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,9 +12,8 @@ from workbench.agent.rounds import setting_of
 from workbench.calls.compose import Brief
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
-from workbench.core.layers import Layer
 from workbench.project.desk import Desk
-from workbench.rendering.prompt import RenderedPrompt, count_tokens, estimate_size
+from workbench.rendering.prompt import RenderedPrompt, estimate_size
 from workbench.ui.author.preview.token_bar import TokenBar
 from workbench.ui.context import Context
 from workbench.ui.desk.work import Work
@@ -72,11 +70,8 @@ class Composer(QWidget):
             prompt, context_size, obstacle = await asyncio.to_thread(
                 self._preview, work.brief(), work.desk, self.field.text()
             )
-            tokens: Counter[Layer] = Counter()
-            for (layer, _), count in count_tokens(prompt.spans()).items():
-                tokens[layer] += count
             size = estimate_size(prompt)
-            self.token_bar.show_tokens(tokens, filled=size / context_size if context_size else 1)
+            self.token_bar.show_prompt(prompt, filled=size / context_size if context_size else 1)
             self.size_text.setText(
                 tr("≈{share:.0%} of context", share=size / context_size)
                 if context_size

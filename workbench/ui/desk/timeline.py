@@ -94,12 +94,7 @@ class Timeline(Card):
         self.branches.setVisible(len(ends) > 1 or is_forking)
 
     def _doing(self) -> str:
-        progress = self._work.progress
-        return (
-            progress.message + ("" if progress.share is None else f" {progress.share:.0%}")
-            if progress
-            else self._activity
-        )
+        return self._work.progress.line if self._work.progress else self._activity
 
     def _show_start(self) -> None:
         names = list(self._work.desk.original)

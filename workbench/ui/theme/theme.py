@@ -33,7 +33,7 @@ class Theme(QObject):
         super().__init__()
         self.colours, self.text_size = LIGHT, 100
         self._choice = "system"
-        self._applied = False
+        self._applied, self._language = False, language()
         QApplication.setStyle("Fusion")
         self._system_font = QApplication.font()
         QApplication.setFont(self._text_font())
@@ -47,8 +47,9 @@ class Theme(QObject):
     def set_text_size(self, percent: int) -> None:
         """It also takes up the fonts of the present language."""
         self.text_size = percent
-        if (wanted := self._text_font()) != QApplication.font():
-            _application().setStyleSheet("")  # which would hold on to the old fonts
+        before, self._language = self._language, language()
+        if (wanted := self._text_font()) != QApplication.font() or before != self._language:
+            application().setStyleSheet("")  # which would hold on to the old fonts
             QApplication.setFont(wanted)
             if self._applied:
                 self._restyle()
@@ -58,13 +59,13 @@ class Theme(QObject):
         wanted = DARK if self._choice == "dark" or (self._choice != "light" and system_is_dark) else LIGHT
         if wanted is not self.colours or not self._applied:
             if self._applied:
-                _application().setStyleSheet("")  # going straight from one sheet to another takes five times as long
+                application().setStyleSheet("")  # going straight from one sheet to another takes five times as long
             self.colours, self._applied = wanted, True
             QApplication.setPalette(_palette(wanted))
             self._restyle()
 
     def _restyle(self) -> None:
-        _application().setStyleSheet(_style_sheet(self.colours))
+        application().setStyleSheet(_style_sheet(self.colours))
         self.changed.emit()
 
     def _text_font(self) -> QFont:
@@ -116,10 +117,10 @@ def _families(wanted: tuple[str, ...], otherwise: str) -> list[str]:
     return [next(filter(QFontDatabase.hasFamily, wanted), otherwise), *fallbacks]
 
 
-def _application() -> QApplication:
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    return application
+def application() -> QApplication:
+    running = QApplication.instance()
+    assert isinstance(running, QApplication)
+    return running
 
 
 def _style_sheet(chosen: Colours) -> str:

@@ -173,7 +173,7 @@ class RewriteDialog(QDialog):
             async for chunk in chunks:
                 assembler.add(chunk)
                 if isinstance(chunk, Progress):
-                    self.notice.say(chunk.message + ("" if chunk.share is None else f" {chunk.share:.0%}"))
+                    self.notice.say(chunk.line)
                 elif isinstance(chunk, TextDelta):
                     self.text.append_pieces([Piece(chunk.text)])
         return assembler.answer()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
-from workbench.ui.theme.theme import colours
+from workbench.ui.theme.theme import application, colours
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import lineage
 from workbench.ui.widgets.overflow import Overflow
@@ -88,9 +88,7 @@ class FocusRings(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow)
+        application().focusChanged.connect(self._follow)
 
     def _follow(self) -> None:
         widget = QApplication.focusWidget()

@@ -20,7 +20,7 @@ from workbench.ui.author.editor.worth_line import Worth
 from workbench.ui.author.live import Snapshot
 from workbench.ui.context import Context
 from workbench.ui.projects.document import Document
-from workbench.ui.theme.theme import GAP, scaled
+from workbench.ui.theme.theme import GAP, application, scaled
 from workbench.ui.widgets.layouts import column, discard, scrolling
 from workbench.ui.widgets.sizing import with_text_size
 
@@ -50,9 +50,7 @@ class LayersEditor(QWidget):
         self._show_project()
         document.changed.connect(self._show_project)
         self.commands.placed.connect(self.focus_block)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_focus)
+        application().focusChanged.connect(self._follow_focus)
 
     def focus_layer(self, layer: Layer, *, add: bool = False) -> None:
         pane = self.panes[layer]

@@ -1,6 +1,5 @@
 """The preview: what one column's model will be sent."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
@@ -13,10 +12,9 @@ from workbench.calls.prepare import Call
 from workbench.connections.proxies import choose_route
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
-from workbench.core.layers import Layer
 from workbench.core.messages import joined
 from workbench.project.schema import MOST_COLUMNS, ModelEntry
-from workbench.rendering.prompt import RenderedPrompt, count_tokens, estimate_size
+from workbench.rendering.prompt import RenderedPrompt, estimate_size
 from workbench.ui.author.live import ColumnState, Snapshot
 from workbench.ui.author.preview.pieces import fold_key, folded, message_pieces, plain_pieces, request_pieces
 from workbench.ui.author.preview.prompt_text import PromptText
@@ -135,12 +133,9 @@ class PreviewPane(Card):
         self._show_tokens(sent, state.call)
 
     def _show_tokens(self, prompt: RenderedPrompt, call: Call | None) -> None:
-        tokens: Counter[Layer] = Counter()
-        for (layer, _), count in count_tokens(prompt.spans()).items():
-            tokens[layer] += count
         total = estimate_size(prompt)
         size = call.context_size if call else None
-        self.token_bar.show_tokens(tokens)
+        self.token_bar.show_prompt(prompt)
         self.total.setText(
             tr("≈{n:,} of {size:,} tokens", n=total, size=size) if size else tr("≈{n:,} tokens", n=total)
         )

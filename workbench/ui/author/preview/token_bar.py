@@ -1,6 +1,7 @@
 """Each layer's share of the prompt."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QRectF, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS, Layer, layer_title
+from workbench.rendering.prompt import RenderedPrompt, count_tokens
 from workbench.ui.theme.theme import colours
 
 _THICKNESS, _NARROWEST = 7, 4
@@ -24,9 +26,11 @@ class TokenBar(QWidget):
         self.tokens: dict[Layer, int] = {}
         self._filled = 1.0
 
-    def show_tokens(self, tokens: Mapping[Layer, int], *, filled: float = 1) -> None:
-        """`filled` is the share of the bar that they take together."""
-        self._filled = min(filled, 1)
+    def show_prompt(self, prompt: RenderedPrompt, *, filled: float = 1) -> None:
+        """`filled` is the share of the bar that it takes."""
+        self._filled, tokens = min(filled, 1), Counter[Layer]()
+        for (layer, _), count in count_tokens(prompt.spans()).items():
+            tokens[layer] += count
         self.tokens = {layer: tokens[layer] for layer in LAYERS if tokens.get(layer)}
         self.setAccessibleDescription(", ".join(map(self._describe, self.tokens)))
         self.update()
