@@ -137,7 +137,10 @@ def faint(surface, texts):
 
 
 def english(surface, texts, names, *, in_documents):
-    """`names` are the words that Chinese takes as they are. Documents hold code too, so only a phrase counts there."""
+    """`names` are the words that Chinese takes as they are; one in capitals stands for any spelling.
+
+    Documents hold code too, so only a phrase counts there.
+    """
     whole = [(re.sub(r"[A-Za-z]*…[A-Za-z]*", " ", text.words), text.widget) for text in texts]  # no halves of words
     said = [(words, _holder(widget, _DOCUMENTS)) for words, widget in whole]
     for widget in (surface, *_shown(surface)):
@@ -150,7 +153,7 @@ def english(surface, texts, names, *, in_documents):
         if document:
             found = re.findall(r"[A-Za-z]{2,}(?: [a-z]{2,}){2,}", prose) if in_documents else []
         else:
-            found = [word for word in re.findall(r"[A-Za-z]{2,}", prose) if word.lower() not in names]
+            found = [word for word in re.findall(r"[A-Za-z]{2,}", prose) if not {word, word.upper()} & names]
         if found:
             yield f"{', '.join(dict.fromkeys(found))} in “{words[:60]}”"
 

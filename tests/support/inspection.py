@@ -31,13 +31,16 @@ from workbench.ui.preferences import Preferences
 from workbench.ui.widgets.overflow import room_on_screen
 
 TASK_BAR = 48
-# What Chinese takes as it is: products and formats, the names of a project's file, and those of the tour's own data.
+# What Chinese takes as it is: products, formats and keys.
 _NAMES = """
     prompt workbench qt for python mit hugging face gnome keyring kwallet onnxruntime offscreen microsoft google genkit
     node json lines schema sql xml junit rdf turtle html markdown csv api sdk ca id mcp react curl diff
-    token top kb mb gb utf esc tab space enter del pgdown pgup aa english language name variable kimi glm
-    main input expected text value system user assistant local optimized slim true role content temperature steps
-    test tiny large rate city total terminal
+    token top kb mb gb utf esc tab space enter del pgdown pgup aa english language kimi glm true
+"""
+# The names of a project's file, and those of the tour's own data. With a capital, each would be a label.
+_IDENTIFIERS = """
+    main input expected text value system user assistant local optimized slim role content temperature steps
+    name variable test tiny large rate city total terminal
 """
 _WITH_ENGLISH_DOCUMENTS = ("export", "desk", "round's prompt", "fault")  # code, and what a model is told
 _IN_ENGLISH = ("first start", "tools 3", "doctor")  # the first example, the wording of ReAct, this machine's names
@@ -48,8 +51,9 @@ def _proper_names():
         *presets(),
         *(each.title for each in presets().values() if each.title.istitle() or " " not in each.title),
     ]
-    own = [*vendors, "LM Studio", *(each.title for each in FORMATS.values()), *KINDS, *EFFORTS, _NAMES]
-    return set(re.findall("[a-z]+", " ".join(own).lower()))
+    own = [*vendors, "LM Studio", *(each.title for each in FORMATS.values()), _NAMES]
+    identifiers = re.findall("[a-z]+", " ".join([*KINDS, *EFFORTS, _IDENTIFIERS]))
+    return {*re.findall("[A-Z]+", " ".join(own).upper()), *identifiers}
 
 
 def _options():

@@ -49,7 +49,7 @@ async def test_each_kind_of_flaw_is_noticed(qapp):
     found = [
         *flaws.clipped(dialog, texts),
         *flaws.faint(dialog, texts),
-        *flaws.english(dialog, texts, {"squeezed"}, in_documents=True),
+        *flaws.english(dialog, texts, {"SQUEEZED", "pale"}, in_documents=True),
         *flaws.out_of_reach(dialog),
     ]
     dialog.hide()
