@@ -41,6 +41,9 @@ def offered(folder, monkeypatch, capsys):
         ("eval my-prompt.json --max", "--max-cost --max-broken"),
         ("run my-prompt.json --variant ", "main terse 简短"),
         ("run my-prompt.json --trust --model o", "ollama/qwen3:8b"),
+        ("run my-prompt.json --model ollama/qwen3 :", "8b"),
+        ("run my-prompt.json --model = ollama/qwen3 : 8", "8b"),
+        ("run --var input = hi --model ollama/qwen3 : 8b my-prompt.json --variant = t", "terse"),
         ("run missing.json --variant ", ""),
         ("export my-prompt.json --to l", "langchain langfuse"),
         ("render my-prompt.json --as r", "request"),
@@ -78,10 +81,10 @@ def test_tab_completes_a_whole_line_in_bash(folder):
         # Ctrl+A puts `echo` before the completed line.
         os.write(keys, b'eval "$(workbench completion bash)"; echo re""ady\n')
         read_until(keys, b"ready")
-        os.write(keys, b"workbench ren\tmy\t--variant t\t\x01echo >line \nexit\n")
+        os.write(keys, b"workbench ren\t--var a=b my\t--variant t\t\x01echo >line \nexit\n")
         bash.wait(120)
     os.close(keys), os.close(terminal)
-    assert (folder / "line").read_text() == "workbench render my-prompt.json --variant terse\n"
+    assert (folder / "line").read_text() == "workbench render --var a=b my-prompt.json --variant terse\n"
 
 
 def read_until(keys, text):

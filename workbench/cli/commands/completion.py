@@ -1,5 +1,9 @@
 """`workbench completion`, and the answer to each press of Tab."""
 
+import io
+import os
+import re
+from contextlib import redirect_stdout
 from typing import Annotated, Literal
 
 import typer
@@ -29,4 +33,17 @@ def complete(instruction: str) -> int:
     from typer.completion import completion_init, shell_complete  # type: ignore[attr-defined]
 
     completion_init()
-    return shell_complete(command_tree(), {}, PROGRAM, COMPLETION_VARIABLE, instruction)
+    kept = _rejoin_bash_words() if instruction == "complete_bash" else ""
+    with redirect_stdout(io.StringIO()) as offers:
+        status = shell_complete(command_tree(), {}, PROGRAM, COMPLETION_VARIABLE, instruction)
+    write(re.sub(f"(?m)^{re.escape(kept)}", "", offers.getvalue()))
+    return status
+
+
+def _rejoin_bash_words() -> str:
+    """bash cuts `NAME=VALUE` and `ollama/qwen3:8b` in three. Returns the part of the value that it keeps."""
+    typed = os.environ["COMP_WORDS"].split("\n")[: int(os.environ["COMP_CWORD"]) + 1]
+    words = re.sub(r"\n([:=]+)(\n|\Z)", r"\1", "\n".join(typed)).split("\n")
+    os.environ.update(COMP_WORDS="\n".join(words), COMP_CWORD=str(len(words) - 1))
+    value = words[-1].rpartition("=")[2]
+    return value[: value.rfind(":") + 1]
