@@ -3,6 +3,7 @@
 import pytest
 
 from workbench.exchange.imports.conversion import convert_text
+from workbench.exchange.imports.reading import Server
 from workbench.project.files import project_text
 
 BODY = """-d '{"model": "m", "messages": [{"role": "user", "content": "Hi"}]}'"""
@@ -28,5 +29,23 @@ KEY = "planted0000key0000planted"
 )
 def test_it_holds_no_secret_and_borrows_no_vendors_key(address, key, server):
     imported = convert_text(f'curl {address} -H "Authorization: Bearer {key}" {BODY}')
-    assert imported.server == server
+    assert imported.server == (server and Server(*server))
     assert "example.com" not in project_text(imported.project)
+
+
+@pytest.mark.parametrize(
+    ("options", "proxy", "ca_file"),
+    [
+        ("-x proxy.test:3128 --cacert /etc/ca.pem", "http://proxy.test:3128", "/etc/ca.pem"),
+        (f"--proxy=http://ada:{KEY}@proxy.test:3128/", "http://ada@proxy.test:3128", ""),
+        (f"-U ada:{KEY} --socks5-hostname proxy.test:1080", "socks5h://ada@proxy.test:1080", ""),
+        ("-x https://proxy.test -U $USER:$PROXY_PASSWORD --cacert $CA", "https://proxy.test", ""),
+        ("-x $HTTPS_PROXY", "", ""),
+        (f"-x ftp://ada:{KEY}@proxy.test", "", ""),
+    ],
+)
+def test_a_proxy_is_proposed_without_its_password_which_is_never_taken_for_the_key(options, proxy, ca_file):
+    imported = convert_text(f'curl {options} https://example.com/v1/messages -H "x-api-key: $OWN_KEY" {BODY}')
+    assert imported.server == ("https://example.com/v1", "anthropic", "OWN_KEY", proxy, ca_file)
+    assert "The proxy and its password are not stored. Give them to a connection." in imported.dropped
+    assert KEY not in repr(imported) and "proxy.test" not in project_text(imported.project)

@@ -2,10 +2,12 @@
 
 import json
 
+import trustme
 from PySide6.QtWidgets import QApplication
 
 from tests.support.projects import files_holding
 from tests.support.server import says
+from tests.support.tls import tls_front
 from tests.support.window import click, dialog, fill, pick, press, type_text, until, words_in
 
 KEY = "gsk_0000pasted0000planted0000key"
@@ -85,6 +87,34 @@ async def test_a_pasted_command_gets_variables_and_runs_through_a_proxy(start, s
     assert files_holding(KEY, home) == files_holding(tinyproxy.password, home) == []
     click(app.author.preview, "Request")
     assert f"through http://127.0.0.1:{tinyproxy.port}" in words_in(app.author.preview)
+
+
+async def test_a_commands_own_proxy_and_ca_file_fill_the_form_and_reach_an_https_server(
+    start, server, tinyproxy, tmp_path
+):
+    authority, app = trustme.CA(), await start()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    async with tls_front(server.server_port, authority.issue_cert("127.0.0.1")) as port:
+        QApplication.clipboard().setText(
+            f"curl https://127.0.0.1:{port}/v1/chat/completions --cacert '{tmp_path / 'ca.pem'}'"
+            f" -x 127.0.0.1:{tinyproxy.port} -U {tinyproxy.user}:{tinyproxy.password} -d '{json.dumps(BODY)}'"
+        )
+        press("Ctrl+V")
+        click(await dialog("Import this curl command?"), "Import")
+        await until(lambda: len(app.window.workspace.pages) == 2)
+        await app.back()
+        assert app.window.windowTitle().startswith("Explain the importance of…") and "name" not in app.saved_form
+
+        await until(lambda: "That needs a connection" in words_in(app.column))
+        click(app.column, "Set up the connection…")
+        connections = await dialog("Connections")
+        await until(connections.form.key.hasFocus)
+        click(connections, "Test and list models")
+        await until(lambda: "Check the proxy's user and password" in connections.outcome.text())
+        fill(connections.form.proxy_password, tinyproxy.password)
+        await save_connection(app, connections)
+        await until(lambda: "to see this model's answer" in words_in(app.column))
+        assert await app.run() == "Hello."
 
 
 async def test_a_column_asks_for_the_missing_key_before_anything_is_sent(opened, connect, server):

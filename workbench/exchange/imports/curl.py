@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from workbench.connections.addresses import split_address, with_scheme
 from workbench.connections.presets import CUSTOM_PRESET, presets
+from workbench.connections.proxies import parse_proxy
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.jsontext import VALUE_DEPTH, parse_json
@@ -17,11 +19,15 @@ from workbench.exchange.imports.request import is_request, read_request
 from workbench.exchange.imports.shell import Command, commands
 
 _BODY = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json")
-_LOGINS = ("-u", "--user", "-U", "--proxy-user", "--oauth2-bearer", "-b", "--cookie")
+_LOGINS = ("-u", "--user", "--oauth2-bearer", "-b", "--cookie")
+_PROXY_LOGINS = ("-U", "--proxy-user")
+_PROXY_SCHEMES = {"-x": "http", "--proxy": "http", "--socks5": "socks5", "--socks5-hostname": "socks5h"}
 _WITH_VALUE = (
     *_BODY,
     *_LOGINS,
-    *("-H", "--header", "--url", "-X", "--request", "-o", "--output", "-x", "--proxy", "--noproxy", "--cacert"),
+    *_PROXY_LOGINS,
+    *_PROXY_SCHEMES,
+    *("-H", "--header", "--url", "-X", "--request", "-o", "--output", "--noproxy", "--cacert"),
     *("-m", "--max-time", "--connect-timeout", "--retry", "-A", "--user-agent", "-e", "--referer", "-w", "--write-out"),
 )
 _USUAL_HEADER = re.compile(
@@ -84,6 +90,7 @@ def _read_call(call: Command, draft: Draft) -> None:
     draft.keep_secret(*secrets)
     if draft.secrets or any(not secret.startswith("$") for secret in secrets):
         draft.drop(tr("The key in the command is not stored. Give it to a connection."))
+    proxy = _take_proxy(options, draft)
     body = next(value for name, value in options if name in _BODY and value)
     if body.startswith("@"):
         if call.given is None and body == "@-":
@@ -103,7 +110,29 @@ def _read_call(call: Command, draft: Draft) -> None:
         raise InputError(tr("The command's body has no “messages”, “contents”, “input” or “prompt”."))
     read_request(request, draft, address)
     if draft.models and draft.models[0]["model"].startswith(f"{CUSTOM_PRESET}/"):
-        draft.server = _server(with_scheme(address), secrets)
+        server, ca_file = _server(with_scheme(address), secrets), dict(options).get("--cacert", "")
+        draft.server = server and server._replace(proxy=proxy, ca_file="" if "$" in ca_file else ca_file)
+
+
+def _take_proxy(options: list[tuple[str, str]], draft: Draft) -> str:
+    """As a connection names it, which is without the password. As in curl, the last of an option counts."""
+    address = login = ""
+    for name, value in options:
+        if name in _PROXY_SCHEMES:
+            address = value if "://" in value or not value else f"{_PROXY_SCHEMES[name]}://{value}"
+        elif name in _PROXY_LOGINS:
+            login = value
+    user, _, password = login.partition(":")
+    draft.keep_secret(password, *re.findall(r"//[^/:@]*:(.*)@", address))
+    if not address:
+        return ""
+    draft.drop(tr("The proxy and its password are not stored. Give them to a connection."))
+    try:
+        proxy = parse_proxy(address)
+    except InputError:
+        return ""
+    user = user or proxy.user
+    return "" if "$" in proxy.url else replace(proxy, user="" if "$" in user else user).setting
 
 
 def _server(address: str, secrets: list[str]) -> Server | None:

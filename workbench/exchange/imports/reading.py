@@ -29,6 +29,8 @@ class Server(NamedTuple):
     address: str
     protocol: str
     key_variable: str
+    proxy: str = ""
+    ca_file: str = ""
 
 
 @dataclass(frozen=True, slots=True)

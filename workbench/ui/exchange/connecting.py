@@ -13,8 +13,8 @@ from workbench.ui.connections.form import name_for_address
 
 def proposed_connection(server: Server) -> Connection:
     """It is named after the host, so that the next command for that server finds it."""
-    name = name_for_address(server.address)
-    return Connection(name, CUSTOM_PRESET, server.protocol, server.address, key_variable=server.key_variable)
+    connection = Connection(name_for_address(server.address), CUSTOM_PRESET, server.protocol, server.address)
+    return replace(connection, key_variable=server.key_variable, proxy=server.proxy, ca_file=server.ca_file)
 
 
 def through(imported: Imported, connection: str) -> Imported:

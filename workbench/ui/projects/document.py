@@ -70,8 +70,9 @@ class Document(QObject):
     state_changed = Signal()  # whether it is modified
     revisited = Signal(object)  # undo or redo came to this Place
 
-    def __init__(self, project: Project, folder: Path) -> None:
+    def __init__(self, project: Project, folder: Path, working_title: str = "") -> None:
         super().__init__()
+        self._working_title = working_title  # until it has a name or a file
         self.stored = project  # as it is saved
         self.variant = project.session.variant if project.session.variant in project.variants else MAIN_VARIANT
         self.project = apply_variant(project, self.variant)  # as the editor shows and edits it
@@ -90,7 +91,7 @@ class Document(QObject):
 
     @property
     def title(self) -> str:
-        return self.project.name or (self.path and self.path.stem) or tr("Untitled")
+        return self.project.name or (self.path and self.path.stem) or self._working_title or tr("Untitled")
 
     @property
     def file_stem(self) -> str:
