@@ -106,6 +106,19 @@ async def test_a_saved_export_is_named_as_chosen_and_passes_the_check_of_the_com
     export.reject()
 
 
+async def test_a_saved_typescript_module_is_run_by_the_command_shown(opened, path, server, node):
+    await opened({"purpose": "{{ greeting }}, {{ input }}"}, variables={"greeting": "Hi", "input": 'it\'s "$5"'})
+    export = await exported("typescript")
+    await save_as(export, path.parent / "my #1.ts")
+    await until(export.trial.isVisible)
+    click(export.trial, "Copy")
+    command = QApplication.clipboard().text().replace("&& node ", f"&& {node} ")
+    ran = await asyncio.to_thread(subprocess.run, command, shell=True, capture_output=True, text=True)
+    assert ran.stdout == "Hello.\n", ran.stderr
+    assert server.requests[-1].body["messages"][-1]["content"] == 'Hi, it\'s "$5"'
+    export.reject()
+
+
 def colours_in(editor):
     return {QColor(look.foreground().color()).name() for look in editor.document().allFormats()}
 

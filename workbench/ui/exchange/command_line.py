@@ -3,11 +3,13 @@
 import ast
 import json
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from workbench.core.i18n import tr
 from workbench.exchange.exports.outline import Order
@@ -18,6 +20,7 @@ from workbench.project.schema import ModelEntry
 from workbench.ui.projects.document import Document
 
 _LONGEST_SAMPLE = 200
+_REQUIRED_MEMBER = re.compile(r'^  ("[^"]+"|[^\s?:]+):', re.MULTILINE)
 
 
 def settings_of(entry: ModelEntry) -> str:
@@ -48,12 +51,27 @@ def command_to_try(format_name: str, made: Export, path: Path, samples: Mapping[
     """Empty for a format that is no program."""
     if format_name == "curl":
         return _joined(["sh", str(path)])
-    if format_name != "python" or path.suffix != ".py" or not path.stem.isidentifier():
+    if format_name == "python" and path.suffix == ".py" and path.stem.isidentifier():
+        words = _python_trial(made.text, path, samples)
+    elif format_name == "typescript" and path.suffix in (".ts", ".mts"):
+        words = _node_trial(made.text, path, samples)
+    else:
         return ""
-    values = ", ".join(f"{name}={_written(samples.get(name))}" for name in _required_names(made.text))
+    return f"{_joined(['cd', str(path.parent)])} && {_joined(words)}"
+
+
+def _python_trial(module: str, path: Path, samples: Mapping[str, Any]) -> list[str]:
+    values = ", ".join(f"{name}={_written(samples.get(name))}" for name in _required_names(module))
     code = f"from {path.stem} import complete; print(complete({values}))"
-    python = "python" if os.name == "nt" else "python3"
-    return f"{_joined(['cd', str(path.parent)])} && {_joined([python, '-c', code])}"
+    return ["python" if os.name == "nt" else "python3", "-c", code]
+
+
+def _node_trial(module: str, path: Path, samples: Mapping[str, Any]) -> list[str]:
+    members = module.partition("\nexport interface Variables {")[2].partition("\n}")[0]
+    names = (json.loads(key) if key.startswith('"') else key for key in _REQUIRED_MEMBER.findall(members))
+    values = json.dumps({name: _sample(samples.get(name)) for name in names}, ensure_ascii=False)
+    code = f'import("./{quote(path.name)}").then((prompt) => prompt.complete({values})).then(console.log)'
+    return ["node", "-e", code]
 
 
 def _required_names(module: str) -> list[str]:
@@ -64,9 +82,12 @@ def _required_names(module: str) -> list[str]:
 
 def _written(sample: Any) -> str:
     """A text is in double quotes, which a POSIX shell's single ones hold without escapes."""
-    if sample is None or isinstance(sample, str):
-        return json.dumps((sample or "Hello")[:_LONGEST_SAMPLE], ensure_ascii=False)
-    return repr(sample)
+    value = _sample(sample)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+
+
+def _sample(value: Any) -> Any:
+    return (value or "Hello")[:_LONGEST_SAMPLE] if value is None or isinstance(value, str) else value
 
 
 def _joined(words: list[str]) -> str:
