@@ -103,6 +103,15 @@ async def test_a_local_address_behind_a_proxy_is_not_asked(own_local_servers, se
     assert f"through {other_server.url}" in by_name(findings, "connections")["far"].message
 
 
+async def test_a_proxy_on_this_machine_that_is_not_running_is_one_problem(own_local_servers, services, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("HTTPS_PROXY", f"http://ada:proxy-password@{address}")
+        [problem] = [each for each in await check_connections(services) if each.status == "problem"]
+    assert problem.message == f"The proxy http://{address} is not running."
+
+
 async def test_a_broken_proxy_variable_is_one_problem(own_local_servers, services, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "ftp://ada:proxy-password@nowhere")
     [problem] = [each for each in await check_connections(services) if each.status == "problem"]

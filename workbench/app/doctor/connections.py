@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from workbench.app.doctor.keyring import check_keyring
+from workbench.app.doctor.proxies import check_proxy
 from workbench.app.doctor.report import Finding
 from workbench.app.doctor.servers import check_server, is_local
 from workbench.app.services import Services
@@ -24,6 +25,7 @@ class _Survey:
     findings: list[Finding]
     local: list[tuple[Connection, bool]] = field(default_factory=list)  # and whether it is saved
     unused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # presets' names, by their route
+    proxies: set[str] = field(default_factory=set)
 
 
 async def check_connections(services: Services) -> list[Finding]:
@@ -55,6 +57,8 @@ def _survey(store: ConnectionStore) -> _Survey:
     for route, names in survey.unused.items():
         message = tr("Not set up: {names}. Route: {route}.", names=listed(names), route=route)
         survey.findings.append(Finding("connections", "presets", "ok", message))
+    for url in sorted(survey.proxies):
+        survey.findings += check_proxy(url)
     return survey
 
 
@@ -70,6 +74,8 @@ def _add(survey: _Survey, connection: Connection, *, is_saved: bool) -> None:
         if not any(each.message == error.message for each in survey.findings):  # all that follow the system share it
             survey.findings.append(_problem("proxy", error.message, tr("Correct or unset that variable.")))
         return
+    if route.proxy:
+        survey.proxies.add(route.proxy.url)
     if connection.ca_file:
         read_authorities(connection.ca_file)
     if is_local(url, route) and connection.is_ready:
