@@ -4,6 +4,7 @@ import trustme
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from tests.support.projects import KEY, files_holding
+from tests.support.tls import tls_front
 from tests.support.window import activate, click, dialog, fill, pick_file, press, until
 from workbench.ui.connections.dialog import ConnectionsDialog
 
@@ -67,6 +68,18 @@ async def test_a_ca_file_is_chosen_and_checked(opened, services, tmp_path):
     await activate(shown)
     await save(shown)
     assert services.connections.get("test").ca_file == str(tmp_path / "ca.pem")
+    click(shown, "Close")
+
+
+async def test_a_refused_certificate_brings_the_ca_file_into_view(opened, server):
+    shown = await connections_at(await opened(), "test")
+    async with tls_front(server.server_port, trustme.CA().issue_cert("127.0.0.1")) as port:
+        fill(shown.form.address, f"https://127.0.0.1:{port}")
+        click(shown, "Test and list models")
+        await until(lambda: "CA file" in shown.outcome.text())
+    field = shown.form.ca_file
+    await until(lambda: field.visibleRegion().boundingRect() == field.rect())
+    await save(shown)
     click(shown, "Close")
 
 

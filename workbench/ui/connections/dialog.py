@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from workbench.connections.connection import Connection
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
-from workbench.core.errors import InputError, WorkbenchError
+from workbench.core.errors import InputError, ProviderError, WorkbenchError
 from workbench.core.i18n import tr
 from workbench.ui.connections.form import ConnectionForm
 from workbench.ui.context import Context
@@ -183,11 +183,21 @@ class ConnectionsDialog(QDialog):
         connection.check()
         self.models.hide()
         self.outcome.say(tr("Asking the server…"))
-        probe = await self._context.services.probe(connection, **secrets)
+        try:
+            probe = await self._context.services.probe(connection, **secrets)
+        except ProviderError as error:
+            if error.kind == "proxy" or (error.kind == "network" and connection.address.startswith("https")):
+                self._show_proxy_and_ca_file()
+            raise
         self.outcome.say(probe.summary)
         self.models.clear()
         self.models.addItems([f"{connection.name}/{model.name}" for model in probe.models])
         self.models.setVisible(bool(probe.models))
+
+    def _show_proxy_and_ca_file(self) -> None:
+        self.form.unfold()
+        # Later, when the form has grown and the error has taken its room.
+        QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(self.form.ca_file))
 
     async def _choose_ca_file(self) -> None:
         kinds = tr("Certificates (*.pem *.crt *.cer *.der);;All files (*)")

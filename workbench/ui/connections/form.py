@@ -129,6 +129,10 @@ class ConnectionForm(QWidget):
         self.ca_file.setText(str(path))
         self._changed()
 
+    def unfold(self) -> None:
+        self.more.setChecked(True)
+        self._unfold()
+
     def filled(self) -> Filled:
         """Raises `InputError`."""
         proxy, password = self._proxy_setting()
