@@ -1,7 +1,7 @@
 """An answer's figures in words."""
 
 from workbench.core.answer import Answer
-from workbench.core.i18n import tr
+from workbench.core.i18n import tr, trn
 from workbench.core.money import money
 from workbench.core.tokens import estimate_tokens
 
@@ -21,7 +21,7 @@ def describe(answer: Answer, *, brief: bool = False) -> list[str]:
         counts = f"{answer.usage.input_tokens:,} → {about}{tokens:,}"
         figures.append(counts if brief else tr("{counts} tokens", counts=counts))
     elif tokens:
-        figures.append(tr("{about}{n:,} tokens", about=about, n=tokens))
+        figures.append(trn("{about}{n:,} token", "{about}{n:,} tokens", tokens, about=about))
     if answer.cost or (tokens and answer.finish != "cancelled"):
         figures.append(tr("cost unknown") if answer.cost is None else money(answer.cost))
     return figures

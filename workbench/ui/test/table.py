@@ -16,7 +16,7 @@ from workbench.ui.widgets.painting import INSET, TableHeader, mark_selection, se
 from workbench.ui.widgets.text_edit import ENTER_KEYS
 
 _MEASURED_CASES = 40
-_LEAST_VALUE, _LEAST_LONG_VALUE, _LEAST_RESULT, _MOST = 11, 24, 15, 60  # widths, in characters
+_LEAST_VALUE, _LEAST_LONG_VALUE, _LEAST_RESULT, _RESULT, _MOST = 11, 24, 15, 32, 60  # widths, in characters
 
 
 class _Cells(CellEditing):
@@ -135,7 +135,7 @@ class CasesTable(QTableView):
         lengths = ([len(name), *(len(as_text(case.values.get(name, ""))) for case in some)] for name in names)
         wanted = [min(max(_LEAST_VALUE, *each), _MOST) if some else _MOST // 2 for each in lengths]
         least = [min(width, _LEAST_LONG_VALUE) for width in wanted] + [_LEAST_RESULT] * len(model.titles)
-        wanted += [max(_LEAST_RESULT, len(title)) for title in model.titles]
+        wanted += [max(_RESULT, len(title)) for title in model.titles]
         self.setColumnWidth(0, (len(str(len(model.cases.cases))) + 5) * character)
         room = (self.viewport().width() - self.columnWidth(0)) / character
         if room < sum(wanted):  # the long ones give way

@@ -34,7 +34,7 @@ class LayerPane(Card):
         self.layer, self._commands = layer, commands
         self.views: list[BlockView] = []
         self._drop_index: int | None = None
-        self._is_pressed = False
+        self._is_pressed, self._token_count = False, 0
         self._number, self._hint, self._tokens = (
             label(str(LAYERS.index(layer) + 1), "title"),
             ElidedLabel(),
@@ -90,9 +90,12 @@ class LayerPane(Card):
         self.switch.setVisible(bool(views))
         self.switch.setChecked(any(view.block.enabled for view in views))
         self.menu.setText("⋯" if only else "+")
+        self.show_tokens(self._token_count)
 
     def show_tokens(self, tokens: int) -> None:
-        self._tokens.setText(token_text(tokens))
+        self._token_count = tokens
+        is_crowded = self.outlined and not (self.overridden.isHidden() and self.chips.overridden.isHidden())
+        self._tokens.setText(f"≈{tokens:,}" if is_crowded and tokens else token_text(tokens))
 
     def set_active(self, active: bool, *, filled: bool) -> None:
         """`filled` says that one of its blocks takes the pane's spare room."""
