@@ -43,7 +43,7 @@ jobs:
         if: runner.os == 'Linux'
         run: >-
           sudo apt-get update && sudo apt-get install -y --no-install-recommends
-          dbus desktop-file-utils fonts-noto-cjk gnome-keyring microsocks tinyproxy-bin xdotool xvfb
+          dbus desktop-file-utils fonts-dejavu-core fonts-noto-cjk gnome-keyring microsocks tinyproxy-bin xdotool xvfb
       - name: Check
         if: matrix.python == '3.11'
         run: python packaging/dev.py check
