@@ -18,6 +18,7 @@ from workbench.app.doctor.connections import check_connections
 from workbench.app.doctor.display import check_display, debian_package
 from workbench.app.doctor.embedded import check_embedded
 from workbench.app.doctor.folders import check_folders
+from workbench.app.doctor.settings import check_settings
 from workbench.core.folders import Folders
 
 
@@ -117,6 +118,25 @@ async def test_a_broken_proxy_variable_is_one_problem(own_local_servers, service
     [problem] = [each for each in await check_connections(services) if each.status == "problem"]
     assert "HTTPS_PROXY is not a usable proxy" in problem.message
     assert "proxy-password" not in problem.message
+
+
+async def test_variables_that_each_call_would_refuse_are_problems(own_local_servers, services, connect, monkeypatch):
+    header = {"header_names": ("X-Team",), "header_variables": (("X-Team", "TEAM_NAME"),)}
+    connect(name="team", base_url="https://llm.example/v1", **header)
+    connect(name="gateway", base_url=f"https://llm.example/{KEY}/v1")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-pasted\u200b")
+    found = by_name(await check_connections(services), "connections")
+    assert [found[name].status for name in ("team", "anthropic", "gateway")] == ["problem", "problem", "ok"]
+    assert ("TEAM_NAME" in found["team"].message, "ANTHROPIC_API_KEY" in found["anthropic"].message) == (True, True)
+    assert KEY not in found["gateway"].message
+
+
+def test_a_damaged_catalogue_and_price_list_are_named(services, home):
+    assert list(check_settings(services.prices)) == []
+    for name in ("catalogue.json", "prices.json"):
+        (home / name).write_text("{")
+    found = [(each.status, str(home / each.name) in each.message) for each in check_settings(services.prices)]
+    assert found == [("problem", True), ("note", True)]
 
 
 async def test_a_damaged_list_of_connections_is_named(services, home):

@@ -223,6 +223,15 @@ def _check_fields(settings: dict[str, Any]) -> None:
             raise InputError(tr("“{name}” has a value of the wrong type.", name=name))
 
 
+def check_variables(connection: Connection) -> None:
+    """Raises `InputError` if a variable that it reads is missing or unusable. The keyring is not asked."""
+    if not connection.has_key:
+        _key_from_environment(connection)
+    if not connection.has_secret:
+        _secret_from_environment(connection)
+    _header_values(connection.without_headers(connection.stored_header_names), Secrets())
+
+
 def _key_from_environment(connection: Connection) -> tuple[str, str]:
     if variable := connection.found_key_variable:
         return usable_key(os.environ[variable], variable), tr("The key came from {name}.", name=variable)

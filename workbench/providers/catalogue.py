@@ -108,6 +108,11 @@ def _abilities(preset: str, protocol: str, model: str, own: Path, stamp: _Stamp)
     return Abilities.model_construct(**facts)
 
 
+def check_own_rules() -> None:
+    """Raises `FileError`, as each call then would."""
+    _rules(*_own_file())
+
+
 def retirement_hint(able: Abilities, model: str) -> str | None:
     successor = able.successor
     return tr("“{model}” is retired. Try “{successor}”.", model=model, successor=successor) if successor else None

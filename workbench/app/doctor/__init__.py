@@ -1,1 +1,1 @@
-"""`workbench doctor`. It changes nothing, reads no key for a hosted service, and asks only servers on this machine."""
+"""`workbench doctor`. It changes nothing, reads no stored key of a hosted service, and asks only local servers."""

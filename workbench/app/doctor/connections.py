@@ -8,13 +8,14 @@ from workbench.app.doctor.keyring import check_keyring
 from workbench.app.doctor.proxies import check_proxy
 from workbench.app.doctor.report import Finding
 from workbench.app.doctor.servers import check_server, is_local
+from workbench.app.masking import without_secrets
 from workbench.app.services import Services
 from workbench.connections.certificates import read_authorities
 from workbench.connections.connection import Connection
 from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.connections.protocols import chat_url
 from workbench.connections.proxies import choose_route
-from workbench.connections.store import ConnectionStore
+from workbench.connections.store import ConnectionStore, check_variables
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.phrases import labelled, listed, sentences
@@ -78,6 +79,13 @@ def _add(survey: _Survey, connection: Connection, *, is_saved: bool) -> None:
         survey.proxies.add(route.proxy.url)
     if connection.ca_file:
         read_authorities(connection.ca_file)
+    if connection.is_ready:
+        try:
+            check_variables(connection)
+        except InputError as error:
+            fix = tr("Give that variable the right value.")
+            survey.findings.append(_problem(name, labelled(name, error.message), fix))
+            return
     if is_local(url, route) and connection.is_ready:
         survey.local.append((connection, is_saved))
         if not is_saved:
@@ -85,6 +93,7 @@ def _add(survey: _Survey, connection: Connection, *, is_saved: bool) -> None:
     if not (is_saved or connection.sends_key or connection.is_ready):
         survey.unused[route.description].append(name)
         return
+    url = without_secrets(url)  # a gateway may take its key in the path
     message = tr("{url}, {key}. Route: {route}.", url=url, key=connection.key_status, route=route.description)
     if connection.is_ready:
         survey.findings.append(Finding("connections", name, "ok", labelled(name, message)))
