@@ -376,10 +376,10 @@ async def test_escape_stops_a_rewrite_and_a_failure_brings_the_old_text_back(ope
     press("Ctrl+Return")
     await until(lambda: asking.text.text() == "Half")
     press("Esc")
-    await until(lambda: asking.write.text() == "Write")
+    await until(lambda: asking.write.text() == "Write it")
     assert asking.isVisible() and asking.notice.text() == "Stopped."
     press("Ctrl+Return")
-    await until(lambda: "No key." in asking.notice.text() and asking.write.text() == "Write")
+    await until(lambda: "No key." in asking.notice.text() and asking.write.text() == "Write it")
     assert asking.text.text() == "Greet."
     press("Esc")
     await app.back()

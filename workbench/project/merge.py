@@ -234,7 +234,7 @@ _BLOCKS = _List(
 _TOOLS = _List(
     lambda tool, n: tool.get("name") or tool.get("builtin") or tool.get("python") or str(n),
     _member("name"),
-    partial(_fields, rules={"description": _text}),
+    lambda at, versions: _fields(at, versions, {"description": _text}, titles=_titles()),
 )
 
 

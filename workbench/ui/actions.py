@@ -1,7 +1,7 @@
 """Turns declared actions into menus and shortcuts. The command palette lists the same actions."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -42,6 +42,14 @@ class Group:
 
 
 Item = Action | Group | Submenu | None  # None is a separator
+
+
+def texts_by_id(items: Iterable[Item]) -> Iterator[tuple[str, str]]:
+    for item in items:
+        if isinstance(item, Group):
+            yield from texts_by_id(item.items)
+        elif isinstance(item, Action):
+            yield item.id, item.text
 
 
 class Commands:

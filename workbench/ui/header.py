@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
@@ -80,11 +81,11 @@ class Header(QFrame):
         )
         runs = row(self.run, self.run_cases, self.run_some, spacing=2)
         others = self.tools, self.memory, self.new_desk, self.parameters, self.export
-        right = row(STRETCH, *others, self.cases, self.ablate, self.improve, self.report, self.stop, runs, spacing=8)
-        bar = row(left, self.views, right, spacing=8)
-        for side in (0, 2):
-            bar.setStretch(side, 1)
-        self.setLayout(column(self._above, bar, margins=(8, 4, 10, 8), spacing=0))
+        self._right = row(
+            STRETCH, *others, self.cases, self.ablate, self.improve, self.report, self.stop, runs, spacing=8
+        )
+        self._bar = row(left, self.views, self._right, spacing=8)
+        self.setLayout(column(self._above, self._bar, margins=(8, 4, 10, 8), spacing=0))
         theme().changed.connect(self._place_projects)
         self._show_controls("author")
 
@@ -92,7 +93,7 @@ class Header(QFrame):
         self.views.show_choice("test" if page.view in TUNING_VIEWS else page.view)
         self.ablate.setChecked(page.view == "ablate")
         self.improve.setChecked(page.view == "improve")
-        self.stop.setVisible(page.is_running)
+        self.stop.setVisible(page.offers_stop)
         self.parameters.setText(f"{summary(page.document.project)} ▾")
         self.variant.setText(literal(tr("Variant: {name}", name=page.document.variant) + " ▾"))
         project = page.document.project
@@ -108,6 +109,18 @@ class Header(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_projects()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_room()
+        return super().event(event)
+
+    def _share_room(self) -> None:
+        """The switch of views leaves the middle rather than have names shortened beside spare room."""
+        room = self._bar.geometry().width() - self.views.sizeHint().width() - 2 * self._bar.spacing()
+        left = max(room // 2, min(self._left.sizeHint().width(), room - self._right.sizeHint().width()))
+        self._bar.setStretch(0, max(left, 1))
+        self._bar.setStretch(2, max(room - left, 1))
 
     def _place_projects(self) -> None:
         """In a row of their own if they would squeeze the controls. By their count, so that no edit moves the page."""

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QUndoStack
 
-from workbench.core.i18n import tr
+from workbench.core.i18n import in_english, tr
 from workbench.core.layers import LAYERS, Layer, layer_title
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS
-from workbench.ui.actions import Action, Group, Item, Submenu
+from workbench.ui.actions import Action, Group, Item, Submenu, texts_by_id
 from workbench.ui.author.answers.column_commands import SAMPLE_COUNTS
 from workbench.ui.author.answers.compare import compare_answers, listed_answers
 from workbench.ui.author.editor.block_commands import BlockCommands, new_blocks
@@ -155,7 +155,9 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     async def palette() -> None:
         from workbench.ui.palette import show_palette
 
-        await show_palette(window, window.commands.actions)
+        with in_english():
+            english = dict(texts_by_id(item for items in menus(window).values() for item in items))
+        await show_palette(window, window.commands.actions, english)
 
     def preview(view: str, text: str, number: int) -> Action:
         def is_shown() -> bool:

@@ -20,12 +20,17 @@ if TYPE_CHECKING:
 class Format(NamedTuple):
     """Its module has `write(outline: Outline) -> Export`, and tells `outline.drop` what it cannot carry."""
 
-    title: str
+    english_title: str
     module: str
     suffix: str
     language: str  # for highlighting, as Pygments names it
     has_test: bool = False
     leaves_cases: bool = False  # it takes the project's place, but has none for cases and checks
+
+    @property
+    def title(self) -> str:
+        """The others are names of products."""
+        return {"Messages": tr("Messages"), "Batch": tr("Batch")}.get(self.english_title, self.english_title)
 
 
 FORMATS = {

@@ -14,6 +14,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.core.layers import Layer
 from workbench.core.messages import Span
+from workbench.core.phrases import sentences
 from workbench.rendering.problems import Problem
 from workbench.ui.author.answers.columns import AnswerColumns
 from workbench.ui.author.editor.find_bar import FindBar
@@ -191,7 +192,7 @@ class AuthorView(QWidget):
         lines += [tr("(+{n} more)", n=len(obstacles) - _MOST_LISTED)] if len(obstacles) > _MOST_LISTED else []
         self.zoom.restore()
         self.refusal.say(
-            "\n".join(lines) if len(lines) > 2 else " ".join(lines), "danger", [(tr("Show"), obstacles[0].go_there)]
+            "\n".join(lines) if len(lines) > 2 else sentences(*lines), "danger", [(tr("Show"), obstacles[0].go_there)]
         )
 
     def _obstacle(self, problem: Problem, variant: str | None = None) -> Obstacle:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QDialog, QListWidget, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QMenu, QPushButton, QWidget
 
 from workbench.cases.columns import likely_expected
 from workbench.core.answer import Answer
@@ -27,7 +27,7 @@ from workbench.ui.projects.document import Document
 from workbench.ui.tasks import Tasks
 from workbench.ui.theme.theme import scaled
 from workbench.ui.widgets.controls import add_item, button, label, menu_button, named
-from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, shown
+from workbench.ui.widgets.dialogs import MARGINS, accept_on_run_keys, choose_files, default_button, shown
 from workbench.ui.widgets.form import text_field
 from workbench.ui.widgets.layouts import STRETCH, column, holding, row, scrolling
 from workbench.ui.widgets.notice import Notice
@@ -66,7 +66,8 @@ class ChecksDialog(QDialog):
         self.tasks, self.trying = Tasks(self), Tasks(self)
         self.drafts: list[Draft] = [check.given() for check in checks]
         self.list, self.form, self.problem = named(QListWidget(), tr("Checks")), CheckForm(), Notice()
-        self.add = menu_button(tr("Add") + " ▾", self._fill_add_menu, "", name=tr("Add a check"))
+        self.add = menu_button("", self._fill_add_menu, "", name=tr("Add a check"))
+        self.add.setText(tr("&Add") + " ▾")
         self.remove = button(tr("Remove"), self._remove)
         self.answer = text_field(tr("An answer to try it on"), sample.answer.text if sample.answer else "", 3)
         self.answer.setPlaceholderText(tr("Type an answer to try the check on"))
@@ -78,6 +79,8 @@ class ChecksDialog(QDialog):
         self.form.file_wanted.connect(lambda: self.tasks.start(self._choose_file()))
         self.answer.edited.connect(self._follow_edit)
         self._show_list(0)
+        accept_on_run_keys(self)
+        (self.list if self.drafts else self._empty.findChildren(QPushButton)[0]).setFocus()
 
     def accept(self) -> None:
         for index, draft in enumerate(self.drafts):

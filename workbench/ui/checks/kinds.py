@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 
 
 class Words(NamedTuple):
@@ -18,11 +19,13 @@ def kind_groups() -> dict[str, dict[str, Words]]:
         tr("Text"): {
             "equals": Words(tr("Equals"), tr("The answer is this text, apart from whitespace at its ends."), text),
             "contains": Words(tr("Contains"), tr("The text occurs somewhere in the answer."), text),
-            "contains-any": Words(tr("Contains any"), tr("At least one of the texts occurs.") + " " + listed, texts),
-            "contains-all": Words(tr("Contains all"), tr("All of the texts occur.") + " " + listed, texts),
+            "contains-any": Words(
+                tr("Contains any"), sentences(tr("At least one of the texts occurs."), listed), texts
+            ),
+            "contains-all": Words(tr("Contains all"), sentences(tr("All of the texts occur."), listed), texts),
             "starts-with": Words(tr("Starts with"), tr("The answer begins with this text."), text),
             "regex": Words(tr("Regular expression"), tr("The pattern matches somewhere in the answer."), tr("Pattern")),
-            "one-of": Words(tr("One of"), tr("The answer is one of the texts.") + " " + listed, texts),
+            "one-of": Words(tr("One of"), sentences(tr("The answer is one of the texts."), listed), texts),
         },
         tr("Measure"): {
             "number": Words(tr("Number"), tr("The answer is this number, within the tolerance."), tr("Number")),

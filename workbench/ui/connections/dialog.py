@@ -11,6 +11,7 @@ from workbench.connections.connection import Connection
 from workbench.connections.presets import CUSTOM_PRESET, EMBEDDED_PRESET, presets
 from workbench.core.errors import InputError, ProviderError, WorkbenchError
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.ui.connections.form import ConnectionForm
 from workbench.ui.context import Context
 from workbench.ui.tasks import Tasks
@@ -112,7 +113,7 @@ class ConnectionsDialog(QDialog):
             fallback = tr(
                 "Settings go to a file. Keys and headers typed here last until you quit; to keep them, use variables."
             )
-            self.keyring_notice.say(f"{problem} {fallback}", "warning")
+            self.keyring_notice.say(sentences(problem, fallback), "warning")
 
     async def _may_leave(self) -> bool:
         if self._is_edited:
@@ -172,8 +173,8 @@ class ConnectionsDialog(QDialog):
         await self._show(connection.name)
         saved = self.form.shown
         in_memory = saved.has_key or saved.has_secret or saved.has_proxy_password or saved.stored_header_names
-        in_file = f"{problem} " + (
-            tr("Saved; the secrets last until you quit.") if in_memory else tr("Saved to a file.")
+        in_file = sentences(
+            problem or "", tr("Saved; the secrets last until you quit.") if in_memory else tr("Saved to a file.")
         )
         self.outcome.say(in_file if problem else tr("Saved in the system keyring."), "warning" if problem else "plain")
         self._context.connections_changed.emit()

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from workbench.calls.prices import Price
@@ -35,6 +36,15 @@ class _ModelChooser(Chooser):
         return found if is_listed or not typed else [*found, Choice(typed, tr("as typed"))]
 
 
+class _ConnectionBox(QComboBox):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A choice sends the keyboard on to the models, but an arrow or a letter may be only a step towards one."""
+        before = self.currentIndex()
+        super().keyPressEvent(event)
+        if self.currentIndex() != before:
+            self.setFocus()
+
+
 class ModelPicker(QDialog):
     def __init__(self, context: Context, parent: QWidget, current: str) -> None:
         super().__init__(parent)
@@ -42,10 +52,11 @@ class ModelPicker(QDialog):
         self.resize(640, 500)
         self._context, self._current = context, current
         self._tasks, self._listing = Tasks(self), Tasks(self)
-        self.connections = named(QComboBox(maxVisibleItems=20), tr("Connection"))
+        self.connections = named(_ConnectionBox(maxVisibleItems=20), tr("Connection"))
         self.connections.activated.connect(self._list_models)
         self.models = _ModelChooser(tr("Model"), tr("Search, or type any model's name"))
         self.models.activated.connect(self.accept)
+        self.models.field.textEdited.connect(self._follow_typed_connection)
         self.notice, self.retirement = Notice(), Notice()
         self._connection: Connection | None = None
         self._listed: list[ModelInfo] = []
@@ -88,6 +99,14 @@ class ModelPicker(QDialog):
         self.connections.addItems(list(dict.fromkeys([*names, current])))
         self.connections.setCurrentText(current)
         self._list_models()
+
+    def _follow_typed_connection(self, typed: str) -> None:
+        """Only from the embedded models: on a server, “openai/” may well start a model's name."""
+        name, slash, model = typed.partition("/")
+        if slash and self.connections.currentText() == EMBEDDED_PRESET and self.connections.findText(name) >= 0:
+            self.connections.setCurrentText(name)
+            self.models.field.setText(model)
+            self._list_models()
 
     def _list_models(self) -> None:
         self._connection, self._listed = None, []

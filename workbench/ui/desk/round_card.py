@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
@@ -59,6 +59,8 @@ class RoundCard(QFrame):
         self.versions = button(
             "", partial(self._do, commands.show_next_version), "chip", name=tr("Show the next branch that starts here")
         )
+        for each in (self.prompt, self.fork, self.save, self.more, self.versions):
+            each.installEventFilter(self)
         heading = row(self.number, self.purpose, self.versions, self.outcome, spacing=8)
         heading.setStretch(1, 1)
         for chip in (self.number, self.versions, self.outcome):
@@ -124,6 +126,13 @@ class RoundCard(QFrame):
             self.stepped.emit(step)
         else:
             super().keyPressEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A button would take Up and Down for a move to its neighbour."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _STEPS:
+            self.keyPressEvent(event)
+            return True
+        return False
 
     def _do(self, command: Callable[[Round], None]) -> None:
         if self.round:

@@ -49,6 +49,6 @@ class FormatList(QListWidget):
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's own looks at the items' texts, which the tiles stand in for."""
-        titles = [each.title.casefold() for each in FORMATS.values()]
+        titles = [each.english_title.casefold() for each in FORMATS.values()]
         rows = ((self.currentRow() + step) % len(titles) for step in range(1, len(titles) + 1))
         self.setCurrentRow(next((at for at in rows if titles[at].startswith(search.casefold())), self.currentRow()))

@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.core.i18n import tr, trn
+from workbench.core.phrases import sentences
 from workbench.exchange.imports.reading import Imported
 from workbench.project import edits
 from workbench.ui.exchange.import_words import format_title
@@ -34,7 +35,7 @@ def announce(page: ProjectPage, imported: Imported, source: str, show_all: Calla
                 count,
             )
         )
-    lines = [" ".join([*words, notes_heading(notes)]), *filter(None, [bulleted(_first(notes))])]
+    lines = [sentences(*words, notes_heading(notes)), *filter(None, [bulleted(_first(notes))])]
     links: list[Link] = [(tr("Show all"), show_all)] if notes else []
     links.append((tr("Dismiss"), page.import_notice.hide))
     page.import_notice.say("\n".join(lines), "warning" if notes else "plain", links)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from workbench.core.diff import Change
 from workbench.core.i18n import tr
 from workbench.core.layers import LAYERS
-from workbench.core.phrases import excerpt
+from workbench.core.phrases import excerpt, sentences
 from workbench.history.comparison import Section
 from workbench.ui.theme.theme import PADDING
 from workbench.ui.widgets.card import Card
@@ -31,7 +31,7 @@ class Differences(QWidget):
 
     def show_sections(self, caption: str, sections: Sequence[Section]) -> None:
         is_same = bool(sections) and not any(section.is_changed for section in sections)
-        self.caption.setText(f"{caption} {tr('There is no difference.')}" if is_same else caption)
+        self.caption.setText(sentences(caption, tr("There is no difference.")) if is_same else caption)
         if sections == self._sections:
             return
         for card in self.cards:

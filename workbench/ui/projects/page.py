@@ -61,6 +61,11 @@ class ProjectPage(QFrame):
     def is_running(self) -> bool:
         return bool(self._stoppers())
 
+    @property
+    def offers_stop(self) -> bool:
+        """The desk is also busy while it only shows a dialog."""
+        return any(name != "desk" or (self.desk and self.desk.work.turn) for name in self._stoppers())
+
     def stop(self) -> None:
         """The run of the view that is shown, if it has one, and otherwise any."""
         stoppers = self._stoppers()

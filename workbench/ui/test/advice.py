@@ -8,6 +8,7 @@ from workbench.cases.case import CaseSet
 from workbench.cases.coverage import expected_column
 from workbench.core.i18n import tr
 from workbench.core.jsontext import as_text
+from workbench.core.phrases import sentences
 from workbench.evaluation.confusion import MOST_LABELS
 from workbench.evaluation.results import Results
 from workbench.project.cases import linked_file
@@ -48,7 +49,7 @@ class Advice(Notice):
         links: list[Link] = [(tr("Checks…"), self._commands.edit_checks)]
         cases, read = self._live.cases, self._live.needs.prompt
         if name := expected_column(cases, read) or _column_of_labels(cases, read):
-            text += " " + tr("“{name}” looks like the right answer.", name=name)
+            text = sentences(text, tr("“{name}” looks like the right answer.", name=name))
             links.insert(0, (tr("Check that answers equal it"), partial(self._commands.expect, name)))
         self.say(text, "warning", links)
 

@@ -12,6 +12,7 @@ from workbench.calls.bulk import Limits
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr, trn
 from workbench.core.jsontext import parse_number
+from workbench.core.phrases import sentences
 from workbench.evaluation import selection
 from workbench.evaluation.batch import take_batch, write_batch
 from workbench.evaluation.evaluation import Evaluation
@@ -208,7 +209,7 @@ class RunCommands:
                 trn("{name} holds {n:,} call.", "{name} holds {n:,} calls.", n, name=name)
                 for name, n in written.items()
             )
-            self._view.say(" ".join(lines))
+            self._view.say(sentences(*lines))
 
     async def _read_batch(self, _: Evaluation) -> None:
         folder, live = self._document.picking_folder, self._live

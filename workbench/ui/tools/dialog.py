@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QMenu, QPushButton, QStackedWidget, QWidget
 
 from workbench.agent.tools.mcp import list_tools
 from workbench.core.errors import InputError
@@ -28,7 +28,7 @@ from workbench.ui.tools.form import ToolForm
 from workbench.ui.tools.kinds import builtin_words, source_words
 from workbench.ui.tools.loop_page import LoopPage
 from workbench.ui.widgets.controls import add_item, button, label, menu_button, named
-from workbench.ui.widgets.dialogs import MARGINS, choose_files, default_button, shown
+from workbench.ui.widgets.dialogs import MARGINS, accept_on_run_keys, choose_files, default_button, shown
 from workbench.ui.widgets.layouts import STRETCH, column, holding, row, scrolling
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.segments import Segments
@@ -57,7 +57,8 @@ class ToolsDialog(QDialog):
         self.pages, self._stack = Segments({"tools": tr("Tools"), "loop": tr("The loop")}), QStackedWidget()
         self.list, self.form, self.problem = named(QListWidget(), tr("Tools")), ToolForm(), Notice()
         self.loop, self.loop_state = LoopPage(document.project.agent), label(role="muted")
-        self.add = menu_button(tr("Add") + " ▾", self._fill_add_menu, "", name=tr("Add a tool"))
+        self.add = menu_button("", self._fill_add_menu, "", name=tr("Add a tool"))
+        self.add.setText(tr("&Add") + " ▾")
         self.remove = button(tr("Remove"), self._remove)
         self.heading, self.derived = label(role="muted"), StyledText(tr("What the model is told"))
         self._listed: McpServer | None = None  # whose tools are shown
@@ -71,6 +72,8 @@ class ToolsDialog(QDialog):
         self.loop.edited.connect(self._follow_loop)
         self._show_page("tools")
         self._show_list(0)
+        accept_on_run_keys(self)
+        (self.list if self.drafts else self._empty.findChildren(QPushButton)[0]).setFocus()
 
     def tools(self) -> tuple[Tool, ...]:
         return tuple(draft.tool() for draft in self.drafts)

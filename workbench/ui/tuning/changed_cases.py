@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.evaluation.wording import case_text, reason_of
 from workbench.tuning.ablation import Ablation, Effect
 from workbench.tuning.lab import Trial
@@ -45,7 +46,7 @@ class ChangedCases(QWidget):
             text = tr("Leaving out {piece} breaks {broken:,} of {n:,} cases and fixes {fixed:,}.")
             chance = [tr("That could be chance.")] if rows and found.verdict == "unclear" else []
             more = [tr("The first {n} are listed.", n=_MOST_ROWS)] if len(changes) > _MOST_ROWS else []
-            self.caption.setText(" ".join([text.format(piece=effect.piece.title, **counts), *chance, *more]))
+            self.caption.setText(sentences(text.format(piece=effect.piece.title, **counts), *chance, *more))
 
 
 def _answer(trial: Trial, case: int) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 
 from workbench.calls.bulk import Limits
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.tuning.lab import Lab
 from workbench.tuning.optimiser import USUAL_MOST_EXAMPLES, VARIANT, Optimiser, Settings
 from workbench.ui.connections.model_picker import pick_model
@@ -91,7 +92,7 @@ class ImproveView(TuningView):
         await self.result.show_proposal(Proposal(basis, optimiser.lab.prompt, found.prompt, VARIANT, *words))
         self.result.add_variant()
         if name := self.result.variant:
-            return f"{found.headline} {tr('It is the variant “{name}”.', name=name)}"
+            return sentences(found.headline, tr("It is the variant “{name}”.", name=name))
         return found.headline
 
     async def _show_findings(self) -> tuple[str, tuple[int, int]]:

@@ -94,7 +94,7 @@ class RewriteDialog(QDialog):
 
     def _show_buttons(self) -> None:
         has_text = self.new is not None
-        self.write.setText(tr("Stop") if self._is_writing else tr("Write again") if has_text else tr("Write"))
+        self.write.setText(tr("Stop") if self._is_writing else tr("Write again") if has_text else tr("Write it"))
         self.write.setEnabled(self._is_writing or self._is_priced)
         self.refuse.setText(tr("Reject") if has_text else tr("Cancel"))
         self.take.setText(tr("Accept anyway") if has_text and self._has_fault else tr("Accept"))

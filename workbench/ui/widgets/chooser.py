@@ -18,6 +18,7 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 class Choice(NamedTuple):
     text: str
     detail: str = ""
+    alias: str = ""  # also finds it, but is not shown
 
 
 class Chooser(QWidget):
@@ -55,7 +56,11 @@ class Chooser(QWidget):
 
     def matching(self, typed: str) -> list[Choice]:
         words = typed.casefold().split()
-        found = [choice for choice in self._choices if all(word in choice.text.casefold() for word in words)]
+        found = [
+            choice
+            for choice in self._choices
+            if all(word in f"{choice.text} {choice.alias}".casefold() for word in words)
+        ]
         return sorted(found, key=lambda choice: choice.text != typed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -67,7 +72,7 @@ class Chooser(QWidget):
     def _narrow(self) -> None:
         self.list.clear()
         for choice in self.matching(self.field.text().strip()):
-            item = QTreeWidgetItem(self.list, list(choice))
+            item = QTreeWidgetItem(self.list, [choice.text, choice.detail])
             item.setForeground(1, QColor(colours().muted))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         if first := self.list.topLevelItem(0):

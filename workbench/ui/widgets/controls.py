@@ -70,6 +70,7 @@ def button(
     widget = (_ElidedButton if elided else QPushButton)(literal(text))
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor in the editor
+    widget.setAutoDefault(True)  # Enter presses it, also outside a dialog
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(name))

@@ -9,7 +9,17 @@ from pathlib import Path
 import shiboken6
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHeaderView,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QTreeView,
+    QWidget,
+)
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -22,6 +32,7 @@ from workbench.ui.widgets.overflow import Overflow, lacking_room, room_on_screen
 from workbench.ui.widgets.pointing import open_context_menu, show_tips
 
 MARGINS = (18, 16, 18, 16)
+_FILE_TYPE_COLUMN = 2
 
 
 @asynccontextmanager
@@ -140,10 +151,23 @@ async def ask_long_text(parent: QWidget, title: str, question: str, text: str = 
 
 def _file_dialog(parent: QWidget, title: str, start: Path, kinds: str) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title, str(start), kinds)
-    # For Qt's own dialog, where the desktop has none. Qt's catalogue lacks these two.
-    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
-    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of type:"))
+    if table := dialog.findChild(QTreeView, "treeView"):  # Qt's own dialog, where the desktop has none
+        _mend_qt_dialog(dialog, table.header())
     return dialog
+
+
+def _mend_qt_dialog(dialog: QFileDialog, columns: QHeaderView) -> None:
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))  # Qt's catalogue lacks these two
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
+    dialog.resize(QSize(scaled(800), scaled(500)).boundedTo(room_on_screen(dialog)))
+    columns.hideSection(_FILE_TYPE_COLUMN)  # always in English, and the name's ending says the same
+    columns.setStretchLastSection(False)
+    columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    for name, sign in {"backButton": "←", "forwardButton": "→", "toParentButton": "↑"}.items():
+        if arrow := dialog.findChild(QToolButton, name):  # its icon is black in any theme
+            arrow.setText(sign)
+            arrow.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
 
 
 async def choose_files(

@@ -5,11 +5,21 @@ from functools import cmp_to_key
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QStyle,
+    QStyleOptionButton,
+    QWidget,
+)
 
 from workbench.ui.theme.theme import application, colours
 from workbench.ui.widgets.card import Card
 from workbench.ui.widgets.controls import lineage
+from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.overflow import Overflow
 
 _BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange  # Qt sets it on a window at the first Tab
@@ -21,13 +31,15 @@ def step_control(window: QWidget, *, forward: bool) -> bool:
 
 
 def step_pane(window: QWidget, *, forward: bool) -> bool:
-    here = pane_of(window.focusWidget())
+    """A notice between the panes counts as one, so that its links are near."""
+    here = _part_of(window.focusWidget())
     stops = filter(is_tab_stop, _onward(window, forward=forward))
-    if (pane := next((each for each in map(pane_of, stops) if each not in (None, here)), None)) is None:
+    if (pane := next((each for each in map(_part_of, stops) if each not in (None, here)), None)) is None:
         return False
     window.setAttribute(_BY_KEYBOARD)
     inside = list(filter(is_tab_stop, _in_reading_order(pane)))
-    return _focus(max(inside, key=lambda each: each.width() * each.height()), forward=True)  # its content
+    content = inside[0] if isinstance(pane, Notice) else max(inside, key=lambda each: each.width() * each.height())
+    return _focus(content, forward=True)
 
 
 def leave_to_other_keys(control: QWidget, policy: Qt.FocusPolicy = Qt.FocusPolicy.NoFocus) -> None:
@@ -38,6 +50,10 @@ def leave_to_other_keys(control: QWidget, policy: Qt.FocusPolicy = Qt.FocusPolic
 
 def pane_of(widget: QWidget | None) -> Card | None:
     return next((each for each in lineage(widget) if isinstance(each, Card)), None)
+
+
+def _part_of(widget: QWidget | None) -> QWidget | None:
+    return pane_of(widget) or next((each for each in lineage(widget) if isinstance(each, Notice)), None)
 
 
 def is_tab_stop(widget: QWidget) -> bool:
@@ -119,8 +135,13 @@ class _Ring(QWidget):
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        control, around = self.parentWidget(), self.rect()
+        if isinstance(control, QCheckBox):  # it has no margin, so a ring around it all would cover the box
+            option = QStyleOptionButton()
+            option.initFrom(control)
+            around = control.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, control)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for inset, colour in ((1.5, colours().card), (1, colours().accent_text)):  # the first, for a blue button
                 painter.setPen(QPen(QColor(colour), 2 * inset))
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), 5, 5)
+                painter.drawRoundedRect(QRectF(around).adjusted(inset, inset, -inset, -inset), 5, 5)

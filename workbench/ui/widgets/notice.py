@@ -1,12 +1,13 @@
 """A strip of text with links to what can be done about it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from workbench.core.i18n import tr
-from workbench.ui.widgets.controls import button, label, restyle
+from workbench.ui.widgets.controls import button, label, lineage, restyle
 from workbench.ui.widgets.layouts import discard, row
 
 Tone = Literal["plain", "warning", "danger"]
@@ -49,7 +50,13 @@ class Notice(QFrame):
         self.say(text, tone, [*links, (tr("Dismiss"), self.hide)])
 
     def _link(self, index: int, title: str) -> QPushButton:
-        link = button(title, lambda: self._links[index][1](), "link")
+        link = button(title, partial(self._follow, index), "link")
         self._row.addWidget(link)
         link.show()
         return link
+
+    def _follow(self, index: int) -> None:
+        """The link is likely to go, and Qt would pass the keyboard to any control at all."""
+        if self._buttons[index].hasFocus() and (view := next(filter(QWidget.focusProxy, lineage(self)), None)):
+            view.setFocus()
+        self._links[index][1]()

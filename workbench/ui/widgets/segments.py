@@ -23,6 +23,7 @@ class Segments(QFrame):
         for each in self._buttons.values():
             each.setCheckable(True)
             each.setAutoExclusive(True)
+            each.setAutoDefault(False)  # Enter accepts the dialog, as on a radio button
             each.toggled.connect(self._move_tab_stop)
             each.installEventFilter(self)
         self.setLayout(row(*self._buttons.values(), margins=(2, 2, 2, 2), spacing=0))

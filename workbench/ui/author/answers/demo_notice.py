@@ -8,6 +8,7 @@ from workbench.app.discovery import Offer, key_offers, running_offers
 from workbench.app.services import Services
 from workbench.connections.presets import EMBEDDED_PRESET
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.project.schema import split_model
 from workbench.ui.widgets.notice import Link, Notice
 
@@ -32,7 +33,7 @@ class DemoNotice(Notice):
 
     def _offer(self, offers: list[Offer]) -> None:
         offers = offers[:_MOST_OFFERS]
-        text = " ".join([tr("This is a small demo model."), *(offer.reason for offer in offers)])
+        text = sentences(tr("This is a small demo model."), *(offer.reason for offer in offers))
         links: list[Link] = [(tr("Use {name}…", name=o.title), partial(self.chosen.emit, o.connection)) for o in offers]
         self.say(
             text if self._is_demo else "", links=links or [(tr("Use a better one…"), partial(self.chosen.emit, ""))]

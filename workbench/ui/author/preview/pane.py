@@ -13,6 +13,7 @@ from workbench.connections.proxies import choose_route
 from workbench.core.i18n import tr
 from workbench.core.jsontext import format_json
 from workbench.core.messages import joined
+from workbench.core.phrases import listed
 from workbench.project.schema import MOST_COLUMNS, ModelEntry
 from workbench.rendering.prompt import RenderedPrompt, estimate_size
 from workbench.ui.author.live import ColumnState, Snapshot
@@ -120,7 +121,7 @@ class PreviewPane(Card):
         if entry := self._entry():
             # A column without answers says so itself, beside the button that mends it.
             obstacle = "" if state.needs_setting_up and not self._document.answers(entry.key) else state.obstacle
-            tools = tr("Tools offered: {names}.", names=", ".join(tool.name for tool in sent.tools)) * bool(sent.tools)
+            tools = tr("Tools offered: {names}.", names=listed(tool.name for tool in sent.tools)) * bool(sent.tools)
             notes = [obstacle, _own_route(state.call) if is_request else tools, *sent.notes]
             self.notes.say("\n".join(filter(None, notes)), "warning" if obstacle else "plain")
         elif len(self._document.stored.columns()) >= MOST_COLUMNS:

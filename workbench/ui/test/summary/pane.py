@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n import tr
+from workbench.core.phrases import sentences
 from workbench.evaluation.gates import unmet_must_pass
 from workbench.evaluation.results import Column, Results
 from workbench.evaluation.summary import Summary
@@ -86,7 +87,7 @@ class SummaryPane(Card):
             summary = replace(summary, columns=tuple(replace(each, comparison=None) for each in summary.columns))
         self.table.show_summary(results, summary)
         said = [*_unmet(results), *remarks(results, summary)] if results and summary and not live.run else []
-        self.remarks.setText(" ".join(said))
+        self.remarks.setText(sentences(*said))
         self.remarks.setVisible(bool(self.remarks.text()))
         self._show_export()
         found = self._statements(summary)
