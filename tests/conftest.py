@@ -1,6 +1,7 @@
 """Keeps every test away from the user's own settings, keyring, keys and proxies."""
 
 import os
+import signal
 import socket
 
 import hypothesis
@@ -12,6 +13,8 @@ os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 # The loaders that test the exports must report to nobody.
 os.environ |= dict.fromkeys(("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGFUSE_TRACING_ENABLED"), "false")
 os.environ["OTEL_SDK_DISABLED"] = "true"
+# A shell's background job ignores Ctrl+C, and so would the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = [
     "tests.support.local_servers",

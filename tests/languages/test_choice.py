@@ -1,3 +1,4 @@
+import os
 import plistlib
 import sys
 
@@ -9,6 +10,8 @@ from workbench.core.language import chosen_language, save_choice
 
 @pytest.fixture(autouse=True)
 def _no_language_set(monkeypatch):
+    # A copy, or the C library would keep translated error messages for the tests that follow.
+    monkeypatch.setattr(os, "environ", dict(os.environ))
     for name in ("WORKBENCH_LANGUAGE", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.delenv(name, raising=False)
 
