@@ -1,5 +1,6 @@
 """The Connections dialog."""
 
+import pytest
 import trustme
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
@@ -7,6 +8,7 @@ from tests.support.projects import KEY, files_holding
 from tests.support.tls import tls_front
 from tests.support.window import activate, click, dialog, fill, pick_file, press, until
 from workbench.ui.connections.dialog import ConnectionsDialog
+from workbench.ui.connections.model_picker import ModelPicker
 
 
 async def connections_at(app, name=None):
@@ -81,6 +83,26 @@ async def test_a_refused_certificate_brings_the_ca_file_into_view(opened, server
     await until(lambda: field.visibleRegion().boundingRect() == field.rect())
     await save(shown)
     click(shown, "Close")
+
+
+@pytest.mark.parametrize(
+    ("current", "typed", "chosen"),
+    [
+        ("local/smollm2-360m", "gpt-4o", None),
+        ("local/smollm2-360m", "openai/gpt-4o", "openai/gpt-4o"),
+        ("local/smollm2-360m", "135", "local/smollm2-135m"),
+        ("test/tiny", "openai/gpt-4o", "test/openai/gpt-4o"),
+    ],
+)
+async def test_a_typed_name_is_never_taken_for_an_embedded_model(opened, current, typed, chosen):
+    app = await opened()
+    picker = ModelPicker(app.window.context, app.window, current)
+    picker.open()
+    await dialog("Choose a model")
+    await until(picker.chosen)
+    fill(picker.models.field, typed)
+    assert picker.chosen() == chosen
+    click(picker, "Cancel")
 
 
 async def test_the_protocol_sets_the_url_and_asks_for_a_secret_key(opened, server, services):

@@ -122,9 +122,13 @@ class Program:
         self.secrets = [variables[0] for variables in read]
         self.secret_variables = [name for names in (*read, keys if self.optional_key else ()) for name in names]
         if connection.proxy:
-            self._outline.drop(tr("The connection's proxy setting is not carried. Set it in the environment."))
+            self._outline.drop(
+                tr("The connection's proxy is not carried. Set HTTPS_PROXY, and for Node also NODE_USE_ENV_PROXY=1.")
+            )
         if connection.ca_file:
-            self._outline.drop(tr("The connection's certificates are not carried. Name them in the environment."))
+            self._outline.drop(
+                tr("The connection's CA file is not carried. Set SSL_CERT_FILE, or NODE_EXTRA_CA_CERTS for Node.")
+            )
 
     def _may_be_cached(self) -> bool:
         size = 0

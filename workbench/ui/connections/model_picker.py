@@ -1,6 +1,7 @@
 """Chooses a model: first a connection, then one of the names that it lists or any typed name."""
 
 import asyncio
+from collections.abc import Callable
 
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
@@ -30,10 +31,14 @@ async def pick_model(context: Context, parent: QWidget, current: str) -> str | N
 
 
 class _ModelChooser(Chooser):
+    def __init__(self, is_usable: Callable[[str], bool]) -> None:
+        super().__init__(tr("Model"), tr("Search, or type any model's name"))
+        self._is_usable = is_usable
+
     def matching(self, typed: str) -> list[Choice]:
         found = super().matching(typed)
         is_listed = any(choice.text == typed for choice in found)
-        return found if is_listed or not typed else [*found, Choice(typed, tr("as typed"))]
+        return found if is_listed or not self._is_usable(typed) else [*found, Choice(typed, tr("as typed"))]
 
 
 class _ConnectionBox(QComboBox):
@@ -54,7 +59,7 @@ class ModelPicker(QDialog):
         self._tasks, self._listing = Tasks(self), Tasks(self)
         self.connections = named(_ConnectionBox(maxVisibleItems=20), tr("Connection"))
         self.connections.activated.connect(self._list_models)
-        self.models = _ModelChooser(tr("Model"), tr("Search, or type any model's name"))
+        self.models = _ModelChooser(self._is_usable)
         self.models.activated.connect(self.accept)
         self.models.field.textEdited.connect(self._follow_typed_connection)
         self.notice, self.retirement = Notice(), Notice()
@@ -84,7 +89,19 @@ class ModelPicker(QDialog):
 
     def chosen(self) -> str | None:
         model = self.models.chosen()
-        return f"{self.connections.currentText()}/{model}" if model else None
+        if not model or self._names_its_connection(model):
+            return model
+        return f"{self.connections.currentText()}/{model}"
+
+    def _is_usable(self, typed: str) -> bool:
+        """A server may have models that it does not list. The embedded connection has none."""
+        return bool(typed) and (self.connections.currentText() != EMBEDDED_PRESET or self._names_its_connection(typed))
+
+    def _names_its_connection(self, typed: str) -> bool:
+        """On a server, `openai/gpt-4o` may well be a model's own name."""
+        connection, _, model = typed.partition("/")
+        is_known = bool(model) and self.connections.findText(connection) >= 0
+        return is_known and self.connections.currentText() == EMBEDDED_PRESET
 
     def accept(self) -> None:
         if self.chosen():
