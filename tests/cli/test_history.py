@@ -24,6 +24,7 @@ def test_a_run_is_listed_shown_and_replayed_without_a_request(project, server, s
     record(services.history, prompt="你好, from another project")
     status, [run] = workbench_json("history", "search", "你好", "--project", project)
     assert (status, run["id"], run["project_name"], run["output_tokens"]) == (0, run_id, "p", 7)
+    assert run["variant"] == "main"  # as in an evaluation
     assert workbench_json("replay", run_id) == (0, answers)
     assert workbench("replay", run_id[:6], "--timed").stdout == "Hello.\n"
     [call] = workbench_json("history", "show", run_id)[1]["calls"]

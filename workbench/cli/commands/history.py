@@ -251,6 +251,7 @@ def _print_run(run: "Summary", as_json: bool) -> None:
 
 def _as_json(run: "Summary") -> dict[str, Any]:
     from workbench.history.wording import when
+    from workbench.project.schema import MAIN_VARIANT
 
     return {
         "id": run.id,
@@ -260,7 +261,7 @@ def _as_json(run: "Summary") -> dict[str, Any]:
         "starred": run.starred,
         "note": run.note,
         "model": run.model,
-        "variant": run.variant,
+        "variant": run.variant or MAIN_VARIANT,
         "version": run.version,
         "finish": run.finish,
         "excerpt": run.excerpt,
