@@ -1,20 +1,14 @@
 """What the window says about an import."""
 
 import logging
-import re
 import traceback
 from collections.abc import Callable
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.exchange.imports.reading import Imported
-from workbench.project.blocks import TextBlock
-from workbench.project.schema import Project
 
 logger = logging.getLogger(__name__)
-
-_LONGEST_TITLE = 28
-_TAG = re.compile(r"\{[{%#].*?[}%#]\}")
 
 
 def format_title(imported: Imported) -> str:
@@ -34,16 +28,6 @@ def format_title(imported: Imported) -> str:
         "curl": tr("a curl command"),
         "text": tr("plain text"),
     }.get(imported.format, imported.format)
-
-
-def working_title(project: Project) -> str:
-    """Its first words. The purpose goes first, as many prompts open with the same system text."""
-    blocks = (*project.layers.get("purpose", ()), *project.layers.get("system", ()))
-    for text in (block.text for block in blocks if isinstance(block, TextBlock)):
-        if words := re.findall(r"\w[\w'’-]*", _TAG.sub(" ", text[:500])):
-            title = " ".join(words)
-            return title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
-    return ""
 
 
 def discreetly(read: Callable[[], Imported]) -> Imported:

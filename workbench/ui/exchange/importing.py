@@ -13,7 +13,7 @@ from workbench.core.i18n import tr
 from workbench.exchange.imports.reading import Imported, import_file
 from workbench.ui.exchange.connecting import proposed_connection, through
 from workbench.ui.exchange.import_notes import announce, show_import_notes
-from workbench.ui.exchange.import_words import discreetly, format_title, working_title
+from workbench.ui.exchange.import_words import discreetly, format_title
 from workbench.ui.exchange.paste_dialog import PasteDialog
 from workbench.ui.widgets.dialogs import ask, choose_files, shown, tell
 
@@ -103,7 +103,7 @@ class Importer:
     def _open(self, imported: Imported, source: str) -> None:
         window, proposed = self._window, imported.server and proposed_connection(imported.server)
         imported = through(imported, proposed.name) if proposed else imported
-        page = window.workspace.open_unsaved(imported.project, imported.files, working_title(imported.project))
+        page = window.workspace.open_unsaved(imported.project, imported.files)
         announce(page, imported, source, window.commands.actions["import_notes"].trigger)
         if proposed:
             window.context.proposed_connections[proposed.name] = proposed

@@ -20,6 +20,7 @@ from workbench.project.overrides import with_variant_as
 from workbench.project.schema import MAIN_VARIANT, MOST_COLUMNS, Column, ModelEntry, Project
 from workbench.project.variants import apply_variant
 from workbench.ui.projects.desk_merge import merged_desk
+from workbench.ui.projects.working_title import working_title
 
 MOST_ANSWERS = 20  # in each column, besides older favourites
 _TYPING_PAUSE_SECONDS = 1.0
@@ -70,9 +71,9 @@ class Document(QObject):
     state_changed = Signal()  # whether it is modified
     revisited = Signal(object)  # undo or redo came to this Place
 
-    def __init__(self, project: Project, folder: Path, working_title: str = "") -> None:
+    def __init__(self, project: Project, folder: Path) -> None:
         super().__init__()
-        self._working_title = working_title  # until it has a name or a file
+        self._working_title = working_title(project)  # until it has a name or a file
         self.stored = project  # as it is saved
         self.variant = project.session.variant if project.session.variant in project.variants else MAIN_VARIANT
         self.project = apply_variant(project, self.variant)  # as the editor shows and edits it

@@ -57,7 +57,7 @@ class Workspace(QObject):
         slot.claim()
         return self._add(Storage(Document(project or Project.blank(), slot.files_folder), slot, None, None))
 
-    def open_unsaved(self, project: Project, files: Mapping[str, bytes], working_title: str = "") -> ProjectPage:
+    def open_unsaved(self, project: Project, files: Mapping[str, bytes]) -> ProjectPage:
         """Its files wait with its draft until it is saved. Raises `InputError` if they cannot be written."""
         slot = DraftSlot.create(self._drafts)
         slot.claim()
@@ -66,7 +66,7 @@ class Workspace(QObject):
         except InputError:
             slot.discard()
             raise
-        page = self._add(Storage(Document(project, slot.files_folder, working_title), slot, None, None))
+        page = self._add(Storage(Document(project, slot.files_folder), slot, None, None))
         page.document.undo_stack.resetClean()
         return page
 
