@@ -113,6 +113,12 @@ async def test_a_proxy_on_this_machine_that_is_not_running_is_one_problem(own_lo
     assert problem.message == f"The proxy http://{address} is not running."
 
 
+async def test_a_proxy_that_has_lost_its_password_is_noted(own_local_servers, services, connect, other_server):
+    connect(name="far", proxy=other_server.url.replace("//", "//ada@"))
+    found = by_name(await check_connections(services), "connections")["proxy"]
+    assert (found.status, found.message) == ("note", "far: Its proxy has a user, but no password.")
+
+
 async def test_a_broken_proxy_variable_is_one_problem(own_local_servers, services, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "ftp://ada:proxy-password@nowhere")
     [problem] = [each for each in await check_connections(services) if each.status == "problem"]

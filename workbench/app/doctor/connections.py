@@ -77,6 +77,12 @@ def _add(survey: _Survey, connection: Connection, *, is_saved: bool) -> None:
         return
     if route.proxy:
         survey.proxies.add(route.proxy.url)
+        if connection.proxy and route.proxy.user and not connection.has_proxy_password:
+            message = labelled(name, tr("Its proxy has a user, but no password."))
+            fix = tr(
+                "Enter it under Models > Connections. Without a keyring, give the whole proxy in HTTPS_PROXY instead."
+            )
+            survey.findings.append(Finding("connections", "proxy", "note", message, fix))
     if connection.ca_file:
         read_authorities(connection.ca_file)
     if connection.is_ready:
