@@ -1,8 +1,11 @@
+import asyncio
+import json
+
 import pytest
 
 from tests.support.git import clone, commit, git
 from tests.support.projects import project_of, write_project
-from tests.support.window import click, dialog, type_text, until, words_in
+from tests.support.window import click, dialog, fill, type_text, until, words_in
 from workbench.core.errors import FileError
 from workbench.project.files import load_project
 from workbench.project.unmerged import other_side
@@ -28,6 +31,23 @@ async def test_a_restored_draft_merges_and_a_second_change_asks_again(opened, st
     click(second.merge)
     await until(lambda: again.texts("system") == ["Newer"])
     assert again.texts("purpose") == ["My Hi"]
+
+
+async def test_a_change_under_an_open_dialog_is_merged_with_its_edit(bench, path, monkeypatch):
+    monkeypatch.setattr("workbench.ui.projects.storage._POLL_MS", 10)
+    theirs, mine = {"type": "contains", "value": "theirs"}, {"type": "equals", "value": "mine"}
+    app = await bench()
+    click(app.test.cases.checks)
+    checks = await dialog("Checks")
+    path.write_text(json.dumps(app.saved_form | {"checks": [*app.saved_form["checks"], theirs]}))
+    await asyncio.sleep(0.2)
+    fill(checks.form.fields["value"], "mine")
+    click(checks, "OK")
+    await until(lambda: app.page.storage.conflict)
+    click(app.page, "Merge…")
+    click((await dialog("Merge")).merge)
+    await until(lambda: not app.page.storage.conflict)
+    assert app.saved_form["checks"] == [mine, theirs]
 
 
 async def test_markers_outside_a_repository_are_explained(opened, path):

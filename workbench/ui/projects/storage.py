@@ -21,6 +21,7 @@ from workbench.project.named_files import named_files
 from workbench.project.schema import Project
 from workbench.project.unmerged import has_markers
 from workbench.ui.projects.document import Document
+from workbench.ui.widgets.dialogs import is_dialog_open
 
 logger = logging.getLogger(__name__)
 
@@ -234,7 +235,8 @@ class Storage(QObject):
             self.write_draft()
         elif self._is_draft_behind:  # the disk may have room again
             self._schedule_draft()
-        if self.path and file_stamp(self.path) != self._file_stamp:
+        # A dialog edits the version that it opened on, so its OK would silently undo a reload.
+        if self.path and not is_dialog_open() and file_stamp(self.path) != self._file_stamp:
             self.check_file()
         old = self._read_stamps
         self._read_stamps = {name: file_stamp(self.document.folder / name) for name in self.document.files}

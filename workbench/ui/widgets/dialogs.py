@@ -34,6 +34,13 @@ from workbench.ui.widgets.pointing import open_context_menu, show_tips
 MARGINS = (18, 16, 18, 16)
 _FILE_TYPE_COLUMN = 2
 
+_open: set[QDialog] = set()
+
+
+def is_dialog_open() -> bool:
+    """Unlike Qt's modal window, one counts until its fields have been read."""
+    return bool(_open)
+
 
 @asynccontextmanager
 async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> AsyncIterator[int]:
@@ -48,6 +55,7 @@ async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> Async
         QShortcut(QKeySequence(TIP_KEYS), dialog).activated.connect(show_tips)
         QShortcut(QKeySequence(MENU_KEYS), dialog).activated.connect(open_context_menu)
     dialog.open()
+    _open.add(dialog)
     try:
         try:
             code = await result
@@ -56,6 +64,7 @@ async def shown(dialog: QDialog, *stops: Callable[[], Awaitable[None]]) -> Async
                 await stop()
         yield code
     finally:
+        _open.discard(dialog)
         if shiboken6.isValid(dialog):
             dialog.hide()
             dialog.deleteLater()
