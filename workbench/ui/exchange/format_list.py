@@ -30,7 +30,7 @@ class FormatList(QListWidget):
         super().__init__()
         self.setAccessibleName(tr("Format"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 37)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 32))  # in a Chinese font, the average is double
         purposes = _purposes()
         for name, each in FORMATS.items():
             item = QListWidgetItem(self)
