@@ -66,7 +66,7 @@ class Evaluation:
         """
         scorer = Scorer(self.matrix.checker, Judges(self.bench), offline=True)
         self.surveyed = 0
-        cells = range(self.matrix.size) if cases is None else self.open_cells(cases, fresh=True)
+        cells = range(self.matrix.size) if cases is None else self.matrix.cells_of(cases)
         async for task, known in self.tasks(cells, use_cache=use_cache, is_survey=True):
             cell = errors.get(task.key) if errors else None
             if answer := known.get(task.key):

@@ -1,7 +1,8 @@
 """Works out each cell's call and checks when they are needed, as all of them would not fit in memory."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -136,6 +137,11 @@ class Matrix:
 
     def index(self, place: Place) -> int:
         return (place.case * len(self.columns) + place.column) * self.job.repeats + place.repeat
+
+    def cells_of(self, cases: Iterable[int]) -> Sequence[int]:
+        """Case by case, so that a case's columns share the blocks that they render alike."""
+        width = len(self.columns) * self.job.repeats
+        return array("I", (index for case in cases for index in range(case * width, (case + 1) * width)))
 
     def place(self, index: int) -> Place:
         cell, repeat = divmod(index, self.job.repeats)

@@ -56,24 +56,23 @@ def end_call(database: Connection, run_id: str, answer: Answer) -> None:
     )
 
 
-def add_spending(database: Connection, project_id: str | None, path: Path | None, answer: Answer) -> None:
+def add_spending(database: Connection, project_id: str | None, path: Path | None, answers: Iterable[Answer]) -> None:
     """It is kept apart from the runs, because deleting a run brings no money back."""
-    sent, written = (count or 0 for count in _counts(answer))
-    was_answered = bool(sent or written or answer.text or answer.reasoning or answer.tool_calls)
-    database.execute(
+    project = project_id or "", path_text(path) or ""
+    database.executemany(
         """INSERT INTO spending VALUES (?, ?, 1, ?, ?, ?, ?) ON CONFLICT (project_id, project_path) DO UPDATE SET
         calls = calls + 1, dollars = dollars + excluded.dollars,
         input_tokens = input_tokens + excluded.input_tokens, output_tokens = output_tokens + excluded.output_tokens,
         unpriced_calls = unpriced_calls + excluded.unpriced_calls""",
-        (
-            project_id or "",
-            path_text(path) or "",
-            sent,
-            written,
-            answer.cost or 0,
-            was_answered and answer.cost is None,
-        ),
+        [(*project, *_spent(answer)) for answer in answers],
     )
+
+
+def _spent(answer: Answer) -> tuple[int, int, float, bool]:
+    """Tokens in and out, dollars, and whether its price is unknown."""
+    sent, written = (count or 0 for count in _counts(answer))
+    was_answered = bool(sent or written or answer.text or answer.reasoning or answer.tool_calls)
+    return sent, written, answer.cost or 0, was_answered and answer.cost is None
 
 
 def set_starred(database: Connection, run_id: str, starred: bool) -> None:

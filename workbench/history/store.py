@@ -44,12 +44,7 @@ class History:
 
     def add_spending(self, project_id: str | None, project_path: Path | None, answers: Iterable[Answer]) -> None:
         """For calls that are not kept as runs, such as an evaluation's."""
-
-        def add(database: sqlite3.Connection) -> None:
-            for answer in answers:
-                changes.add_spending(database, project_id, project_path, answer)
-
-        self._writer.submit(add)
+        self._writer.submit(partial(changes.add_spending, project_id=project_id, path=project_path, answers=answers))
 
     def set_starred(self, run_id: str, starred: bool) -> Future[None]:
         return self._writer.submit(partial(changes.set_starred, run_id=run_id, starred=starred))

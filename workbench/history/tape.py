@@ -69,5 +69,5 @@ class Tape:
             answer = answer.model_copy(update={"cost": self._pricing(usage)})
         changes.add_chunks(database, self.id, batch)
         changes.end_call(database, self.id, answer)
-        changes.add_spending(database, self._asked.version.project.id, self._path, answer)
+        changes.add_spending(database, self._asked.version.project.id, self._path, [answer])
         changes.keep_to_limit(database, self.id)
