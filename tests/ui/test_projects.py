@@ -276,3 +276,10 @@ async def test_enter_presses_the_button_that_has_the_focus(opened, path):
     press("Tab", "Return")
     await until(lambda: app.page.document.title == "Untitled")
     assert on_disk(path)["layers"] == {"purpose": "Hi"}
+
+
+async def test_a_new_project_starts_on_the_model_in_use(opened):
+    app = await opened(models=[{"model": "test/tiny", "params": {"max_tokens": 5}}, "test/other"])
+    press("Ctrl+N")
+    assert (len(app.window.workspace.pages), app.saved_form["models"]) == (2, ["test/tiny"])
+    assert not app.page.document.is_modified

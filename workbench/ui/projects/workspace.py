@@ -14,6 +14,7 @@ from workbench.core.errors import InputError
 from workbench.core.i18n import tr
 from workbench.project.attachments import copy_files, place_files
 from workbench.project.drafts import Draft, DraftSlot, abandoned_drafts
+from workbench.project.edits import model_entry, update
 from workbench.project.files import load_project
 from workbench.project.named_files import named_files
 from workbench.project.schema import Project
@@ -55,7 +56,7 @@ class Workspace(QObject):
     def new(self, project: Project | None = None) -> ProjectPage:
         slot = DraftSlot.create(self._drafts)
         slot.claim()
-        return self._add(Storage(Document(project or Project.blank(), slot.files_folder), slot, None, None))
+        return self._add(Storage(Document(project or self._blank(), slot.files_folder), slot, None, None))
 
     def open_unsaved(self, project: Project, files: Mapping[str, bytes]) -> ProjectPage:
         """Its files wait with its draft until it is saved. Raises `InputError` if they cannot be written."""
@@ -131,6 +132,12 @@ class Workspace(QObject):
 
     def remember_open(self) -> None:
         self._context.preferences.set("open", [page.storage.path for page in self.pages if page.storage.path])
+
+    def _blank(self) -> Project:
+        """On the model in use, so that whoever has a better one need not leave the demo each time."""
+        blank = Project.blank()
+        model = (self.current.document.stored if self.pages else blank).columns()[0].model
+        return blank if model == blank.columns()[0].model else update(blank, models=(model_entry(model),))
 
     def _restore(self, slot: DraftSlot, draft: Draft) -> None:
         page = self._add(_storage_from(slot, draft))
