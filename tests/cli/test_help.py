@@ -32,6 +32,7 @@ UNTRANSLATED = {
         "custom",
         "direct",
         "ernie",
+        "shell",
         "token",
         "secret",
         "key",
