@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
 
 from workbench.core.errors import InputError
 from workbench.core.i18n import tr
@@ -66,6 +66,8 @@ class FileCommands:
                 self._workspace.open_example(dialog.chosen())
 
     async def save(self, page: ProjectPage) -> bool:
+        if self._is_gone(page):
+            return False
         storage = page.storage
         if storage.path is None:
             return await self.save_as(page)
@@ -81,6 +83,8 @@ class FileCommands:
         return await self._write(page, None)
 
     async def save_as(self, page: ProjectPage) -> bool:
+        if self._is_gone(page):
+            return False
         suggestion = page.storage.path or self.usual_folder() / f"{page.document.file_stem}.json"
         path = await choose_new_file(self._window, tr("Save as"), suggestion, _kinds())
         if path and self._workspace.page_of(path) not in (None, page):
@@ -91,13 +95,17 @@ class FileCommands:
         return path is not None and await self._write(page, path)
 
     async def close(self, page: ProjectPage) -> None:
-        if await self.may_close(page) and page in self._workspace.pages:
+        if QApplication.activeModalWidget():
+            return  # the second click of two came before the dialog could block it
+        if await self.may_close(page) and not self._is_gone(page):
             if len(self._workspace.pages) == 1:
                 self._workspace.new()
             await self._workspace.close(page)
             self._workspace.remember_open()
 
     async def may_close(self, page: ProjectPage) -> bool:
+        if self._is_gone(page):
+            return True
         document = page.document
         # Trying an example out is not work that needs saving.
         has_answers = document.is_modified or (page.author.answers.is_running and document.project.save_session)
@@ -121,6 +129,8 @@ class FileCommands:
         text = f"{lost}\n{unsavable}".strip()
         choices = [tr("Don't save"), tr("Cancel"), tr("Save")]
         choice = await ask(self._window, tr("Save “{name}”?", name=document.title), text, choices)
+        if self._is_gone(page):
+            return True
         if choice == 2:
             page.author.stop()  # so that a partial answer is saved too
             if page.desk:
@@ -144,6 +154,10 @@ class FileCommands:
         recent = self._preferences.paths("recent")
         return recent[0].parent if recent and recent[0].parent.is_dir() else Path.home()
 
+    def _is_gone(self, page: ProjectPage) -> bool:
+        """Another command may have closed it while this one waited."""
+        return page not in self._workspace.pages
+
     async def _merge_instead(self, path: Path, cause: str) -> str:
         """Returns why that failed, if it did. git is run only on request."""
         title = tr("git could not merge {name}, and left conflict markers in it.", name=path.name)
@@ -156,6 +170,8 @@ class FileCommands:
         return ""
 
     async def _write(self, page: ProjectPage, path: Path | None) -> bool:
+        if self._is_gone(page):
+            return False
         try:
             page.storage.save_as(path) if path else page.storage.save()
         except InputError as error:
