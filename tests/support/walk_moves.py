@@ -99,8 +99,10 @@ class Moves:
         if shortcuts and self._chance.random() < 0.7:
             press(self._choose(shortcuts))
         else:
-            menu.popup(QPoint(20, 20))
-            _choose_item(menu, action) if action.isEnabled() else menu.close()
+            text = action.text()
+            menu.popup(QPoint(20, 20))  # which makes the items of some menus anew
+            same = [each for each in menu.actions() if each.text() == text and each.isEnabled()]
+            _choose_item(menu, same[0]) if same else menu.close()
 
     def _of(self, widget):
         def move(verb, make, weight=1.0):
